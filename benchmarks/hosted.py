@@ -16,11 +16,11 @@ from pydantic import SecretStr
 from benchmarks import machine
 from benchmarks.servers import installation
 from steward.accounts import people
-from steward.core import users
-from steward.core.database import Database
+from steward.core.calls import users
 from steward.core.http import http_client
+from steward.core.storage.database import Database
 from steward.core.tasks import background_tasks, task_group
-from steward.serving.listening import allow_many_connections
+from steward.serving.server import allow_many_connections
 from tests.support.postgres import running_postgres
 from tests.support.web import token_for
 

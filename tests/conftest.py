@@ -9,10 +9,10 @@ import hypothesis
 import pytest
 
 from steward.core import clock
-from steward.core.caller import Caller
-from steward.core.database import Database
+from steward.core.calls.caller import Caller
 from steward.core.settings import Settings
-from steward.core.tables import users
+from steward.core.storage.database import Database
+from steward.core.storage.tables import users
 from tests.support import guard
 from tests.support.home import move_home
 from tests.support.installation import Installation

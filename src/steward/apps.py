@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from steward import APPS as APPS
 
 if TYPE_CHECKING:
-    from steward.core.app import App
-    from steward.core.call import Call
-    from steward.core.database import Transaction
-    from steward.core.service import Service
+    from steward.core.calls.app import App
+    from steward.core.calls.call import Call
+    from steward.core.calls.service import Service
     from steward.core.settings import Settings
+    from steward.core.storage.database import Transaction
     from steward.serving.web import Served
 
 
@@ -66,7 +66,7 @@ async def connect(name: str, settings: "Settings") -> AsyncIterator["Service"]:
     """An app in this process, or on the server that `STEWARD_URL` names."""
     if settings.url:
         from steward.core.tasks import background_tasks
-        from steward.serving.remote import remote_service
+        from steward.serving.remote.service import remote_service
 
         async with remote_service(build(name), settings) as service, background_tasks() as tasks:
             if name == "ping":
@@ -76,8 +76,8 @@ async def connect(name: str, settings: "Settings") -> AsyncIterator["Service"]:
             else:
                 yield service
     else:
-        from steward.core.runtime import running
-        from steward.core.service import LocalService
+        from steward.core.calls.runtime import running
+        from steward.core.calls.service import LocalService
 
         async with running(settings) as runtime:
             yield LocalService(build(name), runtime)
@@ -86,7 +86,7 @@ async def connect(name: str, settings: "Settings") -> AsyncIterator["Service"]:
 async def _notify_through_ping(call: "Call", title: str, message: str, request_id: str) -> None:
     from dataclasses import replace
 
-    from steward.core.service import LocalService
+    from steward.core.calls.service import LocalService
 
     notice = {
         "title": title,

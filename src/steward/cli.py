@@ -18,19 +18,19 @@ from steward.serving.terminal import note
 
 # Each is the `commands` of its module, or what follows the colon.
 _GROUPS = {
-    "install": ("steward.clients.cli:install", "Connect an assistant to Steward."),
-    "uninstall": ("steward.clients.cli:uninstall", "Take Steward out of an assistant."),
-    "doctor": ("steward.doctor.cli:doctor", "Check the set-up, and say how to fix it."),
-    "service": ("steward.computer.cli:service", "Keep the web pages running from login."),
-    "extras": ("steward.computer.cli:extras", "List and install the optional parts."),
-    "completion": ("steward.computer.cli:completion", "Make Tab complete these commands."),
+    "install": ("steward.installation.clients.cli:install", "Connect an assistant to Steward."),
+    "uninstall": ("steward.installation.clients.cli:uninstall", "Take Steward out of an assistant."),
+    "doctor": ("steward.installation.doctor.cli:doctor", "Check the set-up, and say how to fix it."),
+    "service": ("steward.installation.cli:service", "Keep the web pages running from login."),
+    "extras": ("steward.installation.cli:extras", "List and install the optional parts."),
+    "completion": ("steward.installation.cli:completion", "Make Tab complete these commands."),
     "backup": ("steward.backup.cli:backup", "Save all your data in one file."),
     "restore": ("steward.backup.cli:restore", "Check a backup, and bring its data back."),
     "cellar": ("steward.cellar.cli", "Manage a wine collection."),
     "grocery": ("steward.grocery.cli", "Look things up in a Wegmans store."),
     "study": ("steward.study.cli", "Ask your own materials, and practise."),
     "ping": ("steward.ping.cli", "Answer your agents, and set up your phone."),
-    "auth": ("steward.serving.auth_cli", "Sign in to a hosted server."),
+    "auth": ("steward.serving.remote.cli", "Sign in to a hosted server."),
     "admin": ("steward.accounts.cli", "Manage users and tokens."),
 }
 INTERRUPTED = 130
@@ -104,7 +104,7 @@ def mcp_command(app: str, read_only: bool) -> None:
 
     from steward.core.logs import start_logging
     from steward.core.settings import load_settings
-    from steward.serving.stdio import serve_stdio
+    from steward.serving.mcp.stdio import serve_stdio
 
     settings = load_settings()
     start_logging(settings.log_level, settings.log_format)
@@ -132,7 +132,7 @@ def serve_command(host: str, port: int, public_url: str | None) -> None:
     from steward.accounts.cli import announce
     from steward.core.logs import start_logging
     from steward.core.settings import load_settings
-    from steward.serving.listening import serve
+    from steward.serving.server import serve
 
     settings = load_settings(**({"public_url": public_url} if public_url else {}))
     start_logging(settings.log_level, settings.log_format)
@@ -152,7 +152,7 @@ def demo_command(port: int, no_browser: bool) -> None:
     from steward import demo
     from steward.accounts.cli import sign_in_link
     from steward.core.logs import start_logging
-    from steward.serving.listening import serve
+    from steward.serving.server import serve
 
     def on_start(address: str) -> None:
         link = sign_in_link(settings, "owner", address)

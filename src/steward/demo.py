@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from steward.apps import APPS, build
-from steward.core.caller import OWNER, Origin
-from steward.core.runtime import running
-from steward.core.service import Json, LocalService
+from steward.core.calls.caller import OWNER, Origin
+from steward.core.calls.runtime import running
+from steward.core.calls.service import Json, LocalService
 from steward.core.settings import Settings
 
 

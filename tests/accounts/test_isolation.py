@@ -14,7 +14,7 @@ from mcp import MCPError, types
 from sqlalchemy import select
 
 from steward.apps import served
-from steward.core.schema import OwnedTable, metadata
+from steward.core.storage.ownership import OwnedTable, metadata
 from steward.ping.choices import button_tokens
 from steward.serving.pages.section import View
 from tests.ping.push import Browser
@@ -218,7 +218,7 @@ def rows_of(database, user):
 async def test_a_second_user_learns_and_changes_nothing(settings, database, stranger, monkeypatch):
     ids = await fill(settings)
     # The first user's jobs would change that user's rows.
-    monkeypatch.setattr("steward.core.service.LocalService.start_background", lambda service: None)
+    monkeypatch.setattr("steward.core.calls.service.LocalService.start_background", lambda service: None)
     with web_server(
         None, settings.model_copy(update={"max_wait_seconds": 0.01, "grocery_retry_seconds": 0})
     ) as first:

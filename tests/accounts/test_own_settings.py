@@ -5,7 +5,7 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import select
 
-from steward.core.tables import own_settings
+from steward.core.storage.tables import own_settings
 from tests.support.browser import signed_in
 from tests.support.installation import Installation
 from tests.support.model import scripted_model

@@ -9,7 +9,7 @@ import jwt
 import pytest
 
 from steward.accounts import access_tokens
-from steward.core.runtime import running
+from steward.core.calls.runtime import running
 from tests.support.browser import signed_in
 from tests.support.oauth import Assistant, post, status_with
 from tests.support.web import token_for

@@ -12,13 +12,14 @@ import pytest
 from sqlalchemy import inspect, select
 
 from steward.backup import rows, saving
-from steward.core import clock, jobs
-from steward.core.caller import OWNER
-from steward.core.database import Database
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.calls.caller import OWNER
 from steward.core.settings import Settings
-from steward.core.tables import jobs as job_rows
-from steward.core.tables import own_settings, tokens, users
-from steward.core.upgrade import revisions
+from steward.core.storage.database import Database
+from steward.core.storage.tables import jobs as job_rows
+from steward.core.storage.tables import own_settings, tokens, users
+from steward.core.storage.upgrade import revisions
 from steward.study.tables import unread
 from tests.promises.data_folders import stopped_clock
 from tests.support.filler import FIRST_PURCHASE, fill, operations, row_counts

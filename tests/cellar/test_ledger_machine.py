@@ -19,7 +19,7 @@ from hypothesis.stateful import (
 
 from steward import apps
 from steward.cellar import tables
-from steward.core.caller import OWNER, Origin
+from steward.core.calls.caller import OWNER, Origin
 from steward.core.errors import StewardError
 
 picks = st.integers(0, 50)

@@ -11,8 +11,8 @@ import pytest
 
 from steward import demo
 from steward.cli import steward as root
-from steward.core.database import Database
 from steward.core.settings import Settings
+from steward.core.storage.database import Database
 from steward.ping import devices
 from steward.study.samples import HEART
 from tests.docs.references import contexts, example_of
@@ -134,7 +134,7 @@ def test_an_example_runs(world, home, monkeypatch, script):
     monkeypatch.chdir(
         shutil.copytree(folder, home, dirs_exist_ok=True, ignore=shutil.ignore_patterns("doorbells"))
     )
-    monkeypatch.setattr("steward.doctor.checks.EXTRAS", {})
+    monkeypatch.setattr("steward.installation.doctor.checks.EXTRAS", {})
     (home / ".cursor").mkdir()
     reader = reader.but(home=home / "data")
     if " ola" in script and "add-user ola" not in script:

@@ -8,7 +8,7 @@ for module in (
     "alembic.command",
     "pytest",
     "steward.cellar.sheets.reading",
-    "steward.core.postgres",
+    "steward.core.storage.postgres",
     "tests.support.filler",
 ):
     import_module(module)

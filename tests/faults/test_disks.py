@@ -10,8 +10,8 @@ import pytest
 from anyio import to_thread
 
 from steward.core import clock
-from steward.core.database import Database
-from steward.serving import this_machine
+from steward.core.storage.database import Database
+from steward.serving import local_files
 from tests.faults.calling import call_everything, outcome_of
 from tests.faults.child import said_by
 from tests.faults.scale import amount
@@ -146,13 +146,13 @@ async def test_an_upgrade_on_a_full_disk(settings, tmp_path):
 
 
 def export_without_room(say, settings, words):
-    real = this_machine.save
+    real = local_files.save
 
     def on_a_full_disk(*arguments):
         with full_disk(settings, 10):
             real(*arguments)
 
-    this_machine.save = on_a_full_disk
+    local_files.save = on_a_full_disk
     say(Installation(settings).quickly(*words).stderr)
 
 

@@ -143,3 +143,20 @@ def test_hook_input_never_fails_the_agent_and_allows_nothing(steward, random, re
         assert "SERVER_ERROR" not in done.stderr
     assert json.loads(steward.quickly("ping", "history", "--json").stdout)["pings"]
     report(f"{len(inputs)} events")
+
+
+def _are_slow(say, shapes):
+    say([is_slow(PARSERS["import"], shape) for shape in shapes])
+
+
+def test_long_runs_in_a_sheet_are_read_in_linear_time():
+    shapes = [("Name,Grapes\nBarolo,", "3", "!"), ("Name,Vintage,", "(", "\nBarolo,2019")]
+    assert said_by(_are_slow, shapes) == [[False, False]]
+
+
+async def test_a_price_beyond_any_bottle_is_left_out(settings):
+    async with operations(settings) as call:
+        found = await call(
+            "cellar", "identify_wine_from_description", description=f"6 Barolo for {'9' * 27} EUR"
+        )
+    assert "could not be read as a price" in str(found["assumptions"])

@@ -3,7 +3,7 @@
 import base64
 import math
 
-from steward.serving.schemas import input_schema
+from steward.serving.mcp.schemas import input_schema
 from tests.grocery.records import as_lines, small_store
 from tests.study import samples
 from tests.support.filler import SHEET, photo

@@ -156,7 +156,7 @@ async def test_endless_work_is_stopped(shopper, settings):
 async def test_memory_is_capped(shopper):
     sorting = f"{COUNTING} SELECT zeroblob(900000) || i AS big FROM n ORDER BY big"
     assert "needs over 200 MB" in await shopper.refused("query", sql=sorting)
-    (child,) = shopper.service.runtime.keep(sandbox.Sandbox)._idle
+    (child,) = shopper.service.runtime.singleton(sandbox.Sandbox)._idle
     status = await anyio.Path(f"/proc/{child.pid}/status").read_text()
     assert int(status.partition("VmHWM:")[2].split()[0]) < 260_000
     assert await rows(shopper, "SELECT 1") == [[1]]

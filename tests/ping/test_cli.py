@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
-from steward.core import jobs
-from steward.core.call import Call
-from steward.core.caller import OWNER, Origin
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
+from steward.core.calls.caller import OWNER, Origin
 from tests.ping.people import asked, open_questions, status_of
 from tests.support.loopback import Reply, serving
 

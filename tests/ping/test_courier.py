@@ -8,7 +8,7 @@ import pytest
 from pydantic import SecretStr
 
 from steward import apps
-from steward.core.caller import OWNER, Origin
+from steward.core.calls.caller import OWNER, Origin
 from steward.core.errors import StewardError
 from steward.core.tasks import task_group
 from steward.ping import courier, kept

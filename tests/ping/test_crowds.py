@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack
 import anyio
 import pytest
 
-from steward.core import jobs
+from steward.core.calls import jobs
 from steward.core.tasks import task_group
 from steward.ping import outbox
 from tests.ping.people import asked, once, open_questions, outcome

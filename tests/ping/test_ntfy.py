@@ -8,7 +8,7 @@ import pytest
 
 from steward.core import clock
 from steward.core.errors import StewardError
-from steward.core.tables import jobs
+from steward.core.storage.tables import jobs
 from steward.ping import records
 from steward.ping.channels.ntfy_layout import notifications
 from tests.ping.ntfy import Phone, running_ntfy

@@ -12,9 +12,9 @@ from unittest import mock
 import anyio
 
 from steward.core import clock
-from steward.core.database import Database
 from steward.core.settings import Settings, config
-from steward.core.upgrade import revisions
+from steward.core.storage.database import Database
+from steward.core.storage.upgrade import revisions
 from tests.promises.visitors import visit
 from tests.support.filler import FIRST_PURCHASE, fill, row_counts
 from tests.support.loopback import refusing

@@ -13,7 +13,7 @@ from steward import apps
 from steward.cli import steward
 from steward.core.errors import HTTP_STATUS
 from steward.core.settings import Settings
-from steward.serving.this_machine import file_argument
+from steward.serving.local_files import file_argument
 from steward.serving.web import web_app
 from tests.promises.narrowing import BOUNDS, breaks
 

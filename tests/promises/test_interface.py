@@ -6,8 +6,8 @@ import click
 import pytest
 from pydantic import Field, WithJsonSchema, create_model
 
-from steward.core.app import App, Prompt, Resource
-from steward.core.operation import Operation
+from steward.core.calls.app import App, Prompt, Resource
+from steward.core.calls.operation import Operation
 from tests.promises.interface import of_app, of_command, of_model, present, recorded
 from tests.promises.narrowing import breaks
 

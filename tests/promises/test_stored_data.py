@@ -10,11 +10,11 @@ from types import SimpleNamespace
 import httpx2
 import pytest
 
-from steward.core import users
-from steward.core.database import Database
+from steward.core.calls import users
 from steward.core.errors import StewardError
 from steward.core.settings import load_settings
-from steward.core.upgrade import revisions
+from steward.core.storage.database import Database
+from steward.core.storage.upgrade import revisions
 from tests.promises.data_folders import FOLDERS, stopped_clock, write
 from tests.support.filler import operations, row_counts
 from tests.support.oauth import post

@@ -6,8 +6,8 @@ from dataclasses import replace
 import anyio
 
 from steward.accounts import people
-from steward.core import users
-from steward.core.database import Database
+from steward.core.calls import users
+from steward.core.storage.database import Database
 from tests.faults.calling import HELLO
 from tests.support.filler import operations
 from tests.support.oauth import Assistant, post

@@ -13,8 +13,9 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import event, select
 
-from steward.core import clock, jobs
-from steward.core.tables import jobs as job_rows
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.storage.tables import jobs as job_rows
 from steward.core.tasks import task_group
 from tests.support.assistant import ERAS, in_process
 from tests.support.installation import Installation

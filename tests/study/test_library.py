@@ -2,8 +2,8 @@ import unicodedata
 
 import pytest
 
-from steward.core import jobs
-from steward.core.tables import jobs as job_rows
+from steward.core.calls import jobs
+from steward.core.storage.tables import jobs as job_rows
 from tests.study.samples import HEART, pdf
 from tests.study.support import add, failure
 from tests.support.assistant import in_process

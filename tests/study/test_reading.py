@@ -3,7 +3,7 @@ import re
 import pytest
 from rapidfuzz import fuzz
 
-from steward.core import ocr
+from steward.core.ai import ocr
 from tests.study.samples import KRAZENIE, locked_pdf, pdf, scan
 from tests.study.support import add, failure
 from tests.support.assistant import in_process

@@ -1,6 +1,6 @@
 import pytest
 
-from steward.core.events import Text
+from steward.core.calls.events import Text
 from tests.study.samples import HEART
 from tests.study.smollm import CONTEXT_TOKENS, running_smollm
 from tests.study.support import studying

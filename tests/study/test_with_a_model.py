@@ -4,10 +4,10 @@ from collections import Counter
 import pytest
 from anyio import to_thread
 
-from steward.core import ocr
-from steward.core.events import Text
-from steward.core.language_model import estimate_tokens
-from steward.core.tables import limit_overrides
+from steward.core.ai import ocr
+from steward.core.ai.language_model import estimate_tokens
+from steward.core.calls.events import Text
+from steward.core.storage.tables import limit_overrides
 from tests.study.samples import MITRAL, key_of, scan, written
 from tests.study.support import add, failure, studying
 from tests.support.assistant import in_process

@@ -7,12 +7,12 @@ import anyio
 from mcp import Client
 
 from steward import apps
-from steward.core.caller import OWNER, Origin
-from steward.core.events import ignore
-from steward.core.runtime import running
-from steward.core.service import LocalService
+from steward.core.calls.caller import OWNER, Origin
+from steward.core.calls.events import ignore
+from steward.core.calls.runtime import running
+from steward.core.calls.service import LocalService
 from steward.core.tasks import task_group
-from steward.serving.mcp_server import mcp_server
+from steward.serving.mcp.server import mcp_server
 
 ERAS = ["legacy", "modern"]
 

@@ -19,11 +19,11 @@ from steward import apps
 from steward.accounts.app import build_account
 from steward.core import clock
 from steward.core.addresses import is_loopback
-from steward.core.caller import OWNER, Origin
-from steward.core.runtime import running
-from steward.core.schema import metadata
-from steward.core.service import LocalService
-from steward.core.tables import limit_overrides, own_settings
+from steward.core.calls.caller import OWNER, Origin
+from steward.core.calls.runtime import running
+from steward.core.calls.service import LocalService
+from steward.core.storage.ownership import metadata
+from steward.core.storage.tables import limit_overrides, own_settings
 from steward.grocery import samples as groceries
 from steward.ping.tables import devices
 from steward.study.tables import vectors

@@ -6,15 +6,16 @@ import anyio
 from pydantic import Field
 from sqlalchemy import select
 
-from steward.core import jobs, preferences
-from steward.core.app import App, Prompt, Resource
-from steward.core.call import Call
+from steward.core.calls import jobs
+from steward.core.calls.app import App, Prompt, Resource
+from steward.core.calls.call import Call
+from steward.core.calls.files import Download, Upload
+from steward.core.calls.models import Completions, Input, Result
+from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.files import Download, Upload
-from steward.core.limits import RateLimit
-from steward.core.models import Completions, Input, Result
-from steward.core.operation import SPREAD, Operation
-from steward.core.tables import preferences as rows
+from steward.core.storage import preferences
+from steward.core.storage.limits import RateLimit
+from steward.core.storage.tables import preferences as rows
 
 Name = Annotated[str, Field(description="The note's name.")]
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import psycopg
 
-from steward.core.database import Database
 from steward.core.settings import Settings
+from steward.core.storage.database import Database
 from tests.support import needs
 
 

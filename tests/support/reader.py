@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from steward.core.caller import OWNER
+from steward.core.calls.caller import OWNER
 from tests.support.filler import operations
 
 

@@ -9,7 +9,7 @@ from anyio.from_thread import start_blocking_portal
 
 from steward.accounts import identity, tokens
 from steward.apps import served
-from steward.core.database import Database
+from steward.core.storage.database import Database
 from steward.serving.web import Served, web_app
 from tests.support.installation import Server
 

@@ -8,12 +8,12 @@ import jwt
 from sqlalchemy import select
 
 from steward.accounts.tables import signing_salts
-from steward.core import clock, sealing
-from steward.core.database import Row
+from steward.core import clock, encryption
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
-from steward.core.runtime import Runtime
-from steward.core.schema import new_id
 from steward.core.settings import Settings
+from steward.core.storage.database import Row
+from steward.core.storage.ownership import new_id
 
 _ALGORITHM = "HS256"
 _FAULTS = {
@@ -34,10 +34,10 @@ class _SigningKey:
 
 async def signing_key(runtime: Runtime) -> bytes:
     """The database's salt gives all nodes one key. With the server's secret, a stolen database gives none."""
-    key = runtime.keep(_SigningKey)
+    key = runtime.singleton(_SigningKey)
     if not key.value:
         salt = await runtime.read_as_system(lambda tx: tx.scalar(select(signing_salts.c.salt)))
-        key.value = hmac.digest(salt.encode(), sealing.server_secret(runtime.settings), "sha256")
+        key.value = hmac.digest(salt.encode(), encryption.server_secret(runtime.settings), "sha256")
     return key.value
 
 

@@ -1,8 +1,8 @@
 """The operations behind the account's pages. The gateway does not serve them, and none is a tool."""
 
-from steward.accounts.operations import access, choices, consent
-from steward.core.app import App
-from steward.core.operation import Operation
+from steward.accounts.operations import access, consent, settings
+from steward.core.calls.app import App
+from steward.core.calls.operation import Operation
 
 
 def build_account() -> App:
@@ -11,10 +11,10 @@ def build_account() -> App:
         access.revoke_token,
         access.sign_in_link,
         access.set_password,
-        choices.set_language,
-        choices.set_currency,
-        choices.set_own_model,
-        choices.try_model,
+        settings.set_language,
+        settings.set_currency,
+        settings.set_own_model,
+        settings.try_model,
         consent.review_client,
         consent.answer_client,
         consent.review_device,
@@ -27,6 +27,6 @@ def build_account() -> App:
         [
             Operation(access.list_tokens, "reads"),
             *(Operation(function, "changes") for function in own),
-            Operation(choices.set_model, "changes", admin_only=True),
+            Operation(settings.set_model, "changes", admin_only=True),
         ],
     )

@@ -6,12 +6,12 @@ from dataclasses import replace
 from sqlalchemy import bindparam
 
 from steward.accounts import access_tokens, outside_issuer, tokens
-from steward.core import users
-from steward.core.caller import Caller
-from steward.core.database import Row
+from steward.core.calls import users
+from steward.core.calls.caller import Caller
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
-from steward.core.runtime import Runtime
-from steward.core.tables import users as users_table
+from steward.core.storage.database import Row
+from steward.core.storage.tables import users as users_table
 
 _token = tokens.everyones.c
 _HOLDERS = users.CALLERS.join(tokens.everyones, _token.owner_id == users_table.c.id).add_columns(

@@ -10,14 +10,15 @@ import anyio
 import jwt
 
 from steward.accounts import access_tokens, people
-from steward.core import clock, users
-from steward.core.database import Row, Transaction
+from steward.core import clock
+from steward.core.calls import users
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
 from steward.core.http import fetch_document
-from steward.core.runtime import Runtime
-from steward.core.schema import new_id
 from steward.core.settings import Settings
-from steward.core.tables import users as users_table
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import new_id
+from steward.core.storage.tables import users as users_table
 from steward.core.text import clip
 
 log = logging.getLogger(__name__)
@@ -117,7 +118,7 @@ async def _claims(runtime: Runtime, token: str, own_addresses: Sequence[str]) ->
     if settings.jwt_secret and algorithm in _SHARED:
         key = settings.jwt_secret.get_secret_value()
     else:
-        key = await runtime.keep(PublishedKeys).find(header.get("kid"))
+        key = await runtime.singleton(PublishedKeys).find(header.get("kid"))
     audiences = [settings.jwt_audience] if settings.jwt_audience else own_addresses
     return access_tokens.verified(
         token, key, allowed, issuers=[settings.jwt_issuer or ""], audiences=audiences

@@ -11,11 +11,11 @@ from sqlalchemy import select
 
 from steward.accounts import people, throttle
 from steward.accounts.tokens import digest_of
-from steward.core.database import Row, Transaction
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
-from steward.core.runtime import Runtime
 from steward.core.settings import Settings
-from steward.core.tables import users
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.tables import users
 
 SHORTEST = 10
 LONGEST = 1_000
@@ -66,7 +66,7 @@ async def user_with(runtime: Runtime, name: str, password: str, address: str) ->
 
 def limiter(runtime: Runtime) -> CapacityLimiter:
     """For threads that hash, each of which takes 64 MB."""
-    return runtime.keep(_two_at_a_time)
+    return runtime.singleton(_two_at_a_time)
 
 
 def _matches(stored: str | None, password: str) -> bool:

@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import select
 
 from steward.core import clock
-from steward.core.database import Transaction
 from steward.core.errors import StewardError
-from steward.core.schema import across_owners, new_id
-from steward.core.tables import limit_overrides, users
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import across_owners, new_id
+from steward.core.storage.tables import limit_overrides, users
 
 NAME = re.compile(r"\w[\w.@+-]{0,99}")
 

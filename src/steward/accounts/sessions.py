@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from steward.accounts import identity, outside_issuer, passwords, tokens
-from steward.core.database import Transaction
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
-from steward.core.runtime import Runtime
+from steward.core.storage.database import Transaction
 
 
 async def start_with_password(runtime: Runtime, name: str, password: str, address: str, browser: str) -> str:

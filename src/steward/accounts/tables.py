@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Column, ForeignKey, Index, Integer, Table, Text
 
-from steward.core.schema import Moment, metadata
+from steward.core.storage.ownership import Moment, metadata
 
 attempts = Table(
     "attempts",

@@ -8,9 +8,9 @@ from sqlalchemy import select
 
 from steward.accounts.tables import attempts
 from steward.core import clock
-from steward.core.database import Transaction
 from steward.core.errors import StewardError
-from steward.core.schema import new_id
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import new_id
 from steward.core.text import counted
 
 WINDOW = timedelta(minutes=15)

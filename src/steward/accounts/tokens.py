@@ -9,10 +9,10 @@ from typing import Any, Literal
 from sqlalchemy import select
 
 from steward.core import clock
-from steward.core.database import Row, Transaction
-from steward.core.models import Result
-from steward.core.schema import across_owners, new_id
-from steward.core.tables import tokens
+from steward.core.calls.models import Result
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import across_owners, new_id
+from steward.core.storage.tables import tokens
 
 Kind = Literal["bearer", "session", "code", "authorization", "grant"]
 """A `code` signs a browser in once. An `authorization` is OAuth's code, which is traded for a `grant`."""

@@ -19,8 +19,8 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from steward.backup import rows
 from steward.backup.rows import Record
-from steward.core.files import MEGABYTE
-from steward.core.schema import Moment
+from steward.core.calls.files import MEGABYTE
+from steward.core.storage.ownership import Moment
 
 FORMAT = 1
 MANIFEST = "manifest.json"

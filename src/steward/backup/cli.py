@@ -10,13 +10,14 @@ import click
 from steward.backup import restoring, rows, saving
 from steward.backup.archive import Manifest
 from steward.backup.staging import staged
-from steward.core import clock, launching, users
-from steward.core.caller import Caller
-from steward.core.database import Database
+from steward.core import clock, launching
+from steward.core.calls import users
+from steward.core.calls.caller import Caller
+from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
-from steward.core.files import MEGABYTE
 from steward.core.logs import start_logging
 from steward.core.settings import Settings, load_settings
+from steward.core.storage.database import Database
 from steward.core.text import counted
 from steward.serving.terminal import Bar, Json, json_option, note, show
 

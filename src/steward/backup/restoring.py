@@ -9,12 +9,13 @@ import sqlalchemy as sa
 from steward.backup import rows
 from steward.backup.saving import Progress
 from steward.backup.staging import Staged
-from steward.core import clock, jobs
-from steward.core.caller import OWNER
-from steward.core.database import Transaction
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.calls.caller import OWNER
 from steward.core.errors import StewardError
-from steward.core.tables import jobs as job_rows
-from steward.core.tables import replays
+from steward.core.storage.database import Transaction
+from steward.core.storage.tables import jobs as job_rows
+from steward.core.storage.tables import replays
 
 
 def restore(backup: Staged, tx: Transaction, progress: Progress) -> dict[str, int]:

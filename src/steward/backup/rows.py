@@ -9,8 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from steward.apps import APPS
-from steward.core.database import Transaction
-from steward.core.schema import Moment, metadata
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import Moment, metadata
 
 Record = dict[str, Any]
 

@@ -10,11 +10,11 @@ from steward import __version__
 from steward.backup import rows
 from steward.backup.archive import Manifest, Writer
 from steward.core import clock
-from steward.core.caller import Caller
-from steward.core.database import Transaction
+from steward.core.calls.caller import Caller
+from steward.core.disk import replacing
 from steward.core.errors import StewardError
-from steward.core.saved_text import replacing
-from steward.core.upgrade import revisions
+from steward.core.storage.database import Transaction
+from steward.core.storage.upgrade import revisions
 
 Progress = Callable[[float, float | None, str | None], None]
 

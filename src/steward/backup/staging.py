@@ -21,12 +21,12 @@ from steward import apps
 from steward.backup import rows
 from steward.backup.archive import FORMAT, Manifest, Reader
 from steward.backup.saving import Progress
-from steward.core.caller import OWNER
-from steward.core.database import Database, Transaction
+from steward.core.calls.caller import OWNER
+from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
-from steward.core.files import MEGABYTE
 from steward.core.settings import Settings
-from steward.core.upgrade import revisions, upgrade
+from steward.core.storage.database import Database, Transaction
+from steward.core.storage.upgrade import revisions, upgrade
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, OSError),

@@ -11,11 +11,11 @@ from steward.cellar import plan
 from steward.cellar.fields import today
 from steward.cellar.tables import sent_alerts
 from steward.cellar.views import label
-from steward.core import jobs
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
 from steward.core.errors import StewardError
-from steward.core.models import Result
+from steward.core.storage.database import Transaction
 from steward.core.text import clip, counted
 
 log = logging.getLogger(__name__)

@@ -19,7 +19,7 @@ from steward.cellar.operations import (
     racks,
     storage,
 )
-from steward.core.app import App, Prompt, Resource
+from steward.core.calls.app import App, Prompt, Resource
 
 INSTRUCTIONS = """\
 Cellar keeps the user's wine collection: stock, places, tasting notes and drinking windows.

@@ -11,8 +11,8 @@ from sqlalchemy import Executable, Table, bindparam, select
 from steward.cellar import derived
 from steward.cellar.tables import changes, wineries, wines
 from steward.core import clock
-from steward.core.database import Row, Transaction
-from steward.core.schema import new_id
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import new_id
 
 KEPT_FOR = timedelta(days=90)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from steward.cellar.fields import today
 from steward.cellar.knowledge import dishes, grapes, inference, pairing
 from steward.cellar.views import FACTS, readiness
-from steward.core.database import Row
+from steward.core.storage.database import Row
 from steward.core.text import counted
 
 # A trait's ratings are pooled with this many neutral ones, so that one bottle does not make a taste.

@@ -13,8 +13,8 @@ from steward.cellar.knowledge import grapes, inference
 from steward.cellar.lookup import WINES
 from steward.cellar.tables import locations, movements, tastings, wines
 from steward.cellar.views import label
-from steward.core.database import Row, Transaction
 from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
 WINES_AT_ONCE = 500

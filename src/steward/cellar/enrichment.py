@@ -22,9 +22,9 @@ from steward.cellar.fields import (
 )
 from steward.cellar.knowledge import inference, pairing
 from steward.cellar.views import Source, label
-from steward.core.database import Row
-from steward.core.language_model import LanguageModel, UnusableReply
-from steward.core.models import Input, Result
+from steward.core.ai.language_model import LanguageModel, UnusableReply
+from steward.core.calls.models import Input, Result
+from steward.core.storage.database import Row
 
 _INSTRUCTIONS = (
     "You are a wine reference. Complete the record of this wine. Use null for whatever you do not know. "

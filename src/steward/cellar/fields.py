@@ -17,7 +17,7 @@ from steward.cellar import amounts
 from steward.cellar.knowledge import vocabulary
 from steward.cellar.names import size_text
 from steward.core import clock
-from steward.core.models import Input
+from steward.core.calls.models import Input
 
 FIRST_YEAR = 1900
 MAX_BOTTLES = 100_000

@@ -9,8 +9,8 @@ from sqlalchemy import CompoundSelect, Table, bindparam, or_, select, union_all
 from steward.cellar import names
 from steward.cellar.tables import wineries, wines
 from steward.cellar.views import label
-from steward.core.database import Row, Transaction
 from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip, counted
 
 MAX_CANDIDATES = 10

@@ -6,10 +6,10 @@ from sqlalchemy import select
 
 from steward.cellar.changes import Change
 from steward.cellar.tables import photos
-from steward.core.database import Row, Transaction
+from steward.core.ai.pictures import open_picture
+from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
-from steward.core.files import MEGABYTE
-from steward.core.pictures import open_picture
+from steward.core.storage.database import Row, Transaction
 
 MAX_MEGABYTES = 20
 LONGEST_SIDE = 1600

@@ -12,9 +12,9 @@ from steward.cellar.changes import Change
 from steward.cellar.fields import Name
 from steward.cellar.tables import cellars, locations
 from steward.cellar.views import Location, label
-from steward.core.database import Row, Transaction
+from steward.core.calls.models import Input
 from steward.core.errors import StewardError
-from steward.core.models import Input
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
 AXES = {"shelf": "shelves", "row": "rows", "column": "columns"}

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from steward.cellar import lookup
 from steward.cellar.fields import today
 from steward.cellar.tables import movements
-from steward.core.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction
 
 PACE_LOOKS_BACK = timedelta(days=730)
 # One party in the first week must not pass for a habit.

@@ -11,8 +11,8 @@ from steward.cellar.fields import WINDOW, NewWine, check_window
 from steward.cellar.knowledge import regions
 from steward.cellar.tables import WINE_PARTS, wines
 from steward.cellar.views import FACTS, TYPED, Source
-from steward.core.database import Row
 from steward.core.errors import StewardError
+from steward.core.storage.database import Row
 
 Values = Mapping[str, Any]
 Sources = Mapping[str, Source]

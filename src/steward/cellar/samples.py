@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from itertools import product
 
 from steward.cellar.fields import today
-from steward.core.service import Invoke
+from steward.core.calls.service import Invoke
 
 # Winery, name, region, age in years, bottles, price, months since the purchase, and window from this year.
 WINES = [

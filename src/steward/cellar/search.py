@@ -15,8 +15,8 @@ from steward.cellar.knowledge import grapes, regions
 from steward.cellar.names import loose
 from steward.cellar.tables import cellars, locations, wines
 from steward.cellar.views import Readiness
-from steward.core.database import Row, Transaction
-from steward.core.models import Input
+from steward.core.calls.models import Input
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
 Condition = ColumnElement[bool]

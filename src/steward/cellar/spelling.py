@@ -7,7 +7,7 @@ from sqlalchemy import select
 from steward.cellar.changes import NEWEST_FIRST
 from steward.cellar.knowledge import grapes, regions
 from steward.cellar.tables import changes, wines
-from steward.core.database import Transaction
+from steward.core.storage.database import Transaction
 
 MAX_KEPT = 32
 

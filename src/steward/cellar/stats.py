@@ -11,8 +11,8 @@ from steward.cellar.knowledge import grapes, inference, regions
 from steward.cellar.names import key
 from steward.cellar.tables import movements
 from steward.cellar.views import Money, readiness
-from steward.core.database import Row, Transaction
-from steward.core.models import Result
+from steward.core.calls.models import Result
+from steward.core.storage.database import Row, Transaction
 
 MAX_GROUPS = 30
 MONTHS_SHOWN = 24

@@ -15,8 +15,8 @@ from steward.cellar.derived import SIGNED_QUANTITY
 from steward.cellar.fields import today
 from steward.cellar.tables import movements, wines
 from steward.cellar.views import TYPED, Location, Source, label
-from steward.core.database import Row, Transaction
 from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
 Reason = Literal["purchase", "gift", "drunk", "sold", "broken", "correction"]

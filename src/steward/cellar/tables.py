@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import JSON, Boolean, Column, Date, Float, Index, Integer, LargeBinary, Text, UniqueConstraint
 
-from steward.core.schema import Moment, belongs_to, owned_table
+from steward.core.storage.ownership import Moment, belongs_to, owned_table
 
 
 class Amount(sa.TypeDecorator[Decimal]):

@@ -11,9 +11,9 @@ import sqlalchemy as sa
 from steward.cellar import places
 from steward.cellar.changes import KEPT_FOR, NEWEST_FIRST, Change, Step, find
 from steward.cellar.tables import WINE_PARTS, Amount, cellars, changes, locations, wineries, wines
-from steward.core.database import Row, Transaction
 from steward.core.errors import StewardError
-from steward.core.schema import Moment, metadata
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import Moment, metadata
 
 MAX_LATER_NAMED = 3
 

@@ -8,8 +8,8 @@ from pydantic import PlainSerializer
 
 from steward.cellar import names
 from steward.cellar.fields import Confidence, today
-from steward.core.database import Row
-from steward.core.models import Omissible, Result
+from steward.core.calls.models import Omissible, Result
+from steward.core.storage.database import Row
 
 Money = Annotated[Decimal, PlainSerializer(float, when_used="json")]
 Readiness = Literal["ready", "too_young", "past", "unknown"]

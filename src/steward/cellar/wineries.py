@@ -6,8 +6,8 @@ from typing import Any
 from steward.cellar import lookup, names
 from steward.cellar.changes import Change
 from steward.cellar.tables import wineries
-from steward.core.database import Row, Transaction
 from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
 
 
 def get(tx: Transaction, reference: str) -> Row:

@@ -1,6 +1,6 @@
 """Grocery, put together."""
 
-from steward.core.app import App, Resource
+from steward.core.calls.app import App, Resource
 from steward.grocery.operations import browsing, choosing, finding, querying, showing, upkeep
 
 INSTRUCTIONS = """\

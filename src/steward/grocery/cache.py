@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from anyio import to_thread
 
 from steward.core import clock
+from steward.core.disk import private_folder
 from steward.core.errors import StewardError
-from steward.core.folders import private_folder
 from steward.core.settings import Settings
 from steward.grocery.catalogue.edition import Catalogue, newest_catalogue
 from steward.grocery.directory import Directory, newest_directory, write_directory

@@ -1,8 +1,8 @@
 """Each user's chosen store. Reading it takes longer than most queries, so it is remembered while it holds."""
 
-from steward.core import preferences
-from steward.core.call import Call
+from steward.core.calls.call import Call
 from steward.core.settings import Settings
+from steward.core.storage import preferences
 from steward.grocery.places import store_number_in
 
 _PREFERENCE = "grocery.store"
@@ -13,7 +13,7 @@ async def choose(call: Call, store: str) -> None:
 
 
 async def chosen_store(call: Call) -> str | None:
-    remembered, version = call.runtime.keep(_memory), call.runtime.database.version()
+    remembered, version = call.runtime.singleton(_memory), call.runtime.database.version()
     seen_at, store = remembered.get(call.caller.id, (None, None))
     if version is None or version != seen_at:
         store = store_number_in(str(await call.read(preferences.get, _PREFERENCE)))

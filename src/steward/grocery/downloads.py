@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import anyio
 
 from steward.core import clock
-from steward.core.call import Call
+from steward.core.calls.call import Call
 from steward.core.errors import StewardError
 from steward.core.logs import report_crash
 from steward.core.settings import Settings

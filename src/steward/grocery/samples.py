@@ -4,7 +4,7 @@ import csv
 import json
 from importlib import resources
 
-from steward.core.service import Invoke, Json
+from steward.core.calls.service import Invoke, Json
 
 STORE = "9999"
 WARNING = "This is a small made-up store. Its products, prices and labels are not real."

@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from steward.core.errors import StewardError
-from steward.core.turns import turn_at
+from steward.core.locks import folder_lock
 
 
 class Shelf:
@@ -30,7 +30,7 @@ class Shelf:
 
     def locked(self) -> AbstractAsyncContextManager[None]:
         """One writer at a time, across processes."""
-        return turn_at(self.folder)
+        return folder_lock(self.folder)
 
     @contextmanager
     def draft(self) -> Iterator[sqlite3.Connection]:

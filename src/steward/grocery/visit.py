@@ -6,9 +6,9 @@ from functools import partial
 import anyio
 
 from steward.core import clock
-from steward.core.call import Call
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
 from steward.core.errors import StewardError
-from steward.core.models import Result
 from steward.core.text import clip
 from steward.grocery.cache import Cache, is_stale
 from steward.grocery.catalogue.edition import Catalogue
@@ -37,10 +37,10 @@ class Provenance(Result):
 
 class Visit:
     def __init__(self, call: Call) -> None:
-        self.cache = call.runtime.keep(Cache)
+        self.cache = call.runtime.singleton(Cache)
         self.deadline = anyio.current_time() + call.origin.seconds
         self._call = call
-        self._downloads = call.runtime.keep(Downloads)
+        self._downloads = call.runtime.singleton(Downloads)
         # A command's process ends with its answer, and would take a refresh with it.
         self._outlives_call = call.origin.via != "cli"
 

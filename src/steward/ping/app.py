@@ -1,8 +1,8 @@
 """Ping, put together."""
 
-from steward.core.app import App
-from steward.core.runtime import Runtime
-from steward.core.worker import Worker
+from steward.core.calls.app import App
+from steward.core.calls.runtime import Runtime
+from steward.core.calls.worker import Worker
 from steward.ping import counters, delivery, outbox, questions, replies, upkeep
 from steward.ping.operations import agent, devices, hooks, inbox, presence, queue
 

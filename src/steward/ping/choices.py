@@ -3,7 +3,7 @@
 import hmac
 import re
 
-from steward.core.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction
 from steward.ping import records
 
 _TOKEN = re.compile(r"(\w{1,40})\.([0-9]{1,2})\.[0-9a-f]{32}", re.ASCII)

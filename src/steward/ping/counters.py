@@ -2,9 +2,9 @@
 
 from sqlalchemy import select
 
-from steward.core.database import Transaction
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import HTTP_STATUS, StewardError
-from steward.core.runtime import Runtime
+from steward.core.storage.database import Transaction
 from steward.ping.tables import counters
 
 

@@ -10,13 +10,13 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
-from steward.core.arguments import validate
-from steward.core.caller import OWNER, Origin
+from steward.core.calls.arguments import validate
+from steward.core.calls.caller import OWNER, Origin
+from steward.core.calls.events import Event, Progress
+from steward.core.calls.service import Json, Service, authorise
 from steward.core.errors import HTTP_STATUS, StewardError
-from steward.core.events import Event, Progress
-from steward.core.service import Json, Service, authorise
+from steward.core.locks import backoff, folder_lock
 from steward.core.settings import Settings
-from steward.core.turns import pauses, turn_at
 from steward.ping.kept import PREFIX, KeptPing, KeptPings
 from steward.ping.operations.agent import refuse_options_of_a_notice
 
@@ -84,7 +84,7 @@ class Courier:
         except StewardError as error:
             if error.code != "SERVICE_UNAVAILABLE":
                 raise
-        async with turn_at(self._kept.folder):
+        async with folder_lock(self._kept.folder):
             return self._kept.add(KeptPing.of(name, given)).state()
 
     async def _wait(self, origin: Origin, given: Json, deadline: float, known: Json | None = None) -> Json:
@@ -117,7 +117,7 @@ class Courier:
             return known if "kept_locally" in known else known | {"note": f"{known['note']} {error.message}"}
 
     async def _cancel(self, origin: Origin, kept_id: str) -> Json:
-        async with turn_at(self._kept.folder):
+        async with folder_lock(self._kept.folder):
             kept = self._kept.find(kept_id)
             if not kept.settled:
                 kept.cancelled = True
@@ -127,7 +127,7 @@ class Courier:
         return kept.state()
 
     async def _retry_until_sent(self) -> None:
-        for pause in pauses(FIRST_PAUSE_SECONDS, LONGEST_PAUSE):
+        for pause in backoff(FIRST_PAUSE_SECONDS, LONGEST_PAUSE):
             with suppress(StewardError):
                 await self._send_kept()
             if not self._kept.unsent():
@@ -138,7 +138,7 @@ class Courier:
     async def _send_kept(self) -> None:
         """Oldest first. It raises while the server takes none."""
         if self._kept.unsent():
-            async with turn_at(self._kept.folder):
+            async with folder_lock(self._kept.folder):
                 for kept in self._kept.unsent():
                     await self._settle(kept)
                     kept.settled = True
@@ -160,7 +160,7 @@ class Courier:
 
 
 async def _reconnecting(origin: Origin, deadline: float, look: Callable[[Origin], Awaitable[Json]]) -> Json:
-    started, back_off = anyio.current_time(), pauses(FIRST_PAUSE_SECONDS, LONGEST_PAUSE_IN_A_WAIT)
+    started, back_off = anyio.current_time(), backoff(FIRST_PAUSE_SECONDS, LONGEST_PAUSE_IN_A_WAIT)
 
     def onward(event: Event) -> None:
         """Each connection counts its progress from nothing."""

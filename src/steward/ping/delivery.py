@@ -4,8 +4,9 @@ import logging
 from datetime import datetime
 from typing import Any
 
-from steward.core import clock, jobs
-from steward.core.call import Call
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
 from steward.core.tasks import task_group
 from steward.ping import counters, devices, outbox, presence, records
 from steward.ping.channels import ntfy, webpush

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import select
 
-from steward.core import clock, jobs
-from steward.core.database import Row, Transaction
+from steward.core import clock
+from steward.core.calls import jobs
 from steward.core.errors import StewardError
-from steward.core.schema import new_id
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import new_id
 from steward.core.text import clip
 from steward.ping.models import Channel, Device
 from steward.ping.outbox import LISTEN

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from steward.core import clock
+from steward.core.disk import write_text
 from steward.core.errors import Code, StewardError
-from steward.core.saved_text import write_text
 from steward.core.settings import Settings
 from steward.ping import questions
 from steward.ping.models import PingState, Status
@@ -83,7 +83,7 @@ class KeptPing(BaseModel):
 
 
 class KeptPings:
-    """Take `turn_at(kept.folder)` around any change."""
+    """Take `folder_lock(kept.folder)` around any change."""
 
     def __init__(self, settings: Settings) -> None:
         # Another token may be another person's.

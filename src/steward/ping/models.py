@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, StringConstraints
 from pydantic.json_schema import SkipJsonSchema
 
-from steward.core.models import Input, Result
+from steward.core.calls.models import Input, Result
 
 Kind = Literal["question", "notice", "permission", "stop"]
 Status = Literal["answered", "pending", "dismissed", "expired", "cancelled", "sent"]

@@ -7,8 +7,9 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, select
 
-from steward.core import clock, jobs
-from steward.core.database import Row, Transaction
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.storage.database import Row, Transaction
 from steward.ping import records
 from steward.ping.models import Delivery
 from steward.ping.tables import devices, outbox

@@ -3,9 +3,10 @@
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from steward.core import clock, preferences
-from steward.core.database import Transaction
+from steward.core import clock
 from steward.core.errors import StewardError
+from steward.core.storage import preferences
+from steward.core.storage.database import Transaction
 from steward.ping.models import Presence
 
 AWAY, SNOOZE, QUIET_HOURS = "ping.away", "ping.snooze_until", "ping.quiet_hours"

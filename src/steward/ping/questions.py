@@ -7,10 +7,11 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, bindparam
 
-from steward.core import clock, jobs
-from steward.core.database import Row, Transaction
+from steward.core import clock
+from steward.core.calls import jobs
 from steward.core.errors import StewardError
-from steward.core.schema import new_id
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import new_id
 from steward.ping import counters, outbox, presence, queue, records
 from steward.ping.models import Kind, Question, Status
 from steward.ping.tables import pings

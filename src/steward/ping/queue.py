@@ -5,10 +5,10 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, func, select
 
 from steward.core import clock
-from steward.core.database import Row, Transaction
 from steward.core.errors import StewardError
-from steward.core.limits import RateLimit
-from steward.core.schema import new_id
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.limits import RateLimit
+from steward.core.storage.ownership import new_id
 from steward.core.text import clip, fold
 from steward.ping.models import Question, Queue, QueuedAnswer
 from steward.ping.tables import pings

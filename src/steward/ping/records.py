@@ -6,8 +6,8 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, bindparam, select
 
 from steward.core import clock
-from steward.core.database import Row, Transaction
 from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip
 from steward.ping.models import Ping
 from steward.ping.tables import pings

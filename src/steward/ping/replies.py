@@ -8,10 +8,11 @@ from datetime import UTC, datetime, timedelta
 import anyio
 from sqlalchemy import func, select
 
-from steward.core import clock, jobs
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
 from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
 from steward.core.tasks import background_tasks
 from steward.ping import choices, devices, outbox, questions, records
 from steward.ping.channels import ntfy

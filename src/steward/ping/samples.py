@@ -1,6 +1,6 @@
 """The sample data of `steward demo`."""
 
-from steward.core.service import Invoke
+from steward.core.calls.service import Invoke
 
 SHOP = {"project": "shop", "branch": "checkout-redesign", "agent": "claude-code-7f2k"}
 BLOG = {"project": "blog", "branch": "main", "agent": "codex-a91c"}

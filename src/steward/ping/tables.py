@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, Text, UniqueConstraint
 
-from steward.core.schema import Moment, belongs_to, owned_table
+from steward.core.storage.ownership import Moment, belongs_to, owned_table
 
 pings = owned_table(
     "pings",

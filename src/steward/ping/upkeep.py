@@ -4,10 +4,11 @@ from datetime import timedelta
 
 from sqlalchemy import func, select
 
-from steward.core import clock, jobs
-from steward.core.call import Call
-from steward.core.database import Transaction
-from steward.core.models import Result
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.storage.database import Transaction
 from steward.ping import delivery, questions, queue, replies
 from steward.ping.tables import heard_replies, pings
 

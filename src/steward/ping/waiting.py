@@ -5,11 +5,12 @@ from collections.abc import Collection
 import anyio
 from sqlalchemy import bindparam, select
 
-from steward.core import clock, jobs
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
 from steward.core.errors import StewardError
-from steward.core.schema import across_owners
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import across_owners
 from steward.core.text import clip, counted
 from steward.ping import devices, outbox, records, replies
 from steward.ping.models import Delivery, Ping, PingState

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from steward.core.calls.paging import MAX_RESULT_CHARACTERS
+from steward.core.calls.service import Json
 from steward.core.errors import StewardError
-from steward.core.paging import MAX_RESULT_CHARACTERS
-from steward.core.service import Json
 
 _CUT = "This result was too long and {} was cut. Ask for less: a smaller limit, a filter or fewer pages."
 

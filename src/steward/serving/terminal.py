@@ -12,8 +12,8 @@ import click
 from steward.core.text import printable
 
 if TYPE_CHECKING:
-    from steward.core.events import Event
-    from steward.core.service import Service
+    from steward.core.calls.events import Event
+    from steward.core.calls.service import Service
     from steward.core.settings import Settings
 
 Json = dict[str, Any]
@@ -34,13 +34,13 @@ class Terminal:
 
     async def call(self, name: str, /, *, on_text: Callable[[str], None] | None = None, **given: Any) -> Json:
         """Run an operation, with a bar if it reports progress. None and () mean that a flag was not given."""
-        from steward.core.caller import OWNER, Origin
-        from steward.core.events import Text
-        from steward.serving import this_machine
+        from steward.core.calls.caller import OWNER, Origin
+        from steward.core.calls.events import Text
+        from steward.serving import local_files
 
         arguments = {key: value for key, value in given.items() if value is not None and value != ()}
         operation = self.service.app.operation(name)
-        arguments = this_machine.completed(operation, arguments, None, self.settings)
+        arguments = local_files.resolve_local_arguments(operation, arguments, None, self.settings)
         bar = Bar()
 
         def listen(event: "Event") -> None:

@@ -18,18 +18,18 @@ from starlette.routing import BaseRoute, Route
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from steward import __version__
-from steward.core.app import App
-from steward.core.caller import Caller
+from steward.core.calls.app import App
+from steward.core.calls.caller import Caller
+from steward.core.calls.runtime import Runtime, running
+from steward.core.calls.service import LocalService, Service
 from steward.core.errors import StewardError
-from steward.core.runtime import Runtime, running
-from steward.core.service import LocalService, Service
 from steward.core.settings import Settings
-from steward.serving.edge import Edge
-from steward.serving.gateway import Gateway, json_limit
-from steward.serving.guard import CallerOf, Guard, failure, refusal
-from steward.serving.mcp_server import Context, mcp_server
-from steward.serving.mcp_sessions import Sessions
-from steward.serving.metrics import Metrics, Observed
+from steward.serving.http.gateway import Gateway, json_limit
+from steward.serving.http.guard import CallerOf, Guard, failure, refusal
+from steward.serving.http.limits import RequestLimits
+from steward.serving.http.mcp_sessions import Sessions
+from steward.serving.http.metrics import MeteredService, Metrics
+from steward.serving.mcp.server import Context, mcp_server
 from steward.serving.pages.section import Section
 from steward.serving.pages.site import Site
 
@@ -54,7 +54,7 @@ async def web_app(served: Served, settings: Settings, host: str) -> AsyncIterato
         guard = Guard(runtime, served.caller_of, host)
         metrics = Metrics(settings, guard)
         services = {
-            app.name: Observed(LocalService(app, runtime), metrics)
+            app.name: MeteredService(LocalService(app, runtime), metrics)
             for app in (*served.apps, *served.for_pages_only)
         }
         site = Site(served.sections, services, runtime, guard)
@@ -92,7 +92,7 @@ async def web_app(served: Served, settings: Settings, host: str) -> AsyncIterato
         behind_proxies: Any = ProxyHeadersMiddleware
         outermost_first = [
             Middleware(behind_proxies, list(settings.trusted_proxies)),
-            Middleware(Edge, runtime, guard, metrics),
+            Middleware(RequestLimits, runtime, guard, metrics),
         ]
         web = Starlette(
             routes=routes, middleware=outermost_first, exception_handlers={HTTPException: no_route}

@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from steward.core.call import Call
-from steward.core.language_model import LanguageModel, estimate_tokens
-from steward.core.models import Input
+from steward.core.ai.language_model import LanguageModel, estimate_tokens
+from steward.core.calls.call import Call
+from steward.core.calls.models import Input
 from steward.study.items.quotes import best_quote, support_for
 from steward.study.items.shapes import Citation, Source, Usage
 from steward.study.language import NAMES, Language, roots, sentences

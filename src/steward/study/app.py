@@ -1,6 +1,6 @@
 """Study, put together."""
 
-from steward.core.app import App
+from steward.core.calls.app import App
 from steward.study.library import intake
 from steward.study.operations import (
     adding,

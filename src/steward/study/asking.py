@@ -5,11 +5,13 @@ from typing import Any
 import anyio
 from pydantic import Field
 
-from steward.core import clock, language_model, paging
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core import clock
+from steward.core.ai import language_model
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Omissible, Result
 from steward.core.errors import Code, StewardError
-from steward.core.models import Omissible, Result
+from steward.core.storage.database import Transaction
 from steward.core.text import clip
 from steward.study import answering, basis, handover, history, line, notebook, running
 from steward.study.answering import Answer, Message

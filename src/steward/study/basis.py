@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from steward.core.call import Call
+from steward.core.calls.call import Call
 from steward.core.errors import StewardError
 from steward.core.text import clip
 from steward.study import line

@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import select
 
 from steward.core import clock
-from steward.core.database import Transaction
 from steward.core.errors import StewardError
-from steward.core.schema import new_id
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import new_id
 from steward.core.text import clip
 from steward.study.commands import Name
 from steward.study.items.shapes import Made, Usage

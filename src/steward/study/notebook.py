@@ -6,10 +6,10 @@ from typing import Any, Literal
 from sqlalchemy import func, select
 
 from steward.core import clock
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
+from steward.core.calls.call import Call
+from steward.core.calls.models import Omissible, Result
 from steward.core.errors import StewardError
-from steward.core.models import Omissible, Result
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip
 from steward.study.basis import Basis
 from steward.study.items.shapes import Citation

@@ -5,11 +5,12 @@ from functools import partial
 import anyio
 from anyio import to_thread
 
-from steward.core import jobs, language_model
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core.ai import language_model
+from steward.core.ai.language_model import LanguageModel
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
 from steward.core.errors import StewardError
-from steward.core.language_model import LanguageModel
+from steward.core.storage.database import Transaction
 from steward.core.text import counted
 from steward.study import handover, history
 from steward.study.basis import Basis, evenly

@@ -1,6 +1,6 @@
 """The sample data of `steward demo`."""
 
-from steward.core.service import Invoke
+from steward.core.calls.service import Invoke
 
 HEART = """\
 # The heart

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, Index, Integer, LargeBinary, Text, UniqueConstraint
 
-from steward.core.schema import Moment, belongs_to, owned_table
+from steward.core.storage.ownership import Moment, belongs_to, owned_table
 
 # A new version of a file is a new row, so whatever is derived from an id never goes stale.
 materials = owned_table(

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 from pydantic import SecretStr
 
 from steward import apps
-from steward.core.caller import OWNER, Origin
+from steward.core.calls.caller import OWNER, Origin
 from tests.faults.limits.trials import later, trial
 from tests.support.loopback import Reply, refusing, serving
 

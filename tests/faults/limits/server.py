@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 from steward.accounts import passwords, people
 from steward.core import clock
 from steward.core.errors import StewardError
-from steward.serving.rates import UserRate
+from steward.serving.http.rates import UserRate
 from tests.faults.limits.trials import A_BYTE, later, megabytes, trial
 from tests.support.oauth import CALLBACK
 from tests.support.web import token_for, web_server

@@ -9,10 +9,10 @@ from importlib import import_module
 import pytest
 
 from steward import apps
-from steward.core.caller import OWNER
+from steward.core.calls.caller import OWNER
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
-from steward.serving import this_machine
+from steward.serving import local_files
 from tests.faults.child import said_by
 from tests.faults.limits.trials import TRIALS, documented
 from tests.faults.scale import FULL
@@ -43,7 +43,7 @@ class Calls:
     async def on_this_machine(self, app, operation, **arguments):
         self.begin()
         operation = apps.build(app).operation(operation)
-        completed = this_machine.completed(operation, arguments, None, self.runtime.settings)
+        completed = local_files.resolve_local_arguments(operation, arguments, None, self.runtime.settings)
         return await self(app, operation.name, **completed)
 
 

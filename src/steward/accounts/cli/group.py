@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 
 import click
 
-from steward.core import users
-from steward.core.database import Database, Transaction
+from steward.core.calls import users
 from steward.core.settings import Settings, load_settings
+from steward.core.storage.database import Database, Transaction
 from steward.serving.terminal import note, show
 
 
@@ -19,7 +19,7 @@ def commands() -> None:
     Example: steward admin token owner
     """
     # `serve` gives the advice about roles. Here it would bury each command's own line.
-    logging.getLogger("steward.core.row_security").setLevel(logging.ERROR)
+    logging.getLogger("steward.core.storage.row_security").setLevel(logging.ERROR)
     if server := load_settings().url:
         note(f"This is about the users on this computer. For those on {server}, run it there.")
 

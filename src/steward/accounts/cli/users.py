@@ -6,11 +6,11 @@ import click
 
 from steward.accounts import passwords, people, tokens
 from steward.accounts.cli.group import as_system, as_user, commands, done
-from steward.core import users
-from steward.core.caller import OWNER
+from steward.core.calls import users
+from steward.core.calls.caller import OWNER
+from steward.core.calls.service import Json
 from steward.core.errors import StewardError
-from steward.core.service import Json
-from steward.core.tables import limit_overrides
+from steward.core.storage.tables import limit_overrides
 from steward.serving.terminal import json_option, show, table
 
 TIERS = click.Choice(["free", "pro"])

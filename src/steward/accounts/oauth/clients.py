@@ -12,12 +12,12 @@ from steward.accounts.tables import oauth_clients
 from steward.accounts.tokens import digest_of
 from steward.core import clock
 from steward.core.addresses import is_loopback
-from steward.core.database import Transaction
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
 from steward.core.http import fetch_document
-from steward.core.runtime import Runtime
+from steward.core.storage.database import Transaction
 from steward.core.text import clip, printable, storable
-from steward.serving.oauth_client import CLIENT_ID, DEVICE_GRANT
+from steward.serving.remote.oauth_client import CLIENT_ID, DEVICE_GRANT
 
 UNUSED_FOR = timedelta(days=7)
 LONGEST_ID = 500

@@ -12,7 +12,7 @@ from steward.accounts.oauth.grants import Scope
 from steward.accounts.tables import device_requests
 from steward.accounts.tokens import digest_of
 from steward.core import clock
-from steward.core.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction
 
 LIFE = timedelta(minutes=10)
 POLL_SECONDS = 2

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from steward import APPS
 from steward.accounts import tokens
 from steward.core import clock
-from steward.core.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction
 
 READ_ONLY = "read-only"
 # A client whose reply was lost must be able to ask again.

@@ -18,10 +18,10 @@ from steward.accounts import access_tokens, throttle, tokens
 from steward.accounts.oauth import clients, devices, grants
 from steward.accounts.oauth.clients import Client
 from steward.accounts.oauth.grants import Scope
-from steward.core.database import Row, Transaction
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
-from steward.core.runtime import Runtime
-from steward.core.tables import users
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.tables import users
 
 # Hosted assistants register from a few addresses, once for each user.
 REGISTRATIONS_FROM_AN_ADDRESS = 100

@@ -25,12 +25,12 @@ from steward.accounts.oauth import clients, devices
 from steward.accounts.oauth.grants import Scope
 from steward.accounts.oauth.provider import Provider
 from steward.accounts.tokens import digest_of
-from steward.core.caller import Caller
+from steward.core.calls.caller import Caller
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import HTTP_STATUS, StewardError
-from steward.core.runtime import Runtime
-from steward.serving.guard import Guard
-from steward.serving.oauth_client import CLIENT_ID, DEVICE_GRANT
-from steward.serving.rates import network_of
+from steward.serving.http.guard import Guard
+from steward.serving.http.rates import network_of
+from steward.serving.remote.oauth_client import CLIENT_ID, DEVICE_GRANT
 
 LONGEST_BODY = 50_000
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from steward.core.models import Result
+from steward.core.calls.models import Result
 
 Short = Annotated[str, Field(min_length=1, max_length=200)]
 

@@ -5,10 +5,10 @@ from anyio import to_thread
 from steward import APPS
 from steward.accounts import passwords, tokens
 from steward.accounts.operations import Short, Text
-from steward.core.call import Call
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.paging import Cursor, offset_of, page_of
 from steward.core.errors import StewardError
-from steward.core.models import Result
-from steward.core.paging import Cursor, offset_of, page_of
 
 TOKENS_ON_A_PAGE = 25
 

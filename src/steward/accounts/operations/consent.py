@@ -13,10 +13,10 @@ from steward.accounts import tokens
 from steward.accounts.oauth import clients, devices
 from steward.accounts.oauth.grants import Scope
 from steward.accounts.operations import Short, Text
-from steward.core.call import Call
-from steward.core.database import Row
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
 from steward.core.errors import StewardError
-from steward.core.models import Result
+from steward.core.storage.database import Row
 
 
 class Wish(Result):

@@ -2,8 +2,8 @@
 
 from starlette.responses import RedirectResponse, Response
 
+from steward.core.calls.service import Json
 from steward.core.errors import StewardError
-from steward.core.service import Json
 from steward.serving.pages.page import Page
 from steward.serving.pages.site import HEADERS
 

@@ -6,9 +6,10 @@ from starlette.responses import Response
 
 from steward import APPS
 from steward.accounts import passwords, sessions
-from steward.accounts.operations.choices import set_by_variable
+from steward.accounts.operations.settings import set_by_variable
 from steward.accounts.pages.signing_in import browser_of, with_session
-from steward.core import preferences, users
+from steward.core.calls import users
+from steward.core.storage import preferences
 from steward.serving.pages.page import Page
 
 

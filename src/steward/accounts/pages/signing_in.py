@@ -3,9 +3,9 @@
 from starlette.responses import Response
 
 from steward.accounts import sessions, tokens
-from steward.serving import cookies
+from steward.serving.http import cookies
+from steward.serving.http.rates import network_of
 from steward.serving.pages.page import Page
-from steward.serving.rates import network_of
 
 _BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "Chrome": "Chrome", "Safari": "Safari"}
 _SYSTEMS = {

@@ -61,7 +61,7 @@ async def export(terminal: Terminal, file: Path | None, force: bool) -> None:
 
     Example: steward cellar export cellar.csv
     """
-    from steward.serving import this_machine
+    from steward.serving import local_files
 
     download = await terminal.call("export_wines")
     content = base64.b64decode(download["content"])
@@ -70,7 +70,7 @@ async def export(terminal: Terminal, file: Path | None, force: bool) -> None:
         return
     if os.path.lexists(file) and not force:
         raise StewardError("CONFLICT", f"{file} exists. Choose another name, or add --force.")
-    this_machine.save(file, content)
+    local_files.save(file, content)
     terminal.show({"path": str(file)}, lambda _: note(f"Wrote {file}."))
 
 

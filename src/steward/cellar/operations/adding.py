@@ -9,10 +9,10 @@ from steward.cellar.changes import Change
 from steward.cellar.fields import NewWine, WineFields
 from steward.cellar.names import key
 from steward.cellar.views import Brief, Changed, SourcedWine, shown
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core.calls.call import Call
+from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.operation import SPREAD, Operation
+from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
 MAX_BULK = 500

@@ -11,10 +11,10 @@ from steward.cellar.fields import WineType
 from steward.cellar.knowledge import dishes
 from steward.cellar.tables import wines
 from steward.cellar.views import Brief, shown
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
 MAX_IN_PLAN = 15

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from steward.cellar import alerts
-from steward.core import jobs
-from steward.core.call import Call
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 
 _KEY = "daily"
 

@@ -9,10 +9,10 @@ from steward.cellar.derived import missing_fields
 from steward.cellar.fields import Limit, WineId
 from steward.cellar.tables import movements, photos, tastings
 from steward.cellar.views import Location, Movement, SourcedWine, Tasting, Wine, shown
-from steward.core import paging
-from steward.core.call import Call
-from steward.core.models import Result
-from steward.core.operation import SPREAD, Operation
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import SPREAD, Operation
 
 
 def _history(table: Any, day: Any) -> Any:

@@ -13,11 +13,11 @@ from steward.cellar.fields import Count, Name
 from steward.cellar.places import Coordinate
 from steward.cellar.tables import cellars, locations, wines
 from steward.cellar.views import Changed, Location, label
-from steward.core import paging
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
-from steward.core.models import Input, Result
-from steward.core.operation import SPREAD, Operation
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Input, Result
+from steward.core.calls.operation import SPREAD, Operation
+from steward.core.storage.database import Row, Transaction
 
 PAGE = 100
 

@@ -10,11 +10,11 @@ from steward.cellar.changes import Change
 from steward.cellar.fields import NewWine, WineId
 from steward.cellar.operations.adding import AddedWine, finish_purchase
 from steward.cellar.views import Changed, Source, label
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core.calls.call import Call
+from steward.core.calls.files import Content, Download
+from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.files import Content, Download
-from steward.core.operation import SPREAD, Operation
+from steward.core.storage.database import Transaction
 
 
 async def add_checked_wine(

@@ -8,10 +8,10 @@ from sqlalchemy import Table, and_, or_, select, true
 from steward.cellar import lookup, names
 from steward.cellar.tables import cellars, wineries, wines
 from steward.cellar.views import label
-from steward.core.call import Call
-from steward.core.database import Row
-from steward.core.models import Completions
-from steward.core.operation import Operation
+from steward.core.calls.call import Call
+from steward.core.calls.models import Completions
+from steward.core.calls.operation import Operation
+from steward.core.storage.database import Row
 
 OFFERED = 101
 Prefix = Annotated[str, Field(max_length=200)]

@@ -10,9 +10,9 @@ from steward.cellar.fields import Day, Prose, Rating, WineFields, WineId, today
 from steward.cellar.operations.adding import EditedWine, warnings_about
 from steward.cellar.tables import tastings
 from steward.cellar.views import Brief, Changed, Tasting, label, shown
-from steward.core.call import Call
+from steward.core.calls.call import Call
+from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.operation import SPREAD, Operation
 
 Clearable = Literal[
     "winery", "vintage", "wine_type", "grapes", "region", "country", "price", "estimated_value",

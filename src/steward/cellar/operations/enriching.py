@@ -13,12 +13,13 @@ from steward.cellar.enrichment import Enriched, Offer, Proposal
 from steward.cellar.fields import Confidence, Name
 from steward.cellar.tables import wines
 from steward.cellar.views import Changed, Source, label
-from steward.core import jobs, language_model, paging
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
+from steward.core.ai import language_model
+from steward.core.calls import jobs, paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Input
+from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.models import Input
-from steward.core.operation import SPREAD, Operation
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
 JOB = "cellar.enrich"

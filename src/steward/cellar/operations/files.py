@@ -12,11 +12,11 @@ from steward.cellar.fields import Currency, Name, today
 from steward.cellar.sheets import exporting, importing, reading
 from steward.cellar.sheets.cells import DateOrder
 from steward.cellar.views import Changed, Money
-from steward.core.call import Call
-from steward.core.database import Transaction
-from steward.core.files import Download, Upload
-from steward.core.models import Input
-from steward.core.operation import SPREAD, Operation
+from steward.core.calls.call import Call
+from steward.core.calls.files import Download, Upload
+from steward.core.calls.models import Input
+from steward.core.calls.operation import SPREAD, Operation
+from steward.core.storage.database import Transaction
 
 
 class Options(Input):

@@ -10,10 +10,10 @@ from steward.cellar.changes import NEWEST_FIRST
 from steward.cellar.fields import Name
 from steward.cellar.tables import changes
 from steward.cellar.views import Changed
-from steward.core import paging
-from steward.core.call import Call
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 
 PAGE = 25
 

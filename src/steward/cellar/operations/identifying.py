@@ -15,14 +15,14 @@ from steward.cellar.operations.adding import AddedWine, finish_purchase
 from steward.cellar.reading import descriptions, labels, matching
 from steward.cellar.tables import wineries
 from steward.cellar.views import TYPED, Brief, Money, Source, label, shown
-from steward.core import language_model, ocr
-from steward.core.arguments import validate
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core.ai import language_model, ocr
+from steward.core.calls.arguments import validate
+from steward.core.calls.call import Call
+from steward.core.calls.files import Upload
+from steward.core.calls.models import Input, Result
+from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.files import Upload
-from steward.core.models import Input, Result
-from steward.core.operation import SPREAD, Operation
+from steward.core.storage.database import Transaction
 
 MAX_TEXT = 2000
 

@@ -11,12 +11,12 @@ from steward.cellar.fields import Limit, Name, Prose
 from steward.cellar.knowledge import regions
 from steward.cellar.tables import wineries, wines
 from steward.cellar.views import Brief, Changed, shown
-from steward.core import paging
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Input, Result
+from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.models import Input, Result
-from steward.core.operation import SPREAD, Operation
+from steward.core.storage.database import Row, Transaction
 
 WINES_ON_A_PAGE = 25
 

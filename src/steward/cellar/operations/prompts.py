@@ -7,9 +7,9 @@ from pydantic import Field
 from steward.cellar.fields import WineId
 from steward.cellar.operations import advice, browsing
 from steward.cellar.search import Filters
-from steward.core.call import Call
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 
 
 class PromptText(Result):

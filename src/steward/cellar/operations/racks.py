@@ -9,10 +9,10 @@ from steward.cellar.operations.browsing import WineList
 from steward.cellar.operations.cellars import Cellar, CellarId, bottles_by_cellar, occupancy
 from steward.cellar.tables import cellars, locations, wines
 from steward.cellar.views import Brief, Wine, shown
-from steward.core import paging
-from steward.core.call import Call
-from steward.core.models import Result
-from steward.core.operation import SPREAD, Operation
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import SPREAD, Operation
 
 SLOTS_ON_A_PAGE = 600
 WINES_ON_A_PAGE = 25

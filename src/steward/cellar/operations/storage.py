@@ -10,10 +10,10 @@ from steward.cellar.changes import Change
 from steward.cellar.fields import Count, Day, Name, Priced, Prose, WineId
 from steward.cellar.places import Place
 from steward.cellar.views import Brief, Changed, Location, label, shown
-from steward.core.call import Call
-from steward.core.database import Row
+from steward.core.calls.call import Call
+from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.operation import SPREAD, Operation
+from steward.core.storage.database import Row
 from steward.core.text import counted
 
 MAX_PLACEMENTS = 1000

@@ -9,8 +9,8 @@ from starlette.responses import Response
 from steward.cellar import photos
 from steward.cellar.pages import wine_form
 from steward.cellar.pages.history import done
+from steward.core.calls.service import Json
 from steward.core.errors import StewardError
-from steward.core.service import Json
 from steward.core.text import counted
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View

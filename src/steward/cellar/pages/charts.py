@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from steward.cellar.fields import WINDOW, today
-from steward.core.service import Json
+from steward.core.calls.service import Json
 
 YEARS_BACK = 6
 YEARS_AHEAD = 22

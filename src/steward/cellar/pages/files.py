@@ -6,9 +6,9 @@ from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from steward.cellar.pages.history import done
+from steward.core.calls.paging import encode_cursor, offset_of
+from steward.core.calls.service import Json
 from steward.core.errors import StewardError
-from steward.core.paging import encode_cursor, offset_of
-from steward.core.service import Json
 from steward.core.text import counted
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View

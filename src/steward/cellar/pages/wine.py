@@ -5,7 +5,7 @@ from starlette.responses import Response
 from steward.cellar.pages import charts, wine_form
 from steward.cellar.pages.adding import chosen_photo
 from steward.cellar.pages.history import done
-from steward.core.service import Json
+from steward.core.calls.service import Json
 from steward.core.text import counted
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View

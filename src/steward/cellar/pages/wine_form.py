@@ -1,7 +1,7 @@
 """A wine's fields as a form holds them."""
 
 from steward.cellar.names import size_text
-from steward.core.service import Json
+from steward.core.calls.service import Json
 from steward.serving.pages.page import Page
 
 FIELDS = (

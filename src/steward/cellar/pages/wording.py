@@ -10,7 +10,7 @@ from steward.cellar.fields import WINDOW, today
 from steward.cellar.names import STANDARD_ML, key
 from steward.cellar.reading.descriptions import PRODUCER_WORD
 from steward.cellar.views import FACTS
-from steward.core.service import Json
+from steward.core.calls.service import Json
 
 _WORDS = {
     "rose": "Rosé",

@@ -10,7 +10,7 @@ from steward.cellar import lookup
 from steward.cellar.derived import GRAPE_MARK, PLACE_MARK
 from steward.cellar.names import loose
 from steward.cellar.tables import wines
-from steward.core.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction
 
 MAX_MATCHES = 5
 LOWEST_SCORE = 0.3

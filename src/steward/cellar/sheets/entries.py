@@ -11,7 +11,7 @@ from steward.cellar.places import Place
 from steward.cellar.sheets.formats import Bottles
 from steward.cellar.stock import Lot
 from steward.cellar.views import Source
-from steward.core.models import Input
+from steward.core.calls.models import Input
 
 
 class Note(Input):

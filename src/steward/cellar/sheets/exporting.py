@@ -15,7 +15,7 @@ from steward.cellar.sheets.grid import FORMULA_STARTS
 from steward.cellar.stock import Lot
 from steward.cellar.tables import tastings, wines
 from steward.cellar.views import Location
-from steward.core.database import Transaction
+from steward.core.storage.database import Transaction
 
 COLUMNS = (
     "name winery vintage quantity price currency purchase_date wine_type grapes region country "

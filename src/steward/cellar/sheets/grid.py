@@ -10,9 +10,9 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from steward.cellar.amounts import CURRENCIES
+from steward.core.calls.files import MEGABYTE
 from steward.core.decoding import unicode_text, with_plain_line_ends
 from steward.core.errors import StewardError
-from steward.core.files import MEGABYTE
 
 MAX_MEGABYTES = 20
 MAX_UNPACKED_MEGABYTES = 200

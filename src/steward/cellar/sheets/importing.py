@@ -17,9 +17,9 @@ from steward.cellar.sheets.entries import Entry
 from steward.cellar.sheets.reading import Sheet
 from steward.cellar.tables import listings
 from steward.cellar.views import IMPORTED, label
-from steward.core.database import Row
+from steward.core.calls.models import Result
 from steward.core.errors import StewardError
-from steward.core.models import Result
+from steward.core.storage.database import Row
 
 Mode = Literal["reconcile", "keep_missing", "add"]
 

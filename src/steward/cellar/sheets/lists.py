@@ -6,8 +6,8 @@ from sqlalchemy import select
 
 from steward.cellar.sheets.formats import Format
 from steward.cellar.tables import listings
-from steward.core.database import Row, Transaction
-from steward.core.schema import new_id
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import new_id
 
 # People have one CellarTracker or Vivino cellar, but may have many sheets that share a wine.
 SHARED_BY_EXPORTS = 0.01

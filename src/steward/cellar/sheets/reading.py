@@ -9,7 +9,7 @@ from steward.cellar.sheets import formats, table
 from steward.cellar.sheets.cells import Cells, DateOrder, Habits
 from steward.cellar.sheets.entries import Entry
 from steward.cellar.sheets.rows import RowReader
-from steward.core.models import Result
+from steward.core.calls.models import Result
 from steward.core.text import clip, counted
 
 _SUMS = {

@@ -19,8 +19,8 @@ from steward.cellar.sheets.cells import Cells
 from steward.cellar.sheets.entries import Details, Entry, Estimate, Note
 from steward.cellar.sheets.formats import Bottles, Format
 from steward.cellar.stock import Lot
-from steward.core.arguments import explain
-from steward.core.models import Input
+from steward.core.calls.arguments import explain
+from steward.core.calls.models import Input
 from steward.core.text import clip
 
 T = TypeVar("T")

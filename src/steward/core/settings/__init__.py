@@ -10,8 +10,8 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from steward.core.decoding import with_plain_line_ends
+from steward.core.disk import read_text
 from steward.core.errors import StewardError, did_you_mean
-from steward.core.saved_text import read_text
 from steward.core.settings.accounts import AccountSettings
 from steward.core.settings.cellar import CellarSettings
 from steward.core.settings.grocery import GrocerySettings

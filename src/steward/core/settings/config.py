@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from steward.core.disk import write_text
 from steward.core.errors import StewardError
-from steward.core.saved_text import write_text
 from steward.core.settings import Settings, config_file, config_text
 
 

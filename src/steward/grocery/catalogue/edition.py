@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from steward.core.errors import StewardError
-from steward.core.sqlite import is_undecodable
+from steward.core.storage.sqlite import is_undecodable
 from steward.grocery.catalogue.schema import FORMAT
 from steward.grocery.shelf import Shelf, reading
 

@@ -5,10 +5,10 @@ from typing import Annotated
 from anyio import to_thread
 from pydantic import Field
 
-from steward.core.call import Call
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError, did_you_mean
-from steward.core.models import Result
-from steward.core.operation import Operation
 from steward.core.text import clip, fold
 from steward.grocery.catalogue.edition import Catalogue
 from steward.grocery.operations.arguments import AnotherStore

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from steward.core.call import Call
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
-from steward.core.limits import RateLimit
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core.storage.limits import RateLimit
 from steward.grocery.choices import choose, chosen_store
 from steward.grocery.downloads import Download
 from steward.grocery.moments import stamp

@@ -6,8 +6,8 @@ from anyio import to_thread
 from pydantic import BeforeValidator, Field, StringConstraints
 from pydantic.json_schema import SkipJsonSchema
 
-from steward.core.call import Call
-from steward.core.operation import Operation
+from steward.core.calls.call import Call
+from steward.core.calls.operation import Operation
 from steward.core.settings import Settings
 from steward.grocery.operations.arguments import AnotherStore, StoreName
 from steward.grocery.products.allergen_words import ALLERGENS, allergens_meant

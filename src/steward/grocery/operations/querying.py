@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from steward.core.call import Call
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
-from steward.core.models import Result
-from steward.core.operation import Operation
 from steward.grocery.operations.arguments import AnotherStore
 from steward.grocery.sql.guide import DatabaseName, compact_schema, whole_schema
 from steward.grocery.sql.refusals import refusal
@@ -44,7 +44,7 @@ async def query(
         visit.directory() if database == "stores" else visit.catalogue(await visit.store(storeNumber))
     )
     seconds = call.settings.grocery_query_seconds
-    answer = await call.runtime.keep(Sandbox).run(call.runtime.tasks, data.path, sql, seconds)
+    answer = await call.runtime.singleton(Sandbox).run(call.runtime.tasks, data.path, sql, seconds)
     provenance = visit.provenance(data)
     if "error" in answer:
         raise refusal(answer["error"], answer["message"], database, provenance.storeNumber, seconds)

@@ -5,11 +5,11 @@ from typing import Annotated
 from anyio import to_thread
 from pydantic import Field, StringConstraints
 
-from steward.core.call import Call
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
+from steward.core.calls.paging import Cursor, offset_of, page_of
 from steward.core.errors import StewardError
-from steward.core.models import Result
-from steward.core.operation import Operation
-from steward.core.paging import Cursor, offset_of, page_of
 from steward.core.text import clip
 from steward.grocery.choices import chosen_store
 from steward.grocery.operations.arguments import AnotherStore

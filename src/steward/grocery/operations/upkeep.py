@@ -10,11 +10,11 @@ import anyio
 from anyio import to_thread
 from pydantic import Field
 
-from steward.core.call import Call
+from steward.core.calls.call import Call
+from steward.core.calls.files import Upload
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
-from steward.core.files import Upload
-from steward.core.models import Result
-from steward.core.operation import Operation
 from steward.core.text import clip
 from steward.grocery.choices import chosen_store
 from steward.grocery.operations.arguments import AnotherStore, StoreName
@@ -79,7 +79,7 @@ async def clear_stores(call: Call, storeNumber: AnotherStore = None) -> Cleared:
     stores = [await visit.store(storeNumber)] if storeNumber is not None else visit.cache.shelved_stores()
     cleared = Cleared(stores=[], products_deleted=0)
     # Windows cannot delete a file that is open.
-    await call.runtime.keep(Sandbox).release_files()
+    await call.runtime.singleton(Sandbox).release_files()
     for store in stores:
         async with _locked(visit, visit.cache.shelf(store)) as shelf:
             if catalogue := visit.cache.catalogue(store):

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from steward.core.service import Json
+from steward.core.calls.service import Json
 from steward.grocery.pages.stores import needing_a_store
 from steward.grocery.products.allergen_words import ALLERGENS
 from steward.serving.pages.page import Page

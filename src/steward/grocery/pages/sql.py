@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from starlette.responses import Response
 
-from steward.core.paging import slice_of
+from steward.core.calls.paging import slice_of
 from steward.grocery.sql.guide import EXAMPLES
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import View

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 
 from starlette.responses import Response
 
-from steward.core.paging import slice_of
-from steward.core.service import Json
+from steward.core.calls.paging import slice_of
+from steward.core.calls.service import Json
 from steward.grocery import samples
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, Handler, View

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from steward.core.models import Result
+from steward.core.calls.models import Result
 from steward.grocery.products.allergen_words import ALLERGENS
 from steward.grocery.products.nutrition import PANEL_ORDER
 from steward.grocery.shopping.models import Match

@@ -4,7 +4,7 @@ import sqlite3
 from typing import Literal
 
 from steward.core import clock
-from steward.core.models import Omissible, Result
+from steward.core.calls.models import Omissible, Result
 from steward.core.text import clip
 from steward.grocery.moments import moment_of
 from steward.grocery.visit import Provenance

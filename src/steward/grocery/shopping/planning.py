@@ -2,8 +2,8 @@
 
 import sqlite3
 
+from steward.core.calls.paging import PAGE_CHARACTERS
 from steward.core.errors import StewardError
-from steward.core.paging import PAGE_CHARACTERS
 from steward.grocery.catalogue.edition import Catalogue
 from steward.grocery.moments import stamp
 from steward.grocery.products.allergens import hinted_by

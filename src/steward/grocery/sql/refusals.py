@@ -3,8 +3,8 @@
 import re
 from difflib import get_close_matches
 
+from steward.core.calls.paging import PAGE_CHARACTERS
 from steward.core.errors import StewardError
-from steward.core.paging import PAGE_CHARACTERS
 from steward.grocery.catalogue.edition import damaged, is_damage
 from steward.grocery.sql.child import MAX_HEAP_BYTES, MAX_VALUE_BYTES
 from steward.grocery.sql.guide import DatabaseName, tables_of

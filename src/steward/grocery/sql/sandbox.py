@@ -11,7 +11,7 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
 
-from steward.core.paging import PAGE_CHARACTERS
+from steward.core.calls.paging import PAGE_CHARACTERS
 from steward.core.settings import Settings
 from steward.grocery.shelf import address_of
 

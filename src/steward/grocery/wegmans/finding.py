@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from steward.core.models import Result
+from steward.core.calls.models import Result
 
 
 class Finding(Result):

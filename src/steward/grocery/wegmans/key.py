@@ -8,8 +8,8 @@ from urllib.parse import urljoin, urlsplit
 
 import anyio
 
+from steward.core.disk import write_text
 from steward.core.errors import StewardError
-from steward.core.saved_text import write_text
 from steward.core.settings import Settings
 from steward.grocery.wegmans.browser import watch_for_key
 from steward.grocery.wegmans.credentials import APP_ID, KEY, Credentials

@@ -7,9 +7,9 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from steward.core.call import Call
-from steward.core.database import Row
-from steward.core.service import Json
+from steward.core.calls.call import Call
+from steward.core.calls.service import Json
+from steward.core.storage.database import Row
 from steward.core.text import clip, printable, storable
 from steward.ping.channels.ntfy_layout import OURS, notifications
 from steward.ping.channels.sending import Undelivered, check, request

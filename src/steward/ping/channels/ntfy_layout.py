@@ -5,8 +5,8 @@ from string import ascii_lowercase
 from urllib.parse import urlsplit
 
 from steward.core.addresses import is_loopback
-from steward.core.database import Row
-from steward.core.service import Json
+from steward.core.calls.service import Json
+from steward.core.storage.database import Row
 from steward.core.text import clip, printable
 from steward.ping import choices, records
 from steward.ping.channels import wording

@@ -7,11 +7,12 @@ from urllib.parse import urlsplit
 
 from anyio import to_thread
 
-from steward.core import clock, preferences
+from steward.core import clock
 from steward.core.addresses import public_address
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
+from steward.core.calls.call import Call
 from steward.core.errors import StewardError
+from steward.core.storage import preferences
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip, printable
 from steward.ping import choices, records
 from steward.ping.channels import wording

@@ -30,9 +30,9 @@ async def answer_or_withdraw(terminal: Terminal, ping_id: str, seconds: float | 
 async def _closed(terminal: Terminal, ping_id: str) -> Json:
     import anyio
 
-    from steward.core.turns import pauses
+    from steward.core.locks import backoff
 
-    back_off = pauses(1, LONGEST_PAUSE_SECONDS)
+    back_off = backoff(1, LONGEST_PAUSE_SECONDS)
     while True:
         try:
             state = await terminal.call("wait_for_response", notification_id=ping_id)

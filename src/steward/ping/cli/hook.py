@@ -170,7 +170,7 @@ def _digest(value: object) -> str:
 @contextmanager
 def _marked_as_waiting(event: Json) -> Iterator[None]:
     """PostToolUse follows every tool call. Without this file, it need not open the database."""
-    from steward.core.folders import private_folder
+    from steward.core.disk import private_folder
 
     mark = private_folder(_marks_folder()) / f"{_asker(event)}-{os.getpid()}"
     mark.touch()

@@ -40,7 +40,7 @@ def install_hooks(path: Path | None, remove: bool, as_json: bool) -> None:
 
     Example: steward ping install-hooks
     """
-    from steward.core.saved_text import read_text, write_text
+    from steward.core.disk import read_text, write_text
 
     path = path or Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
     try:

@@ -5,10 +5,10 @@ from typing import Annotated
 import anyio
 from pydantic import Field
 
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core.calls.call import Call
+from steward.core.calls.operation import SPREAD, Operation, RequestId
 from steward.core.errors import StewardError
-from steward.core.operation import SPREAD, Operation, RequestId
+from steward.core.storage.database import Transaction
 from steward.ping import delivery, outbox, questions, records, replies, waiting, workplace
 from steward.ping.models import Asker, Label, PingId, PingState, Question, Removed
 from steward.ping.tables import pings

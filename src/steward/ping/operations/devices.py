@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from steward.core import clock
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
+from steward.core.calls.call import Call
+from steward.core.calls.models import Input, Result
+from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
-from steward.core.models import Input, Result
-from steward.core.operation import Operation
 from steward.core.settings.types import WebAddress
+from steward.core.storage.database import Row, Transaction
 from steward.ping import devices
 from steward.ping.channels import ntfy, webpush
 from steward.ping.channels.sending import Undelivered, in_time

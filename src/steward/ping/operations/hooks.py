@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from steward.core.call import Call
-from steward.core.database import Transaction
-from steward.core.models import Result
-from steward.core.operation import SPREAD, Operation, RequestId
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import SPREAD, Operation, RequestId
+from steward.core.storage.database import Transaction
 from steward.ping import delivery, presence, questions, records
 from steward.ping.models import Kind, Label, Question, Removed
 from steward.ping.operations.agent import LONGEST_LIFE, require_tier

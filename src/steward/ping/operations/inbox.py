@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
+from steward.core.calls.call import Call
+from steward.core.calls.operation import Operation
+from steward.core.calls.paging import Cursor, offset_of, page_of
 from steward.core.errors import StewardError
-from steward.core.operation import Operation
-from steward.core.paging import Cursor, offset_of, page_of
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import fold
 from steward.ping import (
     choices,

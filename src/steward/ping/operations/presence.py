@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from steward.core.call import Call
-from steward.core.database import Transaction
-from steward.core.operation import Operation
+from steward.core.calls.call import Call
+from steward.core.calls.operation import Operation
+from steward.core.storage.database import Transaction
 from steward.ping import (
     delivery,
     outbox,

@@ -1,7 +1,7 @@
 """The person's queue of answers."""
 
-from steward.core.call import Call
-from steward.core.operation import Operation
+from steward.core.calls.call import Call
+from steward.core.calls.operation import Operation
 from steward.ping import queue
 from steward.ping.models import Label, Queue, QueuedAnswer, Removed, Words
 

@@ -6,7 +6,7 @@ from markupsafe import Markup
 from starlette.responses import JSONResponse, Response
 
 from steward.core import launching
-from steward.core.caller import OWNER
+from steward.core.calls.caller import OWNER
 from steward.core.errors import StewardError
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Section, View

@@ -9,12 +9,12 @@ from starlette.datastructures import FormData, QueryParams, UploadFile
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from steward.core import users
-from steward.core.caller import Caller, Origin
+from steward.core.calls import users
+from steward.core.calls.caller import Caller, Origin
+from steward.core.calls.service import Json
 from steward.core.errors import HTTP_STATUS, StewardError
-from steward.core.service import Json
 from steward.core.settings import Settings
-from steward.serving import cookies, downloads
+from steward.serving.http import cookies, downloads
 from steward.serving.pages.rewording import fields_named, reworded
 
 if TYPE_CHECKING:

@@ -12,14 +12,14 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from steward.core import preferences
+from steward.core.calls.files import MEGABYTE, upload_limit_mb
+from steward.core.calls.runtime import Runtime
+from steward.core.calls.service import Service
 from steward.core.errors import HTTP_STATUS, StewardError
-from steward.core.files import MEGABYTE, upload_limit_mb
 from steward.core.logs import report_crash
-from steward.core.runtime import Runtime
-from steward.core.service import Service
-from steward.serving import cookies
-from steward.serving.guard import Guard, bearer_token, refusal
+from steward.core.storage import preferences
+from steward.serving.http import cookies
+from steward.serving.http.guard import Guard, bearer_token, refusal
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, Section, View
 from steward.serving.pages.templating import environment

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
-from steward.core.schema import new_id
+from steward.core.storage.ownership import new_id
 from steward.core.text import clip, counted, printable
 from steward.serving.pages.section import Section
 

@@ -63,7 +63,7 @@ async def export(
 
     Example: steward study export --format anki -o cards.apkg
     """
-    from steward.serving import this_machine
+    from steward.serving import local_files
 
     file = await terminal.call("export_result", id=id, format=kind, category=category)
     content = base64.b64decode(file["content"])
@@ -71,7 +71,7 @@ async def export(
         click.echo(content, nl=False)
         return
     path = output if output and not output.is_dir() else _unused((output or Path()) / Path(file["name"]).name)
-    this_machine.save(path, content)
+    local_files.save(path, content)
     terminal.show({"path": str(path), "size": len(content)}, lambda _: say(f"Wrote {path}."))
 
 

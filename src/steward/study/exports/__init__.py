@@ -4,8 +4,8 @@ import json
 import re
 from typing import Literal
 
+from steward.core.calls.files import Download
 from steward.core.errors import StewardError
-from steward.core.files import Download
 from steward.core.text import fold
 from steward.study.items.shapes import Made
 

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from pydantic import Field
 
-from steward.core.models import Omissible, Result
-from steward.core.paging import encode_cursor
+from steward.core.calls.models import Omissible, Result
+from steward.core.calls.paging import encode_cursor
 from steward.study.commands import Name
 from steward.study.library.contents import Passage
 

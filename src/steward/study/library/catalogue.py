@@ -9,8 +9,8 @@ from functools import cached_property
 
 from sqlalchemy import select
 
-from steward.core.database import Transaction
 from steward.core.errors import StewardError
+from steward.core.storage.database import Transaction
 from steward.core.text import clip, counted, fold
 from steward.study.language import Language
 from steward.study.reading.formats import stem_of

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from sqlalchemy import Executable, bindparam, select, union_all
 
-from steward.core.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction
 from steward.study.library.catalogue import DEFAULT_CATEGORY, Material, Selection
 from steward.study.tables import pages, passages
 

@@ -7,14 +7,15 @@ import anyio
 from anyio import to_thread
 from sqlalchemy import select
 
-from steward.core import jobs, ocr
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core.ai import ocr
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
+from steward.core.calls.files import MEGABYTE, upload_limit_mb
+from steward.core.calls.models import Result
 from steward.core.errors import StewardError
 from steward.core.extras import install_command
-from steward.core.files import MEGABYTE, upload_limit_mb
-from steward.core.models import Result
-from steward.core.schema import new_id
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import new_id
 from steward.study.library import shelving
 from steward.study.library.contents import page_ranges
 from steward.study.library.shelving import Incoming, named

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import ColumnElement, Table, select
 
-from steward.core import clock, preferences
-from steward.core.database import Row, Transaction
-from steward.core.schema import new_id
+from steward.core import clock
+from steward.core.storage import preferences
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import new_id
 from steward.study import tables
 from steward.study.language import Language, detect
 from steward.study.library import catalogue

@@ -8,13 +8,13 @@ import anyio
 from anyio import to_thread
 from pydantic import Field
 
-from steward.core import jobs, paging
-from steward.core.call import Call
+from steward.core.calls import jobs, paging
+from steward.core.calls.call import Call
+from steward.core.calls.files import Upload
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS, require_extra
-from steward.core.files import Upload
-from steward.core.models import Result
-from steward.core.operation import Operation
 from steward.core.text import printable
 from steward.study.library import intake
 from steward.study.library.catalogue import DEFAULT_CATEGORY

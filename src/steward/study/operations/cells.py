@@ -5,9 +5,9 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from steward.core.call import Call
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.study import notebook
 from steward.study.notebook import Cell, CellType
 from steward.study.operations.arguments import CellId

@@ -4,9 +4,9 @@ from typing import Annotated, get_args
 
 from pydantic import Field
 
-from steward.core.call import Call
-from steward.core.models import Completions
-from steward.core.operation import Operation
+from steward.core.calls.call import Call
+from steward.core.calls.models import Completions
+from steward.core.calls.operation import Operation
 from steward.study import commands, completion
 from steward.study.library import catalogue
 

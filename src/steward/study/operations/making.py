@@ -5,9 +5,9 @@ from typing import Annotated
 import anyio
 from pydantic import Field
 
-from steward.core import paging
-from steward.core.call import Call
-from steward.core.operation import Operation
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.operation import Operation
 from steward.study import basis, handover, notebook, running
 from steward.study.answering import MESSAGES_OF_CONTEXT, Message
 from steward.study.asking import Asked, run_line

@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 from sqlalchemy import select
 
-from steward.core import paging
-from steward.core.call import Call
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.files import Download
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError, did_you_mean
-from steward.core.files import Download
-from steward.core.models import Result
-from steward.core.operation import Operation
 from steward.study.library import catalogue, contents, shelving
 from steward.study.library.catalogue import Selection, key_of
 from steward.study.operations.arguments import Category

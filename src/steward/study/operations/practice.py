@@ -6,10 +6,11 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 from sqlalchemy import func, select
 
-from steward.core import clock, paging
-from steward.core.call import Call
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core import clock
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.study import history
 from steward.study.commands import MAX_ITEMS
 from steward.study.items.checks import LONGEST_ANSWER, LONGEST_QUESTION

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from steward.core.app import Prompt
-from steward.core.call import Call
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core.calls.app import Prompt
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.study import basis, handover, notebook
 from steward.study.commands import PURPOSES, Command
 from steward.study.operations.arguments import Count, Difficulty, Language

@@ -2,10 +2,10 @@
 
 from urllib.parse import quote
 
-from steward.core.app import Resource
-from steward.core.call import Call
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core.calls.app import Resource
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.core.text import counted
 from steward.study.library import catalogue
 from steward.study.operations.materials import Filename, get_user_material

@@ -6,11 +6,11 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import func, select
 
-from steward.core import jobs, paging
-from steward.core.call import Call
-from steward.core.files import Download
-from steward.core.models import Result
-from steward.core.operation import Operation
+from steward.core.calls import jobs, paging
+from steward.core.calls.call import Call
+from steward.core.calls.files import Download
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.study import exports, history, running
 from steward.study.commands import Name
 from steward.study.items.shapes import Made, Usage

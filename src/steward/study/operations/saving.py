@@ -7,11 +7,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from steward.core import paging
-from steward.core.call import Call
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Input
+from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
-from steward.core.models import Input
-from steward.core.operation import Operation
 from steward.study import basis, history
 from steward.study.commands import MAX_ITEMS, Command
 from steward.study.items import checks

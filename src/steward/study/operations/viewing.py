@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from steward.core import paging
-from steward.core.call import Call
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
-from steward.core.models import Result
-from steward.core.operation import Operation
 from steward.study import completion, history, line, notebook
 from steward.study.items.quotes import find_quote
 from steward.study.items.shapes import Made

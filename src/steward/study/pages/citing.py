@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-from steward.core.service import Json
+from steward.core.calls.service import Json
 from steward.serving.pages.templating import markdown
 
 # Private-use characters carry the marks through Markdown and escaping.

@@ -2,7 +2,7 @@
 
 from starlette.responses import HTMLResponse, Response
 
-from steward.core import paging
+from steward.core.calls import paging
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
 from steward.study.operations.viewing import CELLS_ON_A_PAGE

@@ -4,7 +4,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from steward.core import paging
+from steward.core.calls import paging
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
 from steward.study.pages.wording import done, show, table

@@ -5,9 +5,9 @@ from collections import defaultdict
 from sqlalchemy import select
 
 from steward.core import clock
-from steward.core.database import Transaction
-from steward.core.models import Result
-from steward.core.schema import new_id
+from steward.core.calls.models import Result
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import new_id
 from steward.study.items.shapes import Source
 from steward.study.library.contents import page_ranges
 from steward.study.tables import attempts

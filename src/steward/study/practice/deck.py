@@ -8,8 +8,8 @@ from typing import Literal
 from sqlalchemy import ColumnElement, select, true
 
 from steward.core import clock
-from steward.core.database import Row, Transaction
 from steward.core.errors import StewardError, did_you_mean
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip, fold
 from steward.study.items.checks import comparable
 from steward.study.items.shapes import RULES, Evidence, Flashcard, Made, Source

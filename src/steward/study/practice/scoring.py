@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from steward.core.database import Transaction
+from steward.core.calls.models import Omissible, Result
 from steward.core.errors import StewardError
-from steward.core.models import Omissible, Result
+from steward.core.storage.database import Transaction
 from steward.core.text import clip, counted
 from steward.study.items.checks import comparable
 from steward.study.items.shapes import Made, Question, Source

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from anyio import to_thread
 from sqlalchemy import exists, func, select
 
-from steward.core import jobs, preferences
-from steward.core.call import Call
-from steward.core.database import Row, Transaction
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
 from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS
-from steward.core.schema import new_id
 from steward.core.settings import Settings
+from steward.core.storage import preferences
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import new_id
 from steward.study.tables import materials, passages, vectors
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ async def embed_passages(call: Call, job: jobs.Job) -> None:
     done, total = await call.read(progress, name)
     while batch := await call.read(_without_vectors):
         call.progress(done, total, "Embedding passages")
-        model = await to_thread.run_sync(call.runtime.keep(Embedder).load, abandon_on_cancel=True)
+        model = await to_thread.run_sync(call.runtime.singleton(Embedder).load, abandon_on_cancel=True)
         texts = [f"{row.heading}. {row.text}" if row.heading else row.text for row in batch]
         windows = [
             (await to_thread.run_sync(model.embed, text)).astype(STORED_AS).tobytes() for text in texts

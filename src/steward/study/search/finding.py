@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from steward.core import preferences
-from steward.core.call import Call
+from steward.core.calls.call import Call
+from steward.core.storage import preferences
 from steward.study.language import ASKING_WORDS, FUNCTION_WORDS, detect
 from steward.study.library import contents
 from steward.study.library.catalogue import Selection
@@ -54,7 +54,7 @@ def search(
     call: Call, query: str, within: Sequence[Selection], limit: int, *, by_meaning: bool = True
 ) -> Found:
     """With nothing `within`, all materials are searched."""
-    indexes = call.runtime.keep(Indexes)
+    indexes = call.runtime.singleton(Indexes)
     index, terms = indexes.of(call.tx), query_terms(query)
     if index is None or not terms:
         return Found([])
@@ -92,7 +92,7 @@ def _allowed(index: UserIndex, within: Sequence[Selection]) -> Array:
 
 def _similarities(call: Call, index: UserIndex, query: str) -> Array | None:
     version = preferences.get(call.tx, embedding.VERSION)
-    model = call.runtime.keep(embedding.Embedder).at_hand() if version else None
+    model = call.runtime.singleton(embedding.Embedder).at_hand() if version else None
     meanings = model and index.meanings(call.tx, version, call.settings.embedding_model, model.dimensions)
     if not model or not meanings:
         return None

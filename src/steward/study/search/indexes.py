@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from steward.core import preferences
-from steward.core.database import Transaction
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
+from steward.core.storage import preferences
+from steward.core.storage.database import Transaction
 from steward.study.library import catalogue
 from steward.study.library.catalogue import Catalogue
 from steward.study.search import embedding

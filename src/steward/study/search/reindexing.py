@@ -2,10 +2,10 @@
 
 from sqlalchemy import select
 
-from steward.core import preferences
-from steward.core.database import Transaction
-from steward.core.schema import new_id
 from steward.core.settings import Settings
+from steward.core.storage import preferences
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import new_id
 from steward.study.library import catalogue
 from steward.study.reading.document import Cut
 from steward.study.reading.formats import stem_of

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from steward.core.database import Row
+from steward.core.storage.database import Row
 from steward.study.language import Language, detect, sentences, words
 from steward.study.reading.document import Cut
 from steward.study.search.terms import terms_of

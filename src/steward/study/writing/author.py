@@ -8,11 +8,12 @@ from typing import TypeVar
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from steward.core import jobs, language_model
-from steward.core.call import Call
-from steward.core.database import Transaction
+from steward.core.ai import language_model
+from steward.core.ai.language_model import Reply, UnusableReply
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
 from steward.core.errors import StewardError
-from steward.core.language_model import Reply, UnusableReply
+from steward.core.storage.database import Transaction
 from steward.study import history
 from steward.study.commands import FEWEST_WORDS, MOST_WORDS
 from steward.study.items import checks, quotes

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from steward.core.caller import Caller
-from steward.core.database import Transaction
+from steward.core.ai.language_model import LanguageModel, estimate_tokens
+from steward.core.calls.caller import Caller
 from steward.core.errors import StewardError
-from steward.core.language_model import LanguageModel, estimate_tokens
-from steward.core.limits import RateLimit
+from steward.core.storage.database import Transaction
+from steward.core.storage.limits import RateLimit
 from steward.study.language import sentences
 from steward.study.library.contents import Passage
 

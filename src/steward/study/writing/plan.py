@@ -4,7 +4,7 @@ import math
 import random
 from dataclasses import dataclass
 
-from steward.core.language_model import LanguageModel
+from steward.core.ai.language_model import LanguageModel
 from steward.study.basis import Basis, evenly
 from steward.study.commands import USUAL_COUNTS, Command
 from steward.study.language import NAMES

@@ -1,0 +1,1 @@
+"""Language models, OCR and the pictures that both read."""

@@ -1,0 +1,95 @@
+"""An operation's first argument: the caller, the caller's data, and a way to report progress."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Concatenate, ParamSpec, TypeVar
+
+import anyio
+from pydantic import BaseModel
+
+from steward.core.calls import users
+from steward.core.calls.caller import Caller, Origin
+from steward.core.calls.events import Progress, Text
+from steward.core.calls.runtime import Runtime
+from steward.core.settings import Settings
+from steward.core.storage.database import Transaction
+from steward.core.storage.replay import Request
+from steward.core.storage.wakeups import Sweep, Watch
+
+P = ParamSpec("P")
+T = TypeVar("T")
+R = TypeVar("R", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Call:
+    runtime: Runtime
+    origin: Origin
+    start_worker: Callable[[], None]
+    request: Request | None = None
+    _transaction: Transaction | None = None
+
+    @property
+    def caller(self) -> Caller:
+        return self.origin.caller
+
+    @cached_property
+    def settings(self) -> Settings:
+        return users.settings_of(self.caller, self.runtime.settings)
+
+    @property
+    def tx(self) -> Transaction:
+        """The transaction that a synchronous operation runs in."""
+        assert self._transaction is not None, "An async operation uses call.read and call.write."
+        return self._transaction
+
+    def within(self, tx: Transaction) -> "Call":
+        return replace(self, _transaction=tx)
+
+    def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
+        self.origin.listener(Progress(done, total, message))
+
+    def stream(self, text: str) -> None:
+        self.origin.listener(Text(text))
+
+    async def read(
+        self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work(tx, ...)` in a thread, on one snapshot of the caller's data."""
+        return await self.runtime.as_user(self.caller.id, lambda tx: work(tx, *args, **kwargs))
+
+    async def write(
+        self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work(tx, ...)` in a thread. All of it is on disk when this returns, or none of it."""
+        return await self.runtime.as_user(self.caller.id, lambda tx: work(tx, *args, **kwargs), write=True)
+
+    async def commit(
+        self, work: Callable[Concatenate[Transaction, P], R], *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        """The `write` that makes a replayable operation's result: once per `request_id`."""
+        if (request := self.request) is None:
+            return await self.write(work, *args, **kwargs)
+        return await self.write(lambda tx: request.once(tx, lambda: work(tx, *args, **kwargs)))
+
+    def watch(self, topic: str, sweep: Sweep | None = None) -> AbstractContextManager[Watch]:
+        """Hear of the caller's `tx.signal(topic)`."""
+        return self.runtime.wakeups.watch(f"{self.caller.id}/{topic}", sweep)
+
+    def seconds_until(self, deadline: float) -> float:
+        """What is left of a wait: nothing, once the server is stopping. A job is handed on instead."""
+        if self.runtime.wakeups.closing and self.origin.via != "job":
+            return 0
+        return max(0, deadline - anyio.current_time())
+
+    async def until(
+        self, topic: str, look: Callable[[Transaction], T], finished: Callable[[T], bool], seconds: float
+    ) -> T:
+        """Look at each signal, until what is seen is finished or time is up. Returns the last look."""
+        deadline = anyio.current_time() + seconds
+        with self.watch(topic) as watch:
+            while not finished(seen := await self.read(look)) and (rest := self.seconds_until(deadline)):
+                await watch.changed(rest)
+        return seen

@@ -1,0 +1,48 @@
+"""Who calls, and by which way in."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from steward.core.calls.events import Listener, ignore
+
+Via = Literal["mcp", "cli", "api", "job"]
+"""`cli` is a command in this very process. A remote command arrives as `api`."""
+
+
+@dataclass(frozen=True)
+class OwnSettings:
+    """What a user has chosen in place of the server's settings."""
+
+    model: str | None = None
+    model_base_url: str | None = None
+    sealed_key: str | None = None
+    currency: str | None = None
+
+
+@dataclass(frozen=True)
+class Caller:
+    id: str
+    name: str
+    admin: bool = False
+    tier: str = "free"
+    read_only: bool = False
+    apps: frozenset[str] | None = None
+    """What the token is limited to. Such a token cannot manage the account either."""
+    own: OwnSettings = OwnSettings()
+
+    def may_use(self, app: str) -> bool:
+        return self.apps is None or app in self.apps
+
+
+OWNER = Caller("owner", "owner", admin=True, tier="pro")
+
+
+@dataclass(frozen=True)
+class Origin:
+    caller: Caller
+    via: Via
+    seconds: float
+    """How long this caller can be kept waiting."""
+    listener: Listener = ignore
+    client: str | None = None
+    """What an MCP client calls itself."""

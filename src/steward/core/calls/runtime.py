@@ -1,0 +1,66 @@
+"""What the calls of one process share."""
+
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager, closing
+from typing import Any, TypeVar
+
+from anyio import to_thread
+from anyio.abc import TaskGroup
+
+from steward.core.settings import Settings
+from steward.core.storage.database import Database, Transaction
+from steward.core.storage.wakeups import Wakeups
+from steward.core.tasks import background_tasks
+
+T = TypeVar("T")
+
+
+class Runtime:
+    def __init__(self, settings: Settings, database: Database, tasks: TaskGroup, cleanup: ExitStack) -> None:
+        self.settings = settings
+        self.database = database
+        self.tasks = tasks
+        self.wakeups = Wakeups(database, tasks, settings.poll_seconds)
+        self._cleanup = cleanup
+        self._singletons: dict[object, Any] = {}
+        self._making = threading.RLock()
+        self._started: set[str] = set()
+
+    def singleton(self, make: Callable[[Settings], T]) -> T:
+        """This process's one `make(settings)`, such as a cache. Its `close`, if any, is called at the end."""
+        with self._making:
+            if make not in self._singletons:
+                self._singletons[make] = make(self.settings)
+                if close := getattr(self._singletons[make], "close", None):
+                    self._cleanup.callback(close)
+            made: T = self._singletons[make]
+            return made
+
+    def start_once(self, name: str, task: Callable[..., Any], *arguments: object) -> None:
+        """Run a task until the process ends, unless one of that name was started."""
+        if name not in self._started:
+            self._started.add(name)
+            self.tasks.start_soon(task, *arguments, name=name)
+
+    async def as_user(self, owner: str, work: Callable[[Transaction], T], *, write: bool = False) -> T:
+        """Run `work` in a thread, inside one transaction."""
+
+        def in_transaction() -> T:
+            with self.database.as_user(owner, write=write) as tx:
+                return work(tx)
+
+        return await to_thread.run_sync(in_transaction)
+
+    async def read_as_system(self, work: Callable[[Transaction], T]) -> T:
+        return await self.as_user("", work)
+
+    async def write_as_system(self, work: Callable[[Transaction], T]) -> T:
+        return await self.as_user("", work, write=True)
+
+
+@asynccontextmanager
+async def running(settings: Settings) -> AsyncIterator[Runtime]:
+    with closing(Database(settings)) as database, ExitStack() as cleanup:
+        async with background_tasks() as tasks:
+            yield Runtime(settings, database, tasks, cleanup)

@@ -1,0 +1,146 @@
+"""What is particular to PostgreSQL. Settings and locks last one transaction, as poolers require."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import anyio
+import sqlalchemy as sa
+
+from steward.core.errors import StewardError
+from steward.core.extras import require_extra
+from steward.core.storage import row_security
+
+log = logging.getLogger(__name__)
+
+_ENTER = (
+    "SELECT set_config('role', :role, true), set_config('search_path', 'steward', true), "
+    "set_config('steward.owner', :owner, true), set_config('steward.system', (:owner = '')::text, true)"
+)
+_BEGIN_READING = sa.text(_ENTER)
+# One writer per user at a time, as on SQLite, so that "check, then write" is safe on both.
+_BEGIN_WRITING = sa.text(f"{_ENTER}, pg_advisory_xact_lock(hashtextextended('steward/' || :owner, 0))")
+_NOTIFY = sa.text("SELECT pg_notify('steward', :signal)")
+SECONDS_BEFORE_LISTENING_AGAIN = 1
+CONNECTIONS = 15
+
+
+class Postgres:
+    def __init__(self, url: str, listen_url: str | None = None) -> None:
+        require_extra("postgres", "psycopg", "PostgreSQL")
+        self._url = _parsed(url, "STEWARD_DATABASE_URL")
+        self._listen_url = _parsed(listen_url, "STEWARD_LISTEN_URL") if listen_url else self._url
+        self._wake_here: Callable[[str], object] | None = None
+        self.engine = sa.create_engine(
+            self._url.set(drivername="postgresql+psycopg"),
+            connect_args={"prepare_threshold": None, "connect_timeout": 10, "client_encoding": "utf8"},
+            # A connection above the pool's size would be closed after each transaction, and made again.
+            pool_size=CONNECTIONS,
+            max_overflow=0,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
+        sa.event.listen(self.engine, "connect", _drop_notices)
+        self._snapshots = self.engine.execution_options(isolation_level="REPEATABLE READ")
+        self._roles: row_security.Roles | None = None
+
+    @contextmanager
+    def transaction(self, owner: str, write: bool) -> Iterator[sa.Connection]:
+        assert self._roles is not None, "`upgrade` comes first."
+        role = self._roles.user if owner else self._roles.system
+        with self._begin(role, owner, write) as connection:
+            yield connection
+
+    def _begin(self, role: str, owner: str, write: bool, may_retry: bool = True) -> sa.Connection:
+        connection = (self.engine if write else self._snapshots).connect()
+        try:
+            connection.execute(_BEGIN_WRITING if write else _BEGIN_READING, {"role": role, "owner": owner})
+        except BaseException as error:
+            connection.close()
+            # This first statement does the work of a ping: after a restart, the pool's connections are dead.
+            if may_retry and isinstance(error, sa.exc.DBAPIError) and error.connection_invalidated:
+                return self._begin(role, owner, write, may_retry=False)
+            raise
+        return connection
+
+    def commit(self, connection: sa.Connection, signals: Collection[str]) -> None:
+        for signal in signals:
+            connection.execute(_NOTIFY, {"signal": signal})
+        connection.commit()
+        # Behind a transaction pooler no NOTIFY comes back, so this process's own waiters are told directly.
+        if wake := self._wake_here:
+            for signal in signals:
+                wake(signal)
+
+    async def listen(self, on_signal: Callable[[str | None], None]) -> None:
+        """Pass on each signal. None means that any signal may have been missed."""
+        loop = asyncio.get_running_loop()
+        self._wake_here = lambda signal: loop.call_soon_threadsafe(on_signal, signal)
+        on_signal(None)
+        try:
+            await self._keep_listening(on_signal)
+        finally:
+            self._wake_here = None
+
+    async def _keep_listening(self, on_signal: Callable[[str | None], None]) -> None:
+        import psycopg
+
+        url = self._listen_url.set(drivername="postgresql").render_as_string(hide_password=False)
+        while True:
+            try:
+                # A connection that is cancelled half made is left open.
+                with anyio.CancelScope(shield=True):
+                    connection = await psycopg.AsyncConnection.connect(
+                        url, autocommit=True, connect_timeout=10
+                    )
+                try:
+                    with anyio.CancelScope(shield=True):
+                        await connection.execute("LISTEN steward")
+                    on_signal(None)
+                    while True:
+                        await anyio.wait_readable(connection.fileno())
+                        connection.pgconn.consume_input()
+                        while notice := connection.pgconn.notifies():
+                            on_signal(notice.extra.decode())
+                finally:
+                    connection.pgconn.finish()
+            except psycopg.Error as error:
+                log.debug("Not listening for wake-ups: %s", error)
+                await anyio.sleep(SECONDS_BEFORE_LISTENING_AGAIN)
+
+    @contextmanager
+    def upgrading(self) -> Iterator[sa.Connection]:
+        with self._begin("none", "", write=True) as connection:
+            yield connection
+            self._roles = row_security.enforce(connection)
+            connection.commit()
+
+    def begin_upgrade(self, connection: sa.Connection, revision: str | None) -> None:
+        if not sa.inspect(connection).has_schema("steward"):
+            connection.execute(sa.schema.CreateSchema("steward"))
+
+    def is_outage(self, error: BaseException) -> bool:
+        import psycopg
+
+        refusals = (psycopg.errors.InsufficientPrivilege, psycopg.errors.ReadOnlySqlTransaction)
+        return isinstance(error, (psycopg.OperationalError, sa.exc.TimeoutError, *refusals))
+
+    def describe_outage(self, error: BaseException) -> str:
+        return (
+            "Cannot use the PostgreSQL database; the log has its reason. "
+            "Try again, or check STEWARD_DATABASE_URL and that the server runs."
+        )
+
+
+def _parsed(url: str, variable: str) -> sa.URL:
+    with suppress(sa.exc.ArgumentError, ValueError):
+        if (parsed := sa.make_url(url)).get_backend_name() in ("postgres", "postgresql"):
+            return parsed
+    raise StewardError("VALIDATION_ERROR", f"{variable} must look like postgresql://USER:PASSWORD@HOST/NAME.")
+
+
+def _drop_notices(connection: Any, record: object) -> None:
+    """A pooler hands the session that ran LISTEN to any client, and psycopg would keep all that it hears."""
+    connection.add_notify_handler(lambda notice: None)

@@ -1,0 +1,1 @@
+"""Steward on this computer: assistants, extras, the login service and the doctor."""

@@ -1,0 +1,77 @@
+"""What a client needs to know to launch each app."""
+
+from collections.abc import Sequence
+
+from steward.core import launching
+from steward.core.errors import StewardError
+from steward.core.settings import Settings
+from steward.installation.clients.config_file import ConfigFile, Entry
+from steward.installation.clients.known import Client
+
+READ_ONLY = "--read-only"
+
+
+def server_name(app: str) -> str:
+    return f"steward-{app}"
+
+
+def entry_for(client: Client, app: str, settings: Settings, read_only: bool | None, old: Entry) -> Entry:
+    """What the user has added to the `old` entry stays, and so do the time limits in it."""
+    program, *start = launching.command()
+    if read_only is None:
+        read_only = READ_ONLY in (old.get("args") or [])
+    # A variable would overrule the wait that the user chose in `config.toml`.
+    waits = app == "ping" and "max_wait_seconds" not in settings.model_fields_set
+    wait = {"STEWARD_MAX_WAIT_SECONDS": str(client.wait_seconds)} if waits else {}
+    variables = wait | (old.get("env") or {}) | launching.variables(settings)
+    launch: Entry = {"command": program, "args": [*start, "mcp", app, *([READ_ONLY] if read_only else [])]}
+    if variables:
+        launch["env"] = variables
+    return {**launch, **client.fields, **(client.patience if app == "ping" else {}), **old, **launch}
+
+
+def entries_for(
+    file: ConfigFile, apps: Sequence[str], settings: Settings, read_only: bool | None
+) -> dict[str, Entry]:
+    entries = {}
+    for app in apps:
+        old = file.servers.get(server_name(app), {})
+        if old != {} and not is_launchable(old):
+            raise StewardError(
+                "CONFLICT",
+                f"{file.path} has a {server_name(app)} that launches no command, such as a hosted one. "
+                f"It is unchanged. To replace it, first run: steward uninstall {file.client.name} {app}",
+            )
+        entries[server_name(app)] = entry_for(file.client, app, settings, read_only, old)
+    return entries
+
+
+def other_data(client: Client, app: str, entry: Entry, settings: Settings) -> str | None:
+    """The cause and the remedy, if the entry leads to other data than this terminal's."""
+    theirs, ours = entry.get("env") or {}, launching.variables(settings)
+    for name in ("STEWARD_HOME", "STEWARD_URL", "XDG_DATA_HOME"):
+        if theirs.get(name) == ours.get(name) or (name, theirs.get(name)) == ("STEWARD_URL", settings.url):
+            continue
+        # Installing alone never drops a variable, since that would hide the data from the assistant.
+        steps = ["install"] if name in ours else ["uninstall", "install"]
+        commands = ", then ".join(launching.as_typed(step, client.name, app) for step in steps)
+        return (
+            f"It is not on this terminal's data: its {name} is {theirs.get(name, 'not set')}, and here it is "
+            f"{ours.get(name, 'not set')}. If it should be, run {commands}"
+        )
+    return None
+
+
+def switched_off(entry: Entry) -> str | None:
+    if entry.get("disabled") is True or entry.get("enabled") is False:
+        return "It is switched off. Switch it on in the assistant."
+    return None
+
+
+def is_launchable(entry: object) -> bool:
+    return (
+        isinstance(entry, dict)
+        and isinstance(entry.get("command"), str)
+        and isinstance(entry.get("args") or [], list)
+        and isinstance(entry.get("env") or {}, dict)
+    )

@@ -1,0 +1,140 @@
+"""The gateway: any operation as one HTTP request."""
+
+import asyncio
+import json
+import math
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+import anyio
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+
+from steward.core.calls.arguments import validate
+from steward.core.calls.caller import Caller, Origin
+from steward.core.calls.events import Event, Progress, relayed
+from steward.core.calls.files import MEGABYTE, Download, upload_limit_mb
+from steward.core.calls.models import Input
+from steward.core.calls.service import Json, Service
+from steward.core.errors import StewardError
+from steward.core.settings import Settings
+from steward.serving.http.downloads import attachment
+from steward.serving.http.guard import failure, refusal
+from steward.serving.local_files import file_argument, refuse_path
+from steward.serving.results import compact
+
+LONGEST_WAIT_SECONDS = 3600
+
+
+class Envelope(Input):
+    tool: str
+    args: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies it
+
+
+def json_limit(file_mb: int) -> int:
+    """The size of a body that holds such a file as base64."""
+    return (file_mb * 4 // 3 + 2) * MEGABYTE
+
+
+def too_large(file_mb: int) -> StewardError:
+    return StewardError(
+        "TOO_LARGE", f"The request is too large: its files may have {file_mb} MB in all. Send less at a time."
+    )
+
+
+class Gateway:
+    def __init__(self, service: Service, settings: Settings) -> None:
+        self._service = service
+        self._settings = settings
+
+    async def call(self, request: Request) -> Response:
+        """`POST /api/APP`, with `{"tool": NAME, "args": {...}}`."""
+        try:
+            envelope = validate(Envelope, _json_object(await _body(request), "The body"))
+            return await self._answer(request, envelope.tool, envelope.args)
+        except StewardError as error:
+            return refusal(error)
+
+    async def upload(self, request: Request) -> Response:
+        """`PUT /api/APP/TOOL?name=FILE&args=JSON`, with the file's bytes as the body."""
+        try:
+            operation = self._service.app.operation(request.path_params["tool"])
+            if (argument := file_argument(operation)) is None:
+                raise StewardError("VALIDATION_ERROR", f"{operation.name} takes no file. POST it as JSON.")
+            arguments = _json_object(request.query_params.get("args", "{}"), "args")
+            file_mb = upload_limit_mb(self._settings, request.scope["caller"])
+            is_declared_over = int(request.headers.get("content-length", 0)) > file_mb * MEGABYTE
+            if is_declared_over or len(content := await _body(request)) > file_mb * MEGABYTE:
+                raise too_large(file_mb)
+            file = {"name": request.query_params.get("name", ""), "content": content}
+            arguments[argument] = file if argument == "file" else [file]
+            return await self._answer(request, operation.name, arguments)
+        except StewardError as error:
+            return refusal(error)
+
+    async def _answer(self, request: Request, name: str, arguments: Json) -> Response:
+        refuse_path(self._service.app.operation(name), arguments)
+        origin = self._origin(request.scope["caller"], request.headers)
+        accepted = request.headers.get("accept", "")
+        if "text/event-stream" in accepted:
+            return self._events(origin, name, arguments)
+        result = await self._service.invoke(origin, name, arguments)
+        if "application/octet-stream" in accepted and result.keys() >= Download.model_fields.keys():
+            return attachment(result)
+        return JSONResponse({"success": True, "data": result})
+
+    def _origin(self, caller: Caller, headers: Mapping[str, str]) -> Origin:
+        try:
+            seconds = float(headers.get("steward-wait", self._settings.max_wait_seconds))
+        except ValueError:
+            seconds = math.nan
+        if not 0 <= seconds <= LONGEST_WAIT_SECONDS:
+            raise StewardError(
+                "VALIDATION_ERROR", f"Steward-Wait must be 0 to {LONGEST_WAIT_SECONDS} seconds."
+            )
+        return Origin(caller, "mcp" if headers.get("steward-via") == "mcp" else "api", seconds)
+
+    def _events(self, origin: Origin, name: str, arguments: Json) -> Response:
+        events: asyncio.Queue[ServerSentEvent] = asyncio.Queue()
+
+        async def send(event: Event) -> None:
+            kind = "progress" if isinstance(event, Progress) else "text"
+            events.put_nowait(ServerSentEvent(compact(asdict(event)), event=kind))
+
+        async def run() -> None:
+            async with relayed(send) as listener:
+                try:
+                    data = await self._service.invoke(replace(origin, listener=listener), name, arguments)
+                    envelope = {"success": True, "data": data}
+                except StewardError as error:
+                    envelope = failure(error)
+            events.put_nowait(ServerSentEvent(compact(envelope), event="result"))
+            # The response ends with the first of its tasks, which must be the one that sends.
+            await anyio.sleep_forever()
+
+        async def stream() -> AsyncIterator[ServerSentEvent]:
+            while (event := await events.get()).event != "result":
+                yield event
+            yield event
+
+        return EventSourceResponse(stream(), data_sender_callable=run)
+
+
+async def _body(request: Request) -> bytes:
+    """`RequestLimits` limits its size."""
+    try:
+        return await request.body()
+    except ClientDisconnect:
+        raise StewardError("VALIDATION_ERROR", "The request was cut off. Send it again.") from None
+
+
+def _json_object(text: str | bytes, what: str) -> Json:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise StewardError("VALIDATION_ERROR", f"{what} must be a JSON object.")
+    return value

@@ -1,0 +1,1 @@
+"""The client side: using an app on another machine, and signing in there."""
