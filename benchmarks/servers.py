@@ -7,10 +7,10 @@ from pathlib import Path
 
 from mcp import StdioServerParameters
 
-from steward.core.settings import Settings
 from tests.support.assistant import connected
 from tests.support.installation import Installation
 from tests.support.loopback import refusing
+from tests.support.settings import Settings
 
 FLOORS = Path(__file__).with_name("floors")
 

@@ -13,15 +13,10 @@ from uv import find_uv_bin
 
 from steward import __version__
 from steward.apps import APPS, build
+from steward.core.manifest import manifests
 
 ROOT = Path(__file__).resolve().parents[1]
 ICON = ROOT / "src/steward/serving/pages/static/icon-512.png"
-DESCRIPTIONS = {
-    "cellar": "Keep a wine collection: what you have, where it lies, and when to drink it.",
-    "grocery": "Look up aisles, prices and labels in a Wegmans store.",
-    "study": "Turn your lecture files into cited answers, tests and flashcards.",
-    "ping": "Let an agent ask you a question, and answer it from your phone.",
-}
 
 
 def release(folder: Path) -> None:
@@ -64,7 +59,7 @@ def manifest(app: str) -> dict[str, object]:
         "name": f"steward-{app}",
         "display_name": f"Steward {built.title}",
         "version": __version__,
-        "description": DESCRIPTIONS[app],
+        "description": manifests()[app].summary,
         "author": {"name": "The Steward project"},
         "license": "MIT",
         "icon": "icon.png",

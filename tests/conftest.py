@@ -10,7 +10,6 @@ import pytest
 
 from steward.core import clock
 from steward.core.calls.caller import Caller
-from steward.core.settings import Settings
 from steward.core.storage.database import Database
 from steward.core.storage.tables import users
 from tests.support import guard
@@ -18,6 +17,7 @@ from tests.support.home import move_home
 from tests.support.installation import Installation
 from tests.support.loopback import refusing
 from tests.support.postgres import migrate, running_postgres
+from tests.support.settings import Settings
 from tests.support.web import web_server
 
 guard.install()

@@ -60,10 +60,14 @@ def test_a_server_imports_no_other_app_and_nothing_heavy(steward, app):
     loaded = set(
         subprocess.check_output([sys.executable, "-c", script], env=steward.environment, text=True).split()
     )
-    others = {f"steward.{other}" for other in APPS if other != app}
+    # Of the other apps it reads the manifest and the settings, and no more.
+    prefixes = tuple(f"steward.{other}." for other in APPS if other != app)
+    others = {name for name in loaded if name.startswith(prefixes) and not name.endswith(".settings")}
     assert not loaded & {
         *others,
         "alembic",
+        "babel",
+        "chardet",
         "numpy",
         "openpyxl",
         "pypdfium2",

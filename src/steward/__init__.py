@@ -2,4 +2,5 @@
 
 __version__ = "0.1.0"
 
-APPS = ("cellar", "grocery", "study", "ping")
+APP_PACKAGES = ["steward.cellar", "steward.grocery", "steward.study", "steward.ping"]
+"""The one list of the apps. Each package has a `MANIFEST`."""

@@ -1,11 +1,10 @@
-"""The one place where the apps are listed, built and joined."""
+"""Building the apps from their manifests, and joining them."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from steward import APPS as APPS
+from steward.core.manifest import manifests
 
 if TYPE_CHECKING:
     from steward.core.calls.app import App
@@ -16,26 +15,15 @@ if TYPE_CHECKING:
     from steward.serving.web import Served
 
 
+APPS = tuple(manifests())
+
+
 def build(name: str) -> "App":
     """Only the app that is asked for is imported."""
-    match name:
-        case "cellar":
-            from steward.cellar.app import build_cellar
-
-            return build_cellar(notify=_notify_through_ping)
-        case "grocery":
-            from steward.grocery.app import build_grocery
-
-            return build_grocery()
-        case "study":
-            from steward.study.app import build_study
-
-            return build_study()
-        case "ping":
-            from steward.ping.app import build_ping
-
-            return build_ping()
-    raise ValueError(f"There is no app {name!r}.")
+    joins = {"cellar": {"notify": _notify_through_ping}}
+    manifest = manifests()[name]
+    app: App = manifest.load(manifest.builder)(**joins.get(name, {}))
+    return app
 
 
 def served() -> "Served":
@@ -43,22 +31,20 @@ def served() -> "Served":
     from steward.accounts.app import build_account
     from steward.accounts.identity import caller_of
     from steward.accounts.oauth.routes import account_routes
-    from steward.serving.pages.home import HOME
+    from steward.accounts.pages import SECTION as ACCOUNT
+    from steward.serving.pages.home import home_section
     from steward.serving.web import Served
 
-    sections = [import_module(f"steward.{name}.pages").SECTION for name in (*APPS, "accounts")]
-    return Served(
-        [build(name) for name in APPS], caller_of, [HOME, *sections], [build_account()], account_routes
-    )
+    pages = [app.load(app.pages) for app in manifests().values()]
+    sections = [home_section(pages), *pages, ACCOUNT]
+    return Served([build(name) for name in APPS], caller_of, sections, [build_account()], account_routes)
 
 
 def reindex(tx: "Transaction", settings: "Settings") -> None:
     """Work out again what the apps derive from a user's rows."""
-    from steward.cellar import derived
-    from steward.study.search import reindexing
-
-    derived.refresh_all(tx)
-    reindexing.reindex(tx, settings)
+    for app in manifests().values():
+        if app.reindexer:
+            app.load(app.reindexer)(tx, settings)
 
 
 @asynccontextmanager
@@ -69,12 +55,8 @@ async def connect(name: str, settings: "Settings") -> AsyncIterator["Service"]:
         from steward.serving.remote.service import remote_service
 
         async with remote_service(build(name), settings) as service, background_tasks() as tasks:
-            if name == "ping":
-                from steward.ping.courier import Courier
-
-                yield Courier(service, settings, tasks)
-            else:
-                yield service
+            app = manifests()[name]
+            yield app.load(app.offline_service)(service, settings, tasks) if app.offline_service else service
     else:
         from steward.core.calls.runtime import running
         from steward.core.calls.service import LocalService

@@ -5,7 +5,7 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -14,9 +14,9 @@ from click.shell_completion import CompletionItem
 from steward import __version__
 from steward.apps import APPS, connect, served
 from steward.core.errors import StewardError
-from steward.serving.terminal import note
+from steward.core.manifest import manifests
+from steward.serving.terminal import TERMINAL, note
 
-# Each is the `commands` of its module, or what follows the colon.
 _GROUPS = {
     "install": ("steward.installation.clients.cli:install", "Connect an assistant to Steward."),
     "uninstall": ("steward.installation.clients.cli:uninstall", "Take Steward out of an assistant."),
@@ -26,12 +26,9 @@ _GROUPS = {
     "completion": ("steward.installation.cli:completion", "Make Tab complete these commands."),
     "backup": ("steward.backup.cli:backup", "Save all your data in one file."),
     "restore": ("steward.backup.cli:restore", "Check a backup, and bring its data back."),
-    "cellar": ("steward.cellar.cli", "Manage a wine collection."),
-    "grocery": ("steward.grocery.cli", "Look things up in a Wegmans store."),
-    "study": ("steward.study.cli", "Ask your own materials, and practise."),
-    "ping": ("steward.ping.cli", "Answer your agents, and set up your phone."),
-    "auth": ("steward.serving.remote.cli", "Sign in to a hosted server."),
-    "admin": ("steward.accounts.cli", "Manage users and tokens."),
+    **{name: (f"{app.package}.{app.commands}", app.summary) for name, app in manifests().items()},
+    "auth": ("steward.serving.remote.cli:commands", "Sign in to a hosted server."),
+    "admin": ("steward.accounts.cli:commands", "Manage users and tokens."),
 }
 INTERRUPTED = 130
 
@@ -44,8 +41,7 @@ class _Steward(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _GROUPS:
-            module, _, name = _GROUPS[cmd_name][0].partition(":")
-            command: click.Command = getattr(import_module(module), name or "commands")
+            command: click.Command = resolve_name(_GROUPS[cmd_name][0])
             return command
         return super().get_command(ctx, cmd_name)
 
@@ -67,7 +63,7 @@ class _Steward(click.Group):
         try:
             return super().invoke(ctx)
         except StewardError as error:
-            note(str(error))
+            note(f"{error.code}: {TERMINAL.say(error.message)}")
             ctx.exit(1)
         except (KeyboardInterrupt, click.Abort):
             ctx.exit(INTERRUPTED)

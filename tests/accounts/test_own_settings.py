@@ -77,7 +77,7 @@ def test_postgresql_stores_no_key_without_a_secret(postgres, settings):
         Installation(hosted).quickly("admin", "add-user", "ola")
         token = Installation(hosted).quickly("admin", "token", "ola").stdout.strip()
         with web_server(None, hosted) as site, signed_in(replace(site, token=token)) as http:
-            assert "STEWARD_SECRET_KEY" in save(http, "", model_api_key=KEY).text
+            assert "give it a secret key" in save(http, "", model_api_key=KEY).text
 
 
 def test_a_users_currency_is_their_own(settings, stranger):

@@ -15,7 +15,6 @@ from steward.backup import rows, saving
 from steward.core import clock
 from steward.core.calls import jobs
 from steward.core.calls.caller import OWNER
-from steward.core.settings import Settings
 from steward.core.storage.database import Database
 from steward.core.storage.tables import jobs as job_rows
 from steward.core.storage.tables import own_settings, tokens, users
@@ -25,6 +24,7 @@ from tests.promises.data_folders import stopped_clock
 from tests.support.filler import FIRST_PURCHASE, fill, operations, row_counts
 from tests.support.installation import Installation
 from tests.support.reader import read_everything
+from tests.support.settings import Settings
 from tests.support.web import token_for
 
 RELEASED = Path(__file__).parent / "data"

@@ -2,7 +2,7 @@ import anyio
 import mcp.types as types
 import pytest
 
-from steward.cellar.app import build_cellar
+from steward.cellar.app import build as build_cellar
 from steward.core.errors import StewardError
 from tests.support.assistant import in_process
 

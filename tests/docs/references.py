@@ -8,8 +8,8 @@ import click
 
 from steward.apps import APPS, build
 from steward.cli import steward
-from steward.core.settings import Settings
 from tests.support.needs import ROOT
+from tests.support.settings import Settings
 
 NOTICE = "<!-- scripts/references writes this page. -->\n"
 SETTINGS_HEADING = "## All settings\n\n"

@@ -11,7 +11,6 @@ import pytest
 
 from steward import demo
 from steward.cli import steward as root
-from steward.core.settings import Settings
 from steward.core.storage.database import Database
 from steward.ping import devices
 from steward.study.samples import HEART
@@ -22,6 +21,7 @@ from tests.study.samples import pdf
 from tests.support.installation import Installation
 from tests.support.loopback import Reply, serving
 from tests.support.needs import ROOT
+from tests.support.settings import Settings
 
 pytestmark = pytest.mark.slow
 

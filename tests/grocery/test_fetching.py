@@ -5,7 +5,6 @@ from itertools import count
 import httpx2
 import pytest
 
-from steward.core.settings import Settings
 from steward.grocery.cache import Cache
 from steward.grocery.wegmans import web
 from steward.grocery.wegmans.algolia import hosts_of
@@ -15,6 +14,7 @@ from tests.grocery.whole_store import slim_store
 from tests.support.assistant import in_process
 from tests.support.loopback import Reply, serving
 from tests.support.needs import chromium
+from tests.support.settings import Settings
 
 
 async def fetch(settings, store="74", **changes):

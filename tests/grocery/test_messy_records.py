@@ -6,7 +6,6 @@ from contextlib import ExitStack
 import pytest
 from pytest import approx  # noqa: PT013
 
-from steward.core.settings import Settings
 from steward.grocery.cache import Cache
 from steward.grocery.catalogue.saved_hits import load_hits
 from steward.grocery.directory import write_directory
@@ -16,6 +15,7 @@ from steward.grocery.shopping.planning import look_up
 from steward.grocery.wegmans.algolia import Found
 from tests.grocery.whole_store import real_hits
 from tests.support.needs import shared_data
+from tests.support.settings import Settings
 
 
 @pytest.fixture(scope="module")

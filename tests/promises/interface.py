@@ -12,10 +12,10 @@ from pydantic.json_schema import GenerateJsonSchema
 from steward import apps
 from steward.cli import steward
 from steward.core.errors import HTTP_STATUS
-from steward.core.settings import Settings
 from steward.serving.local_files import file_argument
 from steward.serving.web import web_app
 from tests.promises.narrowing import BOUNDS, breaks
+from tests.support.settings import Settings
 
 RECORD = Path(__file__).with_name("interface.tsv")
 

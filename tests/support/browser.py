@@ -56,7 +56,7 @@ async def browsing(server, width="phone", **options):
                 tab.errors.append(f"{message.text} ({message.location['url']})")
 
         def on_request(request):
-            if request.is_navigation_request() and request.method == "POST":
+            if request.method == "POST" and "/api/" not in request.url:
                 posted.add(request.url)
 
         tab.on("console", on_console)

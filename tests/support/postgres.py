@@ -11,9 +11,9 @@ from pathlib import Path
 
 import psycopg
 
-from steward.core.settings import Settings
 from steward.core.storage.database import Database
 from tests.support import needs
+from tests.support.settings import Settings
 
 
 def _programs():

@@ -11,6 +11,7 @@ from steward.accounts.tables import signing_salts
 from steward.core import clock, encryption
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.core.settings import Settings
 from steward.core.storage.database import Row
 from steward.core.storage.ownership import new_id
@@ -80,4 +81,9 @@ def verified(
 
 def refusal(error: Exception) -> StewardError:
     fault = next((words for kind, words in _FAULTS.items() if isinstance(error, kind)), "is malformed")
-    return StewardError("INVALID_TOKEN", f"That token {fault}. Refresh it, or sign in again.")
+    return StewardError(
+        "INVALID_TOKEN",
+        by_audience(f"That token {fault}.", page=_("That token is not valid here.")),
+        "Refresh it, or sign in again.",
+        page=_("Sign in again."),
+    )

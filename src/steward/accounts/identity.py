@@ -10,6 +10,7 @@ from steward.core.calls import users
 from steward.core.calls.caller import Caller
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Row
 from steward.core.storage.tables import users as users_table
 
@@ -29,7 +30,9 @@ async def caller_of(runtime: Runtime, token: str, audiences: Sequence[str]) -> C
         if row is None or row.kind not in ("bearer", "session") or not tokens.is_live(row):
             raise StewardError(
                 "INVALID_TOKEN",
-                "This server does not know that token. Make one there: steward admin token NAME",
+                by_audience("This server does not know that token.", page=_("You are signed out.")),
+                "Make one there: steward admin token NAME",
+                page=_("Sign in again."),
             )
         return _caller(row, row.read_only, row.apps)
     if outside_issuer.is_from_it(runtime.settings, token):
@@ -38,11 +41,11 @@ async def caller_of(runtime: Runtime, token: str, audiences: Sequence[str]) -> C
     # The signature would do, but then a revoked token would work until it expires.
     row = await runtime.read_as_system(lambda tx: tx.first(_BY_GRANT, claims))
     if row is None or row.kind != "grant":
-        raise StewardError("INVALID_TOKEN", "That token was revoked. Sign in again.")
+        raise StewardError("INVALID_TOKEN", _("That token was revoked."), _("Sign in again."))
     return _caller(row, row.read_only, set(claims["scope"].split()) & set(row.apps))
 
 
 def _caller(row: Row, read_only: bool, apps: Collection[str] | None) -> Caller:
     if row.disabled:
-        raise StewardError("INVALID_TOKEN", "That account is disabled. Ask the server's operator.")
+        raise StewardError("INVALID_TOKEN", _("That account is disabled."), _("Ask the server's operator."))
     return replace(users.caller_in(row), read_only=read_only, apps=None if apps is None else frozenset(apps))

@@ -15,6 +15,7 @@ from steward.core.calls import users
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
 from steward.core.http import fetch_document
+from steward.core.i18n.messages import _, by_audience
 from steward.core.settings import Settings
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
@@ -45,7 +46,9 @@ class PublishedKeys:
                     await self._fetch()
         if self._is_stale():
             raise StewardError(
-                "SERVICE_UNAVAILABLE", "Cannot get the keys of that token's issuer. Try again shortly."
+                "SERVICE_UNAVAILABLE",
+                _("Cannot get the keys of that token's issuer."),
+                _("Try again shortly."),
             )
         if key := self._named(key_id):
             return key
@@ -101,8 +104,12 @@ async def user_of(runtime: Runtime, token: str, own_addresses: Sequence[str]) ->
     if user is None:
         raise StewardError(
             "INVALID_TOKEN",
-            f"That token is good, but its subject {clip(subject, 80)!a} has no account here. "
+            by_audience(
+                f"That token is good, but its subject {clip(subject, 80)!a} has no account here.",
+                page=_("That token is good, but it has no account here."),
+            ),
             "The operator can add one: steward admin add-user NAME --subject SUBJECT",
+            page=_("Ask the server's operator."),
         )
     return user
 

@@ -7,12 +7,13 @@ from functools import cache
 from anyio import CapacityLimiter, to_thread
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from steward.accounts import people, throttle
 from steward.accounts.tokens import digest_of
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.settings import Settings
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.tables import users
@@ -29,7 +30,10 @@ _hasher = PasswordHasher()
 def hashed(password: str) -> str:
     if not SHORTEST <= len(password) <= LONGEST:
         raise StewardError(
-            "VALIDATION_ERROR", f"A password has {SHORTEST} to {LONGEST:,} characters. Choose another."
+            "VALIDATION_ERROR",
+            _("A password has {shortest} to {longest:,} characters.", shortest=SHORTEST, longest=LONGEST),
+            _("Choose another."),
+            field="password",
         )
     return _hasher.hash(_as_typed_anywhere(password))
 
@@ -53,8 +57,11 @@ async def user_with(runtime: Runtime, name: str, password: str, address: str) ->
 
     def look_up(tx: Transaction) -> tuple[str, Row | None]:
         attempt = throttle.attempt(tx, limits)
-        named = select(users).where(users.c.name == name, ~users.c.disabled)
-        return attempt, tx.first(named) if people.NAME.fullmatch(name) else None
+        if not people.NAME.fullmatch(name):
+            return attempt, None
+        # A phone's keyboard capitalises the name. Should two users differ only so, it must be exact.
+        alike = tx.all(select(users).where(func.lower(users.c.name) == func.lower(name), ~users.c.disabled))
+        return attempt, next((user for user in alike if user.name == name or len(alike) == 1), None)
 
     attempt, user = await runtime.write_as_system(look_up)
     stored = user.password_hash if user else None
@@ -82,7 +89,7 @@ def _two_at_a_time(settings: Settings) -> CapacityLimiter:
 
 def _key_of(name: str) -> str:
     # People type their password in the field for the name.
-    return f"password of {digest_of(name)}"
+    return f"password of {digest_of(name.lower())}"
 
 
 def _as_typed_anywhere(password: str) -> bytes:

@@ -20,10 +20,10 @@ def add(tx: Transaction, name: str, *, admin: bool = False, tier: str = "free") 
     """Returns the new user's id."""
     if not NAME.fullmatch(name):
         raise StewardError(
-            "VALIDATION_ERROR", "A user's name is up to 100 letters, digits and . _ @ + -. Choose another."
+            "VALIDATION_ERROR", "A user's name is up to 100 letters, digits and . _ @ + -.", "Choose another."
         )
     if exists(tx, name):
-        raise StewardError("CONFLICT", f"There is a user {name} already. Choose another name.")
+        raise StewardError("CONFLICT", f"There is a user {name} already.", "Choose another name.")
     user_id = new_id()
     tx.insert(users, [{"id": user_id, "name": name, "admin": admin, "tier": tier, "created_at": clock.now()}])
     return user_id
@@ -41,7 +41,7 @@ def set_subject(tx: Transaction, user_id: str, subject: str | None) -> None:
     if subject and (
         holder := tx.scalar(select(users.c.name).where(users.c.subject == subject, users.c.id != user_id))
     ):
-        raise StewardError("CONFLICT", f"{holder} has that subject already. Take it from that user first.")
+        raise StewardError("CONFLICT", f"{holder} has that subject already.", "Take it from that user first.")
     change(tx, user_id, subject=subject or None)
 
 

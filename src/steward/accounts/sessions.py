@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from steward.accounts import identity, outside_issuer, passwords, tokens
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.storage.database import Transaction
 
 
@@ -12,14 +13,18 @@ async def start_with_password(runtime: Runtime, name: str, password: str, addres
     user_id = await passwords.user_with(runtime, name, password, address)
     if user_id is None:
         raise StewardError(
-            "NOT_AUTHENTICATED", "The name or the password is wrong. The server's operator can set a new one."
+            "NOT_AUTHENTICATED",
+            _("The name or the password is wrong."),
+            _("The server's operator can set a new one."),
         )
     return await start(runtime, user_id, browser)
 
 
 async def start_with_token(runtime: Runtime, token: str, audiences: Sequence[str], browser: str) -> str:
     """A sign-in code is spent by this. Any other token gives a session that can do no more than it can."""
-    refused = StewardError("INVALID_TOKEN", "That link or token is used, expired or unknown. Get a new one.")
+    refused = StewardError(
+        "INVALID_TOKEN", _("That link or token is used, expired or unknown."), _("Get a new one.")
+    )
     if not token.startswith(tokens.PREFIX):
         # Our own access tokens are for assistants, and a session would outlive their revocation.
         if not outside_issuer.is_from_it(runtime.settings, token):

@@ -9,9 +9,9 @@ from sqlalchemy import select
 from steward.accounts.tables import attempts
 from steward.core import clock
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, ngettext
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
-from steward.core.text import counted
 
 WINDOW = timedelta(minutes=15)
 
@@ -25,7 +25,9 @@ def attempt(tx: Transaction, limits: Mapping[str, int]) -> str:
         if len(endings := tx.scalars(earlier)) >= allowed:
             minutes = math.ceil((endings[0] - now).total_seconds() / 60)
             raise StewardError(
-                "RATE_LIMIT_EXCEEDED", f"Too many attempts. Try again in {counted(minutes, 'minute')}."
+                "RATE_LIMIT_EXCEEDED",
+                _("Too many attempts."),
+                ngettext("Try again in {count} minute.", "Try again in {count} minutes.", minutes),
             )
     tx.insert(attempts, [{"key": key, "id": attempt_id, "expires_at": now + WINDOW} for key in limits])
     return attempt_id

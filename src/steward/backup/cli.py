@@ -16,18 +16,14 @@ from steward.core.calls.caller import Caller
 from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
 from steward.core.logs import start_logging
+from steward.core.manifest import manifests
 from steward.core.settings import Settings, load_settings
 from steward.core.storage.database import Database
 from steward.core.text import counted
 from steward.serving.terminal import Bar, Json, json_option, note, show
 
 _NOUNS = {
-    "wines": "wine",
-    "wine_photos": "photo",
-    "study_materials": "study file",
-    "study_cards": "flashcard",
-    "pings": "ping",
-    "ping_devices": "device",
+    **{table: noun for app in manifests().values() for table, noun in app.backup_nouns.items()},
     "limit_overrides": "hourly limit",
 }
 
@@ -46,13 +42,15 @@ def backup(file: Path, name: str, replace: bool, as_json: bool) -> None:
     if str(file) == "-":
         raise click.UsageError("A backup cannot go into a pipe. Name a file.")
     if file.resolve() == (settings.data_folder / "steward.db").resolve():
-        raise StewardError("VALIDATION_ERROR", f"{file} is the database itself. Name another file.")
+        raise StewardError("VALIDATION_ERROR", f"{file} is the database itself.", "Name another file.")
     if file.exists() and not replace:
         _ask(f"{file} exists.", "Overwrite it?", "Name another file, or add --replace.")
     with _opened(settings, name) as (database, user), database.as_user(user.id) as tx, Bar() as bar:
         if settings.url and not any(rows.counts(tx).values()):
             raise StewardError(
-                "NOT_FOUND", f"{name} has no data on this computer, so nothing was saved. {_hosted(settings)}"
+                "NOT_FOUND",
+                f"{name} has no data on this computer, so nothing was saved.",
+                f"{_hosted(settings)}",
             )
         manifest = saving.save(tx, user, file, bar.show)
     size = file.stat().st_size
@@ -97,7 +95,7 @@ def restore(file: Path, name: str, replace: bool, check: bool, as_json: bool) ->
             copy = None
             if any(rows.counts(tx).values()):
                 if not replace:
-                    raise StewardError("CONFLICT", f"{name} stored something just now. Run this again.")
+                    raise StewardError("CONFLICT", f"{name} stored something just now.", "Run this again.")
                 copy = settings.data_folder / f"before-restore-{user.id}-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
                 saving.save(tx, user, copy, bar.show)
             counts = restoring.restore(checked, tx, bar.show)
@@ -131,7 +129,7 @@ def _opened(settings: Settings, name: str) -> Iterator[tuple[Database, Caller]]:
 
 def _ask(fact: str, question: str, remedy: str) -> None:
     if not (sys.stdin.isatty() and click.confirm(f"{fact} {question}", err=True)):
-        raise StewardError("CONFLICT", f"{fact} Nothing was changed. {remedy}")
+        raise StewardError("CONFLICT", f"{fact} Nothing was changed.", f"{remedy}")
 
 
 def _summary(counts: dict[str, int]) -> str:

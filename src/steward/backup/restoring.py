@@ -35,7 +35,7 @@ def restore(backup: Staged, tx: Transaction, progress: Progress) -> dict[str, in
             except sa.exc.DataError as error:
                 raise StewardError(
                     "VALIDATION_ERROR",
-                    f"This database refuses a row of {table.name}: {str(error.orig).splitlines()[0]}. "
+                    f"This database refuses a row of {table.name}: {str(error.orig).splitlines()[0]}.",
                     "Nothing was changed. Correct it where the backup was made, and make another.",
                 ) from None
     # Whichever process held a job when the backup was made is not at work here.

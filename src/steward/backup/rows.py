@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import sqlalchemy as sa
 
-from steward.apps import APPS
+from steward.core.manifest import manifests
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import Moment, metadata
 
@@ -22,9 +21,11 @@ ROWS_AT_ONCE = 2_000
 
 def carried(tables: sa.MetaData | None = None) -> list[sa.Table]:
     """Each table that has owners, parents first. By default, this release's."""
-    for package in ("core", "accounts", *APPS):
-        if find_spec(f"steward.{package}.tables"):
-            import_module(f"steward.{package}.tables")
+    import_module("steward.accounts.tables")
+    import_module("steward.core.storage.tables")
+    for app in manifests().values():
+        if app.tables:
+            app.load(app.tables)
     everything = (tables or metadata).sorted_tables
     return [table for table in everything if "owner_id" in table.c and table.name not in CREDENTIALS]
 

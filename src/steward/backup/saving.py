@@ -1,7 +1,7 @@
 """Making a backup."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -38,16 +38,14 @@ def save(tx: Transaction, user: Caller, path: Path, progress: Progress) -> Manif
             yield record
 
     try:
-        with replacing(path) as file, closing(Writer(file)) as writer:
+        with replacing(path, private=True) as file, closing(Writer(file)) as writer:
             writer.add_manifest(manifest)
             for table in rows.carried():
                 writer.add_table(table.name, reported(table))
     except OSError as error:
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            f"Cannot write {path}: {error.strerror}. Check the place and its free space, or name another.",
+            f"Cannot write {path}: {error.strerror}.",
+            "Check the place and its free space, or name another.",
         ) from None
-    # It took the permissions of any file that it replaced. Some drives have none to set.
-    with suppress(OSError):
-        path.chmod(0o600)
     return manifest

@@ -71,7 +71,9 @@ def _manifest(reader: Reader, path: Path) -> Manifest:
     told = reader.description
     if not isinstance(told, dict) or told.get("kind") != "steward-backup":
         raise ValueError("its manifest is another program's")
-    newer = StewardError("CONFLICT", f"{path} is from a newer Steward. Nothing was changed. Upgrade Steward.")
+    newer = StewardError(
+        "CONFLICT", f"{path} is from a newer Steward.", "Nothing was changed. Upgrade Steward."
+    )
     # A later format may have other fields.
     if isinstance(told.get("format"), int) and told["format"] > FORMAT:
         raise newer
@@ -89,8 +91,9 @@ def _check_room(size: int, folder: str) -> None:
     if 2 * size > (free := shutil.disk_usage(folder).free):
         raise StewardError(
             "TOO_LARGE",
-            f"Checking this backup takes {2 * size // MEGABYTE:,} MB in {Path(folder).parent}, which has "
-            f"{free // MEGABYTE:,} MB free. Nothing was changed. Set TMPDIR to a folder with more room.",
+            f"Checking this backup takes {2 * size // MEGABYTE:,} MB in {Path(folder).parent}, "
+            f"which has {free // MEGABYTE:,} MB free.",
+            "Nothing was changed. Set TMPDIR to a folder with more room.",
         )
 
 
@@ -118,11 +121,12 @@ def _reindex(database: Database, settings: Settings) -> None:
 
 def _refusal(path: Path, error: Exception) -> StewardError:
     if isinstance(error, PermissionError):
-        return StewardError("VALIDATION_ERROR", f"Cannot read {path}: {error.strerror}. Allow it.")
+        return StewardError("VALIDATION_ERROR", f"Cannot read {path}: {error.strerror}.", "Allow it.")
     cause = str(getattr(error, "orig", error))[:200]
     if cause == "File is not a zip file":
         cause = "it is cut off, or another kind of file"
     return StewardError(
         "VALIDATION_ERROR",
-        f"{path} is no whole Steward backup ({cause}). Nothing was changed. Copy it again, or use another.",
+        f"{path} is no whole Steward backup ({cause}).",
+        "Nothing was changed. Copy it again, or use another.",
     )

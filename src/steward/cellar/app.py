@@ -80,7 +80,7 @@ PROMPTS = [
 ]
 
 
-def build_cellar(notify: alerts.Notify) -> App:
+def build(notify: alerts.Notify) -> App:
     subjects = (
         adding,
         browsing,

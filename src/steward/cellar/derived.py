@@ -14,6 +14,7 @@ from steward.cellar.lookup import WINES
 from steward.cellar.tables import locations, movements, tastings, wines
 from steward.cellar.views import label
 from steward.core.errors import StewardError
+from steward.core.settings import Settings
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
@@ -61,7 +62,7 @@ def refresh(tx: Transaction, wine_ids: Collection[str]) -> None:
         _refuse_twins(tx, batch)
 
 
-def refresh_all(tx: Transaction) -> None:
+def refresh_all(tx: Transaction, settings: Settings) -> None:
     refresh(tx, tx.scalars(select(wines.c.id)))
 
 

@@ -6,6 +6,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import anyio
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 
 _NAT64 = ip_network("64:ff9b::/96")
 
@@ -35,9 +36,11 @@ async def public_address(host: str) -> str:
             found = await anyio.getaddrinfo(host, None, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError):
             raise StewardError(
-                "SERVICE_UNAVAILABLE", f"Cannot find the host {host}. Check its name and the network."
+                "SERVICE_UNAVAILABLE",
+                _("Cannot find the host {host}.", host=host),
+                _("Check its name and the network."),
             ) from None
         addresses = [address[0] for *_, address in found]
     if not all(map(is_public, addresses)):
-        raise StewardError("FORBIDDEN", f"{host} is a private address. Give a public one.")
+        raise StewardError("FORBIDDEN", _("{host} is a private address.", host=host), _("Give a public one."))
     return addresses[0]

@@ -1,31 +1,80 @@
 """Text files, in the encodings that people's programs save them in."""
 
-import codecs
+from dataclasses import dataclass
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience, joined
+
+LEGACY_ENCODINGS = {"cp1252": "Windows-1252", "cp1250": "Windows-1250", "mac-roman": "Mac Roman"}
+"""What may be assumed. Each one more makes the guess worse: with cp850, 4% of Windows sheets are misread."""
+
+OFFERED_ENCODINGS = {
+    "cp1252": _("Western European (Windows-1252)"),
+    "cp1250": _("Central European (Windows-1250)"),
+    "iso8859-2": _("Central European (ISO 8859-2)"),
+    "mac-roman": _("Western European (Mac Roman)"),
+    "cp850": _("Western European (MS-DOS)"),
+    "cp1251": _("Cyrillic (Windows-1251)"),
+    "utf-8": _("Unicode (UTF-8)"),
+}
+"""For a form's menu. An argument takes any name that Python knows."""
+
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")))
 
 
-def unicode_text(content: bytes) -> str | None:
-    """The text of UTF-8, UTF-16 or UTF-32 bytes, marked or not. None if they are none of these."""
-    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    assumed: str | None
+    """The encoding, if it was a guess."""
+
+    @property
+    def remark(self) -> str | None:
+        if self.assumed is None:
+            return None
+        guess = _("The file is not Unicode, so it was read as {encoding}.", encoding=self.assumed)
+        next_step = by_audience(
+            "If letters look wrong, send it again with another encoding.",
+            terminal="If letters look wrong, name another with --encoding.",
+            page=_("If letters look wrong, choose another encoding."),
+        )
+        return joined(guess, next_step)
+
+
+def decode(content: bytes, encoding: str | None = None) -> Decoded:
+    """`encoding` is one that the user named."""
+    used = encoding or _detected(content)
     try:
-        return content.decode(encoding or _unmarked_encoding(content[:4096])).lstrip("\ufeff")
-    except UnicodeDecodeError:
-        return None
+        text = content.decode(used).lstrip("\ufeff")
+    except (LookupError, UnicodeError) as error:
+        raise _undecodable(used, error) from None
+    return Decoded(text, None if encoding else LEGACY_ENCODINGS.get(used))
 
 
 def with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _unmarked_encoding(start: bytes) -> str:
-    # In UTF-16, every other byte of a Latin text is zero.
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
+def _detected(content: bytes) -> str:
+    import chardet
+
+    among = [*_UNICODE, *LEGACY_ENCODINGS]
+    found = chardet.detect(content, include_encodings=among, compat_names=False, max_bytes=len(content) + 1)
+    # chardet names none for what looks binary, as do notes that begin with "BMI".
+    return found["encoding"] or "utf-8"
+
+
+def _undecodable(encoding: str, error: Exception) -> StewardError:
+    if isinstance(error, UnicodeDecodeError):
+        line = error.object.count(b"\n", 0, error.start) + 1
+        cause = _("Line {line} of the file is not text in {encoding}.", line=line, encoding=encoding)
+    else:
+        cause = _("{encoding!r} is no encoding of text.", encoding=encoding)
+    return StewardError(
+        "VALIDATION_ERROR",
+        cause,
+        "Save the file as UTF-8, or name its encoding, such as windows-1250.",
+        terminal="Save the file as UTF-8, or name its encoding, as in --encoding windows-1250.",
+        page=_("Save the file as UTF-8, or choose its encoding."),
+        field="encoding",
+    )

@@ -1,5 +1,6 @@
 """Private folders, and files that are replaced whole."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -8,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from steward.core.decoding import unicode_text
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 
 
 def folder_in(variable: str, *default: str) -> Path:
@@ -25,41 +26,50 @@ def private_folder(folder: Path) -> Path:
     except OSError as error:
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            f"Cannot use the folder {folder}: {error.strerror}. Set STEWARD_HOME to a folder of your own.",
+            _("Cannot use the folder {folder}: {reason}.", folder=folder, reason=error.strerror),
+            "Set STEWARD_HOME to a folder of your own.",
+            page=_("Ask the server's operator."),
         ) from error
     return folder
 
 
-def read_text(path: Path, *, fallback: str | None = None) -> str:
-    """The text, with its own line ends, or "" if there is no file. `fallback` reads what is not Unicode."""
+def read_bytes(path: Path) -> bytes:
+    """Empty if there is no file."""
     try:
-        content = path.read_bytes()
+        return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
-        return ""
-    if (text := unicode_text(content)) is not None:
-        return text
-    if fallback is None:
-        raise ValueError("it is not UTF-8")
-    return content.decode(fallback)
+        return b""
 
 
-def write_text(path: Path, text: str, *, backup_suffix: str | None = None) -> Path | None:
+def read_json_or_toml(path: Path) -> str:
+    """The text, with its own line ends. Both formats are Unicode, so other bytes are a ValueError."""
+    content = read_bytes(path)
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8") from None
+
+
+def write_text(
+    path: Path, text: str, *, backup_suffix: str | None = None, private: bool = False
+) -> Path | None:
     """Store the text as plain UTF-8, which every program reads. Returns the copy of the old file, if any."""
     backup = None
-    with replacing(path) as draft:
+    with replacing(path, private=private) as draft:
         draft.write(text.encode())
         if backup_suffix and path.exists():
             backup = path.with_name(path.name + backup_suffix)
-            with replacing(backup) as copy:
+            with replacing(backup, private=True) as copy:
                 copy.write(path.read_bytes())
     return backup
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
     """A file that takes `path`'s place once it is whole and on disk.
 
-    A link stays a link, and an old file's owner and permissions stay. A new file is private.
+    A link stays a link, and an old file's owner stays. So do its permissions, unless the file must be
+    `private`. A new file is private.
     """
     path = Path(os.path.realpath(path))
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
@@ -72,7 +82,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             draft.flush()
             os.fsync(handle)
         if path.exists():
-            shutil.copymode(path, name)
+            if not private:
+                shutil.copymode(path, name)
             # Under sudo, the file would otherwise become root's.
             with suppress(OSError, LookupError, AttributeError):
                 shutil.chown(name, path.stat().st_uid, path.stat().st_gid)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from steward.core.disk import private_folder, write_text
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,7 +29,9 @@ def encrypt(settings: Settings, text: str) -> str:
     if not (secret := server_secret(settings)):
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            "This server has nothing to encrypt a key with. Ask its operator to set STEWARD_SECRET_KEY.",
+            _("This server has nothing to encrypt a key with."),
+            "Ask its operator to set STEWARD_SECRET_KEY.",
+            page=_("Ask its operator to give it a secret key."),
         )
     nonce = secrets.token_bytes(_NONCE_BYTES)
     return base64.b64encode(nonce + _cipher(secret).encrypt(nonce, text.encode(), None)).decode()
@@ -60,10 +63,12 @@ def _from_file(path: Path) -> bytes:
     try:
         with FileLock(private_folder(path.parent) / "upgrade.lock"):
             if not (path.exists() and path.read_bytes()):
-                write_text(path, secrets.token_hex(32))
+                write_text(path, secrets.token_hex(32), private=True)
             return path.read_bytes()
     except OSError as error:
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            f"Cannot use {path}: {error.strerror}. Allow it, or set STEWARD_SECRET_KEY.",
+            _("Cannot use {path}: {reason}.", path=path, reason=error.strerror),
+            "Allow it, or set STEWARD_SECRET_KEY.",
+            page=_("Ask the server's operator."),
         ) from None

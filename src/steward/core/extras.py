@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 from steward.core import launching
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,9 @@ def has_extra(module: str) -> bool:
 def require_extra(extra: str, module: str, purpose: str) -> None:
     if not has_extra(module):
         raise StewardError(
-            "SERVICE_UNAVAILABLE", f"{purpose} needs the {extra} extra. Install it: {install_command(extra)}"
+            "SERVICE_UNAVAILABLE",
+            _("{purpose} needs the {extra} extra.", purpose=purpose, extra=extra),
+            _("Install it: {command}", command=install_command(extra)),
         )
 
 

@@ -9,6 +9,7 @@ import httpx2
 
 from steward.core.addresses import public_address
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 
 DOCUMENT_SECONDS = 5
 DOCUMENT_BYTES = 100_000
@@ -31,9 +32,19 @@ async def fetch_document(url: str, *, public_only: bool) -> bytes:
             ):
                 async for chunk in response.raise_for_status().aiter_raw():
                     if len(body := body + chunk) > DOCUMENT_BYTES:
-                        raise StewardError("TOO_LARGE", f"{url} is over {DOCUMENT_BYTES:,} bytes. Check it.")
+                        raise StewardError(
+                            "TOO_LARGE",
+                            _(
+                                "{url} is over {document_bytes:,} bytes.",
+                                url=url,
+                                document_bytes=DOCUMENT_BYTES,
+                            ),
+                            _("Check it."),
+                        )
     except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError):
-        raise StewardError("SERVICE_UNAVAILABLE", f"Cannot read {url}. Check it, and try again.") from None
+        raise StewardError(
+            "SERVICE_UNAVAILABLE", _("Cannot read {url}.", url=url), _("Check it, and try again.")
+        ) from None
     return body
 
 

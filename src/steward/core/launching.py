@@ -26,7 +26,9 @@ def command() -> list[str]:
 
 def variables(settings: "Settings") -> dict[str, str]:
     """What it takes to find the same data and the same `config.toml`. No secret is among them."""
-    needed = {"STEWARD_HOME": str(settings.data_folder.absolute())} if settings.home else {}
+    # A `home` that `config.toml` names is found there again. As a variable, it would hide that file.
+    has_the_config = settings.home and settings.config_file.parent == settings.data_folder
+    needed = {"STEWARD_HOME": str(settings.data_folder.absolute())} if has_the_config else {}
     if not os.environ.get("STEWARD_HOME"):
         needed |= {name: os.environ[name] for name in _FOLDER_VARIABLES if os.environ.get(name)}
     if settings.url and os.environ.get("STEWARD_URL"):
@@ -36,15 +38,13 @@ def variables(settings: "Settings") -> dict[str, str]:
 
 def left_behind(settings: "Settings") -> str | None:
     """Advice about the settings that only this shell has."""
-    from steward.core.settings import config_file
-
     known = {f"STEWARD_{name.upper()}" for name in type(settings).model_fields}
     names = sorted(name for name in known - variables(settings).keys() if os.environ.get(name))
     if not names:
         return None
     return (
         f"Only this shell has {', '.join(names)}. For assistants and the service, put each in "
-        f"{config_file(os.environ.get('STEWARD_HOME'))}, as in: "
+        f"{settings.config_file}, as in: "
         f'{names[0].removeprefix("STEWARD_").lower()} = "..."'
     )
 
@@ -53,7 +53,9 @@ def refuse_throwaway() -> None:
     """Under `uvx`, `command` is good for now but not for later."""
     if Path(sys.prefix).parent.name.startswith("archive-v"):
         raise StewardError(
-            "CONFLICT", "This Steward is in uv's cache, which gets cleared. Install it with install.sh first."
+            "CONFLICT",
+            "This Steward is in uv's cache, which gets cleared.",
+            "Install it with install.sh first.",
         )
 
 

@@ -9,6 +9,7 @@ import anyio
 
 from steward.core.disk import private_folder
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 
 SECONDS_BETWEEN_TRIES = 0.03
 
@@ -30,7 +31,8 @@ async def folder_lock(folder: Path) -> AsyncIterator[None]:
     except OSError as error:
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            f"Cannot write in {folder}: {error.strerror}. Allow it, or free some space.",
+            _("Cannot write in {folder}: {reason}.", folder=folder, reason=error.strerror),
+            _("Allow it, or free some space."),
         ) from error
     finally:
         lock.release()

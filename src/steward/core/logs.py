@@ -7,6 +7,7 @@ import traceback
 from datetime import UTC, datetime
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 
 log = logging.getLogger(__name__)
 
@@ -50,5 +51,7 @@ def report_crash(error: BaseException, where: str) -> StewardError:
     log.debug("The crash %s in full", reference, exc_info=error)
     return StewardError(
         "SERVER_ERROR",
-        f"Steward hit a fault of its own. Try again; if it stays, report {reference} from the log.",
+        _("Steward hit a fault of its own."),
+        f"Try again; if it stays, report {reference} from the log.",
+        page=_("Try again. If it stays, the server's log has the details."),
     )

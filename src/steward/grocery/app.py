@@ -23,7 +23,7 @@ RESOURCES = [
 ]
 
 
-def build_grocery() -> App:
+def build() -> App:
     subjects = (choosing, querying, finding, browsing, showing, upkeep)
     operations = [operation for subject in subjects for operation in subject.OPERATIONS]
     return App("grocery", "Grocery", INSTRUCTIONS, operations, RESOURCES)

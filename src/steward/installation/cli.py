@@ -6,7 +6,7 @@ import click
 from click.shell_completion import get_completion_class
 
 from steward.core import launching
-from steward.core.decoding import unicode_text
+from steward.core.decoding import decode
 from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS
 from steward.core.settings import load_settings
@@ -47,7 +47,7 @@ def install_service(host: str, port: int, public_url: str | None, only_print: bo
     public = ["--public-url", settings.public_url] if public_url and settings.public_url else []
     launch = Launch(["serve", "--host", host, "--port", str(port), *public], launching.variables(settings))
     manager, address = autostart.this_systems(), running.address_of(host, port)
-    files = {str(path): unicode_text(content(launch)) for path, content in manager.files.items()}
+    files = {str(path): decode(content(launch)).text for path, content in manager.files.items()}
     result = {"manager": manager.name, "files": files, "address": address, "log": manager.log}
     if only_print:
         show(result, as_json, "\n".join(f"# {path}\n{text}" for path, text in files.items()).rstrip())
@@ -60,7 +60,9 @@ def install_service(host: str, port: int, public_url: str | None, only_print: bo
         bar.show(0, None, "Starting")
         if not running.comes_up(address):
             raise StewardError(
-                "TIMEOUT", f"The service is installed, but {address} does not answer. See why: {manager.log}"
+                "TIMEOUT",
+                f"The service is installed, but {address} does not answer.",
+                f"See why: {manager.log}",
             )
     link = launching.as_typed("admin", "sign-in", "owner", "--url", settings.public_url or address)
     said = f"Steward is serving at {address}, now and from each login ({manager.name})."
@@ -87,7 +89,7 @@ def _check_free(host: str, port: int) -> None:
     except OSError as error:
         raise StewardError(
             "CONFLICT",
-            f"Cannot listen on {host}, port {port}: {error.strerror}. "
+            f"Cannot listen on {host}, port {port}: {error.strerror}.",
             "End the `steward serve` that runs there, or choose another --host or --port.",
         ) from None
 

@@ -28,8 +28,8 @@ def add(extras: Collection[str]) -> None:
     if subprocess.run([*_installer(), *wanted, *own], stdout=sys.__stderr__).returncode:
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            f"The installer failed, for the reason above. Check the network and that you may write to "
-            f"{sys.prefix}, then try again.",
+            "The installer failed, for the reason above.",
+            f"Check the network and that you may write to {sys.prefix}, then try again.",
         )
 
 
@@ -41,7 +41,8 @@ def _installer() -> list[str]:
         return [sys.executable, "-P", "-m", "pip", "install", "--disable-pip-version-check"]
     raise StewardError(
         "SERVICE_UNAVAILABLE",
-        f"This Python has neither uv nor pip. Put uv on the PATH, then: {launching.as_typed(*sys.argv[1:])}",
+        "This Python has neither uv nor pip.",
+        f"Put uv on the PATH, then: {launching.as_typed(*sys.argv[1:])}",
     )
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
-from steward.core.disk import read_text, write_text
+from steward.core.disk import read_bytes, write_text
 from steward.core.settings import Settings
 
 SECONDS_TO_START = 60
@@ -25,7 +25,7 @@ def remember(settings: Settings, address: str | None) -> None:
 
 
 def remembered(settings: Settings) -> str:
-    return read_text(_note(settings))
+    return read_bytes(_note(settings)).decode()
 
 
 def running_version(address: str) -> str | None:

@@ -16,7 +16,7 @@ INSTRUCTIONS = (
 )
 
 
-def build_ping() -> App:
+def build() -> App:
     subjects = (agent, inbox, queue, presence, devices, hooks)
     return App(
         "ping",

@@ -31,7 +31,8 @@ def refuse_path(operation: Operation, arguments: Mapping[str, Any]) -> None:
     if "path" in arguments and (instead := file_argument(operation)):
         raise StewardError(
             "VALIDATION_ERROR",
-            f"A server cannot open your files. Send {instead}, with the content as base64.",
+            "A server cannot open your files.",
+            f"Send {instead}, with the content as base64.",
         )
 
 
@@ -64,18 +65,19 @@ def _read(path: Path, limit_mb: int) -> dict[str, Any]:
     try:
         size = path.stat().st_size
         if not path.is_file():
-            raise StewardError("VALIDATION_ERROR", f"{shown} is not an ordinary file. Name a file.")
+            raise StewardError("VALIDATION_ERROR", f"{shown} is not an ordinary file.", "Name a file.")
         if size > limit_mb * MEGABYTE:
             raise StewardError(
                 "TOO_LARGE",
-                f"{shown} has {size / MEGABYTE:,.1f} MB, and the limit is {limit_mb} MB. Split it.",
+                f"{shown} has {size / MEGABYTE:,.1f} MB, and the limit is {limit_mb} MB.",
+                "Split it.",
             )
         return {"name": storable(path.name), "content": path.read_bytes()}
     except FileNotFoundError:
-        raise StewardError("NOT_FOUND", f"There is no file {shown}. Give its whole path.") from None
+        raise StewardError("NOT_FOUND", f"There is no file {shown}.", "Give its whole path.") from None
     except (OSError, UnicodeError) as error:
         reason = getattr(error, "strerror", "its name is broken")
-        raise StewardError("VALIDATION_ERROR", f"Cannot read {shown}: {reason}. Check the path.") from None
+        raise StewardError("VALIDATION_ERROR", f"Cannot read {shown}: {reason}.", "Check the path.") from None
 
 
 def save(path: Path, content: bytes) -> None:
@@ -109,13 +111,13 @@ def _read_folder(root: Path, limit_mb: int) -> Iterator[dict[str, Any]]:
         paths += [Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$"))]
         if len(paths) > MAX_FOLDER_FILES:
             raise StewardError(
-                "TOO_LARGE", f"That folder has over {MAX_FOLDER_FILES:,} files. Add a part at a time."
+                "TOO_LARGE", f"That folder has over {MAX_FOLDER_FILES:,} files.", "Add a part at a time."
             )
     if not paths:
-        raise StewardError("VALIDATION_ERROR", "That folder has no files. Name another.")
+        raise StewardError("VALIDATION_ERROR", "That folder has no files.", "Name another.")
     sizes = (path.stat().st_size for path in paths if path.is_file())
     if sum(size for size in sizes if size <= limit_mb * MEGABYTE) > MAX_FOLDER_BYTES:
-        raise StewardError("TOO_LARGE", "That folder holds over 1 GB. Add a part at a time.")
+        raise StewardError("TOO_LARGE", "That folder holds over 1 GB.", "Add a part at a time.")
     for path in paths:
         try:
             file = _read(path, limit_mb)

@@ -21,7 +21,7 @@ def within_limit(result: Json) -> tuple[Json, str]:
     while len(text := compact(result)) >= MAX_RESULT_CHARACTERS:
         parts = list(_parts(result, ""))
         if not parts:
-            raise StewardError("TOO_LARGE", "The result is too long to send. Ask for less at a time.")
+            raise StewardError("TOO_LARGE", "The result is too long to send.", "Ask for less at a time.")
         size, place, holder, key = max(parts, key=lambda part: part[0])
         share = max(0.5, 1 - (len(text) - MAX_RESULT_CHARACTERS + 500) / size)
         holder[key] = holder[key][: int(len(holder[key]) * share)]

@@ -91,7 +91,8 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --host or --port.",
+            f"Cannot listen on {host}, port {port}: {error.strerror}.",
+            "Choose another --host or --port.",
         ) from None
     # Connections inherit this. Without it, each small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from steward.core.i18n.translation import Reader
 from steward.core.text import printable
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ Json = dict[str, Any]
 Connect = Callable[[str, "Settings"], AbstractAsyncContextManager["Service"]]
 
 PATIENCE_SECONDS = 3600
+TERMINAL = Reader("terminal")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -51,7 +53,8 @@ class Terminal:
                 on_text(event.text)
 
         try:
-            return await self.service.invoke(Origin(OWNER, "cli", PATIENCE_SECONDS, listen), name, arguments)
+            origin = Origin(OWNER, "cli", PATIENCE_SECONDS, listen, reader=TERMINAL)
+            return await self.service.invoke(origin, name, arguments)
         finally:
             bar.hide()
 

@@ -23,6 +23,7 @@ from steward.core.calls.caller import Caller
 from steward.core.calls.runtime import Runtime, running
 from steward.core.calls.service import LocalService, Service
 from steward.core.errors import StewardError
+from steward.core.manifest import manifests
 from steward.core.settings import Settings
 from steward.serving.http.gateway import Gateway, json_limit
 from steward.serving.http.guard import CallerOf, Guard, failure, refusal
@@ -32,9 +33,6 @@ from steward.serving.http.metrics import MeteredService, Metrics
 from steward.serving.mcp.server import Context, mcp_server
 from steward.serving.pages.section import Section
 from steward.serving.pages.site import Site
-
-# The address at which the cellar design has its gateway.
-GATEWAY_ALIASES = {"cellar": ["/functions/v1/mcp-server-proxy"]}
 
 
 @dataclass(frozen=True)
@@ -62,6 +60,7 @@ async def web_app(served: Served, settings: Settings, host: str) -> AsyncIterato
             Route("/healthz", partial(_health, runtime)),
             Route("/metrics", metrics.page),
         ]
+        aliases = {name: app.gateway_aliases for name, app in manifests().items()}
         guarded = [Middleware(guard.around)]
         for app in served.apps:
             service = services[app.name]
@@ -74,7 +73,7 @@ async def web_app(served: Served, settings: Settings, host: str) -> AsyncIterato
                 ),
                 *(
                     Route(path, gateway.call, methods=["POST"], middleware=guarded)
-                    for path in (f"/api/{app.name}", *GATEWAY_ALIASES.get(app.name, ()))
+                    for path in (f"/api/{app.name}", *aliases.get(app.name, ()))
                 ),
                 Route(f"/api/{app.name}/{{tool}}", gateway.upload, methods=["PUT"], middleware=guarded),
             ]
@@ -87,7 +86,9 @@ async def web_app(served: Served, settings: Settings, host: str) -> AsyncIterato
                 return await site.no_such_page(request)
             names = ", ".join(app.name for app in served.apps)
             message = f"No such route. POST to /mcp/APP or /api/APP, where APP is one of: {names}."
-            return JSONResponse(failure(StewardError("NOT_FOUND", message)), error.status_code, error.headers)
+            return JSONResponse(
+                failure(StewardError("NOT_FOUND", message), request), error.status_code, error.headers
+            )
 
         behind_proxies: Any = ProxyHeadersMiddleware
         outermost_first = [
@@ -105,7 +106,9 @@ async def _health(runtime: Runtime, request: Request) -> Response:
     try:
         await _check_database(runtime)
     except StewardError as error:
-        return refusal(StewardError(error.code, "The database cannot be used. See the server's log."))
+        return refusal(
+            StewardError(error.code, "The database cannot be used.", "See the server's log."), request
+        )
     return JSONResponse({"status": "ok", "version": __version__})
 
 

@@ -31,7 +31,7 @@ To export to Anki, Moodle, Quizlet or HTML, the user runs `steward study export`
 """
 
 
-def build_study() -> App:
+def build() -> App:
     subjects = (
         materials,
         adding,

@@ -20,6 +20,7 @@ from steward.study.items.shapes import ASSISTANT, RULES, Evidence, Made
 from steward.study.library import catalogue, contents
 from steward.study.library.catalogue import Selection
 from steward.study.library.contents import Passage
+from steward.study.settings import StudySettings
 from steward.study.writing import author, budget, prompts
 from steward.study.writing.plan import plan
 
@@ -54,7 +55,7 @@ def _order(
     tx: Transaction, call: Call, model: LanguageModel, command: Command, basis: Basis, confirmed: bool
 ) -> tuple[str, str]:
     work, covers, is_whole = plan(model, command, basis)
-    if work.tokens > call.settings.costly_tokens and not confirmed:
+    if work.tokens > call.settings.of(StudySettings).costly_tokens and not confirmed:
         raise StewardError(
             "TOO_LARGE",
             f"/{command.name} would send {model.name} about {work.tokens:,} tokens in "

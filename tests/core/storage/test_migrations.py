@@ -11,12 +11,12 @@ from sqlalchemy import text
 
 from steward import apps
 from steward.core.errors import StewardError
-from steward.core.settings import Settings
 from steward.core.storage import preferences
 from steward.core.storage.database import Database
 from steward.core.storage.ownership import metadata
 from steward.core.storage.upgrade import revisions, upgrade
 from tests.support.postgres import migrate
+from tests.support.settings import Settings
 
 
 @pytest.mark.both_databases

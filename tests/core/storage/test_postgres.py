@@ -3,8 +3,8 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
-from steward.core.settings import Settings
 from steward.core.storage.database import Database
+from tests.support.settings import Settings
 
 
 @pytest.mark.parametrize("write", [False, True])

@@ -11,12 +11,12 @@ import pytest
 from steward import apps
 from steward.core.calls.caller import OWNER
 from steward.core.errors import StewardError
-from steward.core.settings import Settings
 from steward.serving import local_files
 from tests.faults.child import said_by
 from tests.faults.limits.trials import TRIALS, documented
 from tests.faults.scale import FULL
 from tests.support.filler import operations
+from tests.support.settings import Settings
 
 for module in ("shared", "server", *apps.APPS):
     import_module(f"tests.faults.limits.{module}")

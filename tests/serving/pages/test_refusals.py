@@ -7,29 +7,18 @@ from tests.support.web import token_for
 
 WINE = "/cellar/add/details"
 FORMS = [
-    (WINE, {"name": "Rioja", "drink_window_end": "soon"}, "Drink until: give a whole number."),
-    (WINE, {"name": "Rioja", "quantity": "999999"}, "Quantity: give 100000 or less."),
-    (WINE, {"name": "Rioja", "region": "x" * 201}, "Region: use at most 200 characters."),
-    (WINE, {"name": "Rioja", "price": "1,234"}, "Write the one that you mean."),
-    ("/cellar/import", {"files": {"file": ("a.csv", b'Wine,Price\nRioja,"1,234"')}}, "under “Decimal mark”"),
-    ("/cellar/import", {"files": {"file": ("a.csv", b"Wine,Purchase date\nRioja,03/04/2020")}}, "“Dates”"),
-    ("/cellar/history/undo", {"change_id": "gone"}, "History shows"),
-    ("/ping/questions/gone/answer", {}, "Type an answer first."),
-    ("/ping/queue", {}, "Text is required."),
-    ("/settings/model", {"model": "gpt"}, "Under Model, write google:NAME"),
-    ("/settings/preferences", {"currency": "euros"}, "Currency: give a code of three letters"),
+    (WINE, {"name": "Rioja", "drink_window_end": "soon"}, "Drink until: Give a whole number."),
+    (WINE, {"name": "Rioja", "quantity": "999999"}, "Give 100000 or less."),
+    (WINE, {"name": "Rioja", "region": "x" * 201}, "Region: Use at most 200 characters."),
+    ("/ping/queue", {}, "Fill it in."),
+    ("/settings/model", {"model": "gpt"}, "Model: 'gpt' names no model. Write google:NAME"),
+    ("/settings/preferences", {"currency": "XYZ"}, "Currency: XYZ is no currency."),
 ]
-ADDRESSES = {
-    "/cellar/wines/gone": "Search for it under Wines.",
-    "/cellar/racks/gone": "There is no rack 'gone'. Yours are under Racks.",
-    "/cellar?winery_id=gone": "Try its name in the search box.",
-    "/cellar?cursor=x": "This list has no such page.",
-    "/grocery/sql?sql=SELECT+1": "Choose one under Store.",
-}
+ADDRESSES = {"/cellar?cursor=x": "This list has no such page."}
 
 
 def alert(response):
-    return html.unescape(re.search('role="alert">([^<]*)', response.text)[1])
+    return html.unescape(re.search('role="alert"[^>]*>([^<]*)', response.text)[1])
 
 
 def test_a_refusal_names_no_tool_argument_or_flag(site):

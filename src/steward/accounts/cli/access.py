@@ -6,10 +6,11 @@ from datetime import timedelta
 
 import click
 
-from steward import APPS, __version__
+from steward import __version__
 from steward.accounts import tokens
 from steward.accounts.cli.group import as_user, commands, done
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names
 from steward.core.settings import Settings, load_settings
 from steward.core.text import counted
 from steward.serving.terminal import json_option, note, qr_code, show, table
@@ -20,7 +21,9 @@ log = logging.getLogger(__name__)
 @commands.command()
 @click.argument("name")
 @click.option("--read-only", is_flag=True, help="The token can change nothing.")
-@click.option("--app", "apps", type=click.Choice(APPS), multiple=True, help="Only this app. May be repeated.")
+@click.option(
+    "--app", "apps", type=click.Choice(app_names()), multiple=True, help="Only this app. May be repeated."
+)
 @click.option("--days", type=click.IntRange(1, 36_500), help="How long it lasts. By default, until revoked.")
 @click.option("--label", help="What it is for.")
 @json_option
@@ -82,7 +85,9 @@ def revoke(name: str, token_id: str | None, as_json: bool) -> None:
     with as_user(name) as tx:
         count = tokens.revoke_all(tx) if token_id is None else int(tokens.revoke(tx, token_id))
     if token_id is not None and not count:
-        raise StewardError("NOT_FOUND", f"{name} has no such token. See: steward admin list-tokens {name}")
+        raise StewardError(
+            "NOT_FOUND", f"{name} has no such token.", f"See: steward admin list-tokens {name}"
+        )
     done(as_json, f"Revoked {counted(count, 'token')} of {name}.", name=name, revoked=count)
 
 

@@ -1,12 +1,12 @@
 """The `admin` group, and what its commands share."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 import click
 
 from steward.core.calls import users
+from steward.core.logs import start_logging
 from steward.core.settings import Settings, load_settings
 from steward.core.storage.database import Database, Transaction
 from steward.serving.terminal import note, show
@@ -19,7 +19,7 @@ def commands() -> None:
     Example: steward admin token owner
     """
     # `serve` gives the advice about roles. Here it would bury each command's own line.
-    logging.getLogger("steward.core.storage.row_security").setLevel(logging.ERROR)
+    start_logging("ERROR")
     if server := load_settings().url:
         note(f"This is about the users on this computer. For those on {server}, run it there.")
 

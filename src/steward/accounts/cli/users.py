@@ -10,11 +10,12 @@ from steward.core.calls import users
 from steward.core.calls.caller import OWNER
 from steward.core.calls.service import Json
 from steward.core.errors import StewardError
+from steward.core.manifest import manifests
 from steward.core.storage.tables import limit_overrides
 from steward.serving.terminal import json_option, show, table
 
 TIERS = click.Choice(["free", "pro"])
-LIMITS = click.Choice(["study.utworz", "study.commands", "study.questions", "ping.automatic"])
+LIMITS = click.Choice([limit for app in manifests().values() for limit in app.hourly_limits])
 
 
 @commands.command("add-user")
@@ -89,7 +90,7 @@ def delete_user(name: str, yes: bool, as_json: bool) -> None:
         user = users.by_name(tx, name)
     if user.id == OWNER.id:
         raise StewardError(
-            "CONFLICT", "The owner is built in. To shut it out, run: steward admin disable-user owner"
+            "CONFLICT", "The owner is built in.", "To shut it out, run: steward admin disable-user owner"
         )
     if not yes:
         click.confirm(f"Delete {name} and all that they stored?", abort=True, err=True)

@@ -15,9 +15,10 @@ from steward.core.addresses import is_loopback
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
 from steward.core.http import fetch_document
+from steward.core.i18n.messages import _
 from steward.core.storage.database import Transaction
 from steward.core.text import clip, printable, storable
-from steward.serving.remote.oauth_client import CLIENT_ID, DEVICE_GRANT
+from steward.serving.http.device_flow import CLIENT_ID, DEVICE_GRANT
 
 UNUSED_FOR = timedelta(days=7)
 LONGEST_ID = 500
@@ -67,11 +68,16 @@ def save(tx: Transaction, client: OAuthClientInformationFull) -> None:
     if not client.redirect_uris or not all(map(_is_safe_to_return_to, client.redirect_uris)):
         raise StewardError(
             "VALIDATION_ERROR",
-            "Each redirect address must be https, http on loopback or an app's own scheme, with no fragment.",
+            _(
+                "Each redirect address must be https, http on loopback or an app's own scheme, "
+                "with no fragment."
+            ),
         )
     description = client.model_dump(mode="json", include=_KEPT)
     if len(json.dumps(description)) > LONGEST_DESCRIPTION:
-        raise StewardError("TOO_LARGE", "The client's name and addresses are too long. Register fewer.")
+        raise StewardError(
+            "TOO_LARGE", _("The client's name and addresses are too long."), _("Register fewer.")
+        )
     tx.execute(oauth_clients.delete().where(oauth_clients.c.expires_at <= clock.now()))
     lapsing = {} if find(tx, client.client_id) else {"expires_at": clock.now() + UNUSED_FOR}
     secret_digest = client.client_secret and digest_of(client.client_secret)
@@ -92,7 +98,9 @@ async def up_to_date(runtime: Runtime, client_id: str) -> Client:
     if client := await runtime.read_as_system(lambda tx: find(tx, client_id)):
         return client
     raise StewardError(
-        "NOT_FOUND", "This server does not know that assistant. Remove Steward from it, and add it again."
+        "NOT_FOUND",
+        _("This server does not know that assistant."),
+        _("Remove Steward from it, and add it again."),
     )
 
 
@@ -107,7 +115,9 @@ async def _from_document(address: str, *, public_only: bool) -> OAuthClientInfor
             raise ValueError
     except ValueError:
         raise StewardError(
-            "VALIDATION_ERROR", f"{address} is no client's description of itself. Tell the assistant's maker."
+            "VALIDATION_ERROR",
+            _("{address} is no client's description of itself.", address=address),
+            _("Tell the assistant's maker."),
         ) from None
     return client.model_copy(update={"token_endpoint_auth_method": "none"})
 

@@ -8,9 +8,9 @@ import hmac
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from steward import APPS
 from steward.accounts import tokens
 from steward.core import clock
+from steward.core.manifest import app_names
 from steward.core.storage.database import Row, Transaction
 
 READ_ONLY = "read-only"
@@ -27,7 +27,7 @@ class Scope:
     def of(cls, text: str | None) -> "Scope":
         """Clients send words of their own, such as `offline_access`, which mean nothing here."""
         words = (text or "").split()
-        return cls([app for app in APPS if app in words] or APPS, READ_ONLY in words)
+        return cls([app for app in app_names() if app in words] or app_names(), READ_ONLY in words)
 
     def __str__(self) -> str:
         return " ".join([*self.apps, *[READ_ONLY] * self.read_only])

@@ -13,13 +13,13 @@ from mcp.server.auth.provider import (
 from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 from sqlalchemy import select
 
-from steward import APPS
 from steward.accounts import access_tokens, throttle, tokens
 from steward.accounts.oauth import clients, devices, grants
 from steward.accounts.oauth.clients import Client
 from steward.accounts.oauth.grants import Scope
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.tables import users
 
@@ -124,7 +124,7 @@ class Provider:
 
     async def load_access_token(self, token: str) -> Access | None:
         key = await access_tokens.signing_key(self._runtime)
-        audiences = [self._issuer, *(f"{self._issuer}/mcp/{app}" for app in APPS)]
+        audiences = [self._issuer, *(f"{self._issuer}/mcp/{app}" for app in app_names())]
         with suppress(StewardError):
             claims = access_tokens.own_claims(token, key, audiences)
             holder, subject = claims["client_id"], claims["sub"]

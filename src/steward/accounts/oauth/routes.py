@@ -20,7 +20,6 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from steward import APPS
 from steward.accounts.oauth import clients, devices
 from steward.accounts.oauth.grants import Scope
 from steward.accounts.oauth.provider import Provider
@@ -28,9 +27,10 @@ from steward.accounts.tokens import digest_of
 from steward.core.calls.caller import Caller
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import HTTP_STATUS, StewardError
+from steward.core.manifest import app_names
+from steward.serving.http.device_flow import CLIENT_ID, DEVICE_GRANT
 from steward.serving.http.guard import Guard
 from steward.serving.http.rates import network_of
-from steward.serving.remote.oauth_client import CLIENT_ID, DEVICE_GRANT
 
 LONGEST_BODY = 50_000
 
@@ -63,7 +63,7 @@ def account_routes(runtime: Runtime, guard: Guard) -> list[BaseRoute]:
         endpoint("GET", "/.well-known/oauth-protected-resource", Exchange.describe_resource),
         *(
             endpoint("GET", f"/.well-known/oauth-protected-resource/mcp/{app}", Exchange.describe_resource)
-            for app in APPS
+            for app in app_names()
         ),
         endpoint("POST", "/oauth/register", Exchange.register),
         endpoint("POST", "/oauth/token", Exchange.issue_tokens),
@@ -92,7 +92,7 @@ class Exchange:
             "registration_endpoint": f"{self._issuer}/oauth/register",
             "revocation_endpoint": f"{self._issuer}/oauth/revoke",
             "device_authorization_endpoint": f"{self._issuer}/oauth/device",
-            "scopes_supported": APPS,
+            "scopes_supported": app_names(),
             "response_types_supported": ["code"],
             "grant_types_supported": ["authorization_code", "refresh_token", DEVICE_GRANT],
             "code_challenge_methods_supported": ["S256"],
@@ -110,7 +110,7 @@ class Exchange:
             "resource": self._issuer + path,
             "resource_name": f"Steward {app.capitalize()}".strip(),
             "authorization_servers": [self._issuer],
-            "scopes_supported": [app] if app else APPS,
+            "scopes_supported": [app] if app else app_names(),
             "bearer_methods_supported": ["header"],
         }
         return JSONResponse(description)
@@ -174,7 +174,7 @@ class HashedSecrets(ClientAuthenticator):
 
 async def _me(request: Request) -> Response:
     caller: Caller = request.scope["caller"]
-    rights = {"read_only": caller.read_only, "apps": [app for app in APPS if caller.may_use(app)]}
+    rights = {"read_only": caller.read_only, "apps": [app for app in app_names() if caller.may_use(app)]}
     who = {"name": caller.name, "admin": caller.admin, "tier": caller.tier}
     return JSONResponse({"success": True, "data": who | rights}, headers=_NO_STORE)
 

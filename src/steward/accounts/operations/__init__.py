@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from steward.core.calls.models import Result
+from steward.core.calls.models import Remark, Result
 
 Short = Annotated[str, Field(min_length=1, max_length=200)]
 
 
 class Text(Result):
-    text: str = ""
+    text: Remark = ""

@@ -2,13 +2,14 @@
 
 from anyio import to_thread
 
-from steward import APPS
 from steward.accounts import passwords, tokens
 from steward.accounts.operations import Short, Text
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
 from steward.core.calls.paging import Cursor, offset_of, page_of
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
+from steward.core.manifest import app_names
 
 TOKENS_ON_A_PAGE = 25
 
@@ -25,20 +26,28 @@ def list_tokens(call: Call, cursor: Cursor = None) -> Tokens:
 
 
 def create_token(call: Call, name: Short, read_only: bool = False, app: Short | None = None) -> Text:
-    if app not in (None, *APPS):
-        raise StewardError("VALIDATION_ERROR", f"app: choose from {', '.join(APPS)}.")
+    if app not in (None, *app_names()):
+        raise StewardError(
+            "VALIDATION_ERROR",
+            by_audience(
+                f"app: choose from {', '.join(app_names())}.", page=_("Choose one of those offered.")
+            ),
+            field="app",
+        )
     return Text(text=tokens.issue(call.tx, name=name, read_only=read_only, apps=[app] if app else None))
 
 
 def revoke_token(call: Call, id: Short) -> Text:
     if not tokens.revoke(call.tx, id):
-        raise StewardError("NOT_FOUND", "That token is gone already.")
+        raise StewardError("NOT_FOUND", _("That token is gone already."))
     return Text()
 
 
 def sign_in_link(call: Call) -> Text:
     if not call.settings.public_url:
-        raise StewardError("CONFLICT", "A phone needs an address that it can reach. Start with --public-url.")
+        raise StewardError(
+            "CONFLICT", _("A phone needs an address that it can reach."), _("Ask the server's operator.")
+        )
     return Text(text=tokens.sign_in_link(call.tx, call.settings.public_url))
 
 
@@ -48,7 +57,10 @@ async def set_password(call: Call, password: str, current: str = "") -> Text:
     has_one = await runtime.read_as_system(lambda tx: passwords.is_set(tx, user.id))
     if has_one and await passwords.user_with(runtime, user.name, current, f"user {user.id}") is None:
         raise StewardError(
-            "FORBIDDEN", "The current password is wrong. The server's operator can set a new one."
+            "FORBIDDEN",
+            _("The current password is wrong."),
+            _("The server's operator can set a new one."),
+            field="current",
         )
     password_hash = await to_thread.run_sync(passwords.hashed, password, limiter=passwords.limiter(runtime))
     await runtime.write_as_system(lambda tx: passwords.store(tx, user.id, user.name, password_hash))

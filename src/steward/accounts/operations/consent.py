@@ -8,14 +8,15 @@ from mcp.server.auth.handlers.authorize import AuthorizationRequest
 from mcp.shared.auth import InvalidRedirectUriError
 from pydantic import AnyUrl, ValidationError
 
-from steward import APPS
 from steward.accounts import tokens
 from steward.accounts.oauth import clients, devices
 from steward.accounts.oauth.grants import Scope
 from steward.accounts.operations import Short, Text
 from steward.core.calls.call import Call
-from steward.core.calls.models import Result
+from steward.core.calls.models import Remark, Result
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
+from steward.core.manifest import app_names
 from steward.core.storage.database import Row
 
 
@@ -29,7 +30,7 @@ class Wish(Result):
 
 class ClientWish(Wish):
     published_by: str | None
-    returns_to: str
+    returns_to: Remark
 
 
 class DeviceWish(Wish):
@@ -40,14 +41,16 @@ class DeviceWish(Wish):
 async def review_client(call: Call, request: dict[str, str], issuer: str) -> ClientWish:
     """`request` is the query of an authorization request to the server at `issuer`."""
     asked, client, back = await _checked(call, request)
-    scope, _ = _reach(asked, issuer)
-    elsewhere = back.host if back.scheme == "https" else f"the app that opens {back.scheme}: links"
+    scope, _path = _reach(asked, issuer)
+    elsewhere = (
+        back.host if back.scheme == "https" else _("the app that opens {scheme}: links", scheme=back.scheme)
+    )
     return ClientWish(
         name=client.name,
         apps=list(scope.apps),
         read_only=scope.read_only,
         published_by=urlsplit(client.client_id).hostname,
-        returns_to="a program on this device" if clients.is_on_loopback(back) else str(elsewhere),
+        returns_to=_("a program on this device") if clients.is_on_loopback(back) else elsewhere or "",
     )
 
 
@@ -96,7 +99,9 @@ async def answer_device(
     request = await _device(call, code)
     allowed = _narrowed(Scope.of(request.scope), apps, read_only) if allow else None
     await call.runtime.write_as_system(lambda tx: devices.decide(tx, request, call.caller.id, allowed))
-    return Text(text=f"{request.name} is {'signed in. You can go back to it' if allow else 'refused'}.")
+    if allow:
+        return Text(text=_("{name} is signed in. You can go back to it.", name=request.name))
+    return Text(text=_("{name} is refused.", name=request.name))
 
 
 async def _checked(
@@ -106,16 +111,18 @@ async def _checked(
     try:
         asked = AuthorizationRequest.model_validate(request)
     except ValidationError as error:
-        raise _unusable(f"its {error.errors()[0]['loc'][0]} is missing or not allowed") from None
+        raise _unusable(
+            _("its {parameter} is missing or not allowed", parameter=error.errors()[0]["loc"][0])
+        ) from None
     if "code_challenge_method" not in request or not re.fullmatch(
         r"[\w-]{43}", asked.code_challenge, re.ASCII
     ):
-        raise _unusable("it needs a PKCE code_challenge, made with S256")
+        raise _unusable(_("it needs a PKCE code_challenge, made with S256"))
     client = await clients.up_to_date(call.runtime, asked.client_id)
     try:
         return asked, client, client.validate_redirect_uri(asked.redirect_uri)
     except InvalidRedirectUriError:
-        raise _unusable("its redirect_uri is not one that the assistant registered") from None
+        raise _unusable(_("its redirect_uri is not one that the assistant registered")) from None
 
 
 def _reach(asked: AuthorizationRequest, issuer: str) -> tuple[Scope, str]:
@@ -123,28 +130,31 @@ def _reach(asked: AuthorizationRequest, issuer: str) -> tuple[Scope, str]:
     scope, resource = Scope.of(asked.scope), (asked.resource or issuer).rstrip("/").lower()
     if resource == issuer.lower():
         return scope, ""
-    for app in APPS:
+    for app in app_names():
         if resource == f"{issuer}/mcp/{app}".lower():
             return Scope([app], scope.read_only), f"/mcp/{app}"
-    raise _unusable(f"its resource is not {issuer}/mcp/APP")
+    raise _unusable(_("its resource is not {issuer}/mcp/APP", issuer=issuer))
 
 
 def _narrowed(asked: Scope, apps: list[str], read_only: bool) -> Scope:
     if chosen := [app for app in asked.apps if app in apps]:
         return Scope(chosen, asked.read_only or read_only)
-    raise StewardError("VALIDATION_ERROR", "Choose at least one app, or refuse.")
+    raise StewardError("VALIDATION_ERROR", _("Choose at least one app, or refuse."))
 
 
 async def _device(call: Call, code: str) -> Row:
     if request := await call.runtime.write_as_system(lambda tx: devices.pending(tx, call.caller.id, code)):
         return request
     raise StewardError(
-        "NOT_FOUND", "That code is wrong, used or expired. Check it, or sign in again at the terminal."
+        "NOT_FOUND",
+        _("That code is wrong, used or expired."),
+        _("Check it, or sign in again at the terminal."),
     )
 
 
 def _unusable(reason: str) -> StewardError:
     return StewardError(
         "VALIDATION_ERROR",
-        f"The assistant's request cannot be used: {reason}. Connect again from the assistant.",
+        _("The assistant's request cannot be used: {reason}.", reason=reason),
+        _("Connect again from the assistant."),
     )

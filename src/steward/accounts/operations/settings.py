@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from anyio import to_thread
+from babel.numbers import is_currency
 from pydantic import Field
 
 from steward.accounts.operations import Short, Text
@@ -14,7 +15,7 @@ from steward.core.ai import language_model
 from steward.core.calls import users
 from steward.core.calls.call import Call
 from steward.core.errors import StewardError
-from steward.core.settings import config
+from steward.core.i18n.messages import _
 from steward.core.settings.types import WebAddress
 from steward.core.storage import preferences
 from steward.core.storage.tables import own_settings
@@ -29,7 +30,14 @@ def set_language(call: Call, language: Literal["en", "pl"] | None = None) -> Tex
     return Text()
 
 
-async def set_currency(call: Call, currency: Annotated[str, Field(pattern="^[A-Za-z]{3}$")]) -> Text:
+async def set_currency(call: Call, currency: Short) -> Text:
+    if not is_currency(currency.upper()):
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("{currency} is no currency.", currency=clip(currency, 20)),
+            _("Give its code of three letters, such as CHF or EUR."),
+            field="currency",
+        )
     if not users.has_own_currency(call.caller, call.settings):
         return await _configure(call, {"currency": currency.upper()})
     await call.write(lambda tx: tx.put(own_settings, currency=currency.upper()))
@@ -42,7 +50,7 @@ async def set_model(
     model_base_url: Address | None = None,
     model_api_key: Key | None = None,
 ) -> Text:
-    now = call.runtime.settings
+    now = call.runtime.settings_of(None)
     changes = {"model": model, "model_base_url": model_base_url}
     if _destination(model, model_base_url) != _destination(now.model, now.model_base_url) or model_api_key:
         changes["model_api_key"] = model_api_key
@@ -60,7 +68,7 @@ async def set_own_model(
     """With no model, the server's applies again."""
     now, sealed_key = call.caller.own, None
     if not users.may_have_own_model(call.caller, call.settings):
-        raise StewardError("CONFLICT", "The owner's model is the server's. Set that one.")
+        raise StewardError("CONFLICT", _("The owner's model is the server's."), _("Set that one."))
     if model:
         language_model.parts_of(model, "VALIDATION_ERROR")
         if model_base_url and not (call.caller.admin or call.settings.allow_private_addresses):
@@ -71,7 +79,10 @@ async def set_own_model(
             sealed_key = now.sealed_key
         if not (sealed_key or model_base_url):
             raise StewardError(
-                "VALIDATION_ERROR", f"model_api_key: {model} needs a key of your own. Fill it in."
+                "VALIDATION_ERROR",
+                _("{model} needs a key of your own.", model=model),
+                _("Fill it in."),
+                field="model_api_key",
             )
     chosen = {"model": model, "model_base_url": model and model_base_url, "sealed_key": sealed_key}
     await call.write(lambda tx: tx.put(own_settings, **chosen))
@@ -79,17 +90,15 @@ async def set_own_model(
 
 
 async def try_model(call: Call, own: bool = False) -> Text:
-    settings = call.runtime.settings
-    if own:
-        saved = await call.runtime.read_as_system(lambda tx: users.by_id(tx, call.caller.id))
-        settings = users.settings_of(saved, settings)
+    saved = await call.runtime.read_as_system(lambda tx: users.by_id(tx, call.caller.id)) if own else None
+    settings = call.runtime.settings_of(saved)
     if not (call.caller.admin or settings.has_own_model):
-        raise StewardError("MODEL_REQUIRED", "You have no model of your own to test. Fill one in.")
-    model = language_model.required(settings, "The test")
+        raise StewardError("MODEL_REQUIRED", _("You have no model of your own to test."), _("Fill one in."))
+    model = language_model.required(settings, _("The test"))
     reply = await model.write(
         "Greet the person named in the material, in one short sentence.", call.caller.name
     )
-    return Text(text=f"{model.name} answered: {clip(reply.value, 200)}")
+    return Text(text=_("{model} answered: {reply}", model=model.name, reply=clip(reply.value, 200)))
 
 
 def set_by_variable() -> set[str]:
@@ -108,5 +117,5 @@ def _destination(model: str | None, address: str | None) -> tuple[str, str | Non
 
 async def _configure(call: Call, changes: dict[str, Any]) -> Text:
     changes = {name: value for name, value in changes.items() if name not in set_by_variable()}
-    call.runtime.settings = await to_thread.run_sync(config.save, call.runtime.settings, changes)
+    await to_thread.run_sync(call.runtime.save_settings, changes)
     return Text()

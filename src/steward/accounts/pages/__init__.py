@@ -23,11 +23,5 @@ SECTION = Section(
         Form("/settings/tokens/{id}/revoke", settings.revoke_token, settings.show),
         Form("/settings/phone", settings.show_phone_link, settings.show),
     ],
-    rewordings={
-        r"Set STEWARD_MODEL to": "Under Model, write",
-        r"with STEWARD_MODEL_BASE_URL": "and fill in Address",
-        r"^model_base_url:": "Address:",
-        r"^model_api_key:": "Key:",
-        r"^currency: String should match.*": "Currency: give a code of three letters, such as CHF or EUR.",
-    },
+    translated=True,
 )

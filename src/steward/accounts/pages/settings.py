@@ -4,19 +4,24 @@ from typing import Any
 
 from starlette.responses import Response
 
-from steward import APPS
-from steward.accounts import passwords, sessions
+from steward.accounts import passwords, sessions, tokens
 from steward.accounts.operations.settings import set_by_variable
 from steward.accounts.pages.signing_in import browser_of, with_session
 from steward.core.calls import users
+from steward.core.i18n.messages import _
+from steward.core.i18n.translation import LANGUAGES
+from steward.core.manifest import manifests
 from steward.core.storage import preferences
+from steward.serving.http import cookies
 from steward.serving.pages.page import Page
 
 
 async def show(page: Page, **secret: Any) -> Response:
-    runtime, user_id = page.site.runtime, page.caller.id
+    runtime, user_id = page.runtime, page.caller.id
     if not page.caller.may_use(page.app):
         return page.render("account/limited.html")
+    cookie = cookies.session_token(page.request) or ""
+    session = await runtime.as_user(user_id, lambda tx: tokens.find(tx, cookie, "session"))
     return page.render(
         "account/settings.html",
         **await page.call("list_tokens", cursor=page.query.get("cursor")),
@@ -24,10 +29,12 @@ async def show(page: Page, **secret: Any) -> Response:
         language=await runtime.as_user(user_id, lambda tx: preferences.get(tx, preferences.LANGUAGE)),
         has_password=await runtime.read_as_system(lambda tx: passwords.is_set(tx, user_id)),
         shortest_password=passwords.SHORTEST,
-        server=runtime.settings,
+        server=runtime.settings_of(None),
         may_have_own_model=users.may_have_own_model(page.caller, runtime.settings),
         locked=set() if users.has_own_currency(page.caller, runtime.settings) else set_by_variable(),
-        app_choices=[("", "Everything"), *((app, app.capitalize()) for app in APPS)],
+        app_titles=[(name, app.title) for name, app in manifests().items()],
+        languages=LANGUAGES,
+        this_browser=session and session.id,
     )
 
 
@@ -42,15 +49,16 @@ async def save_own_model(page: Page) -> Response:
 async def save_password(page: Page) -> Response:
     typed = {name: str(page.form.get(name, "")) for name in ("password", "current")}
     await page.call("set_password", **typed)
-    session = await sessions.start(page.site.runtime, page.caller.id, browser_of(page))
+    session = await sessions.start(page.runtime, page.caller.id, browser_of(page))
     return with_session(page, page.redirect("/settings?saved=password"), session)
 
 
 async def save_preferences(page: Page) -> Response:
-    if currency := page.text("currency"):
+    # One that was stored before currencies were checked must not stand in the way of the language.
+    if (currency := page.text("currency")) and currency != page.settings.currency:
         await page.call("set_currency", currency=currency)
     await page.call("set_language", **page.fields("language"))
-    return page.redirect("/settings", "Saved.")
+    return page.redirect("/settings", _("Saved."))
 
 
 async def create_token(page: Page) -> Response:
@@ -60,7 +68,7 @@ async def create_token(page: Page) -> Response:
 
 async def revoke_token(page: Page) -> Response:
     await page.call("revoke_token", id=page.path["id"])
-    return page.redirect("/settings", "Revoked.")
+    return page.redirect("/settings", _("Revoked."))
 
 
 async def show_phone_link(page: Page) -> Response:
@@ -70,5 +78,7 @@ async def show_phone_link(page: Page) -> Response:
 async def _save_model(page: Page, *, own: bool) -> Response:
     typed = page.fields("model", "model_base_url", "model_api_key")
     await page.call("set_own_model" if own else "set_model", **typed)
-    message = (await page.call("try_model", own=own))["text"] if page.text("test") else "The model is saved."
+    message = (
+        (await page.call("try_model", own=own))["text"] if page.text("test") else _("The model is saved.")
+    )
     return page.redirect("/settings", message)

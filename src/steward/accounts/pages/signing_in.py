@@ -20,11 +20,12 @@ _SYSTEMS = {
 
 async def show(page: Page) -> Response:
     # A link's preview must not spend its code, so the page posts it.
-    return page.render("account/sign_in.html", code=None if page.error else page.query.get("code"))
+    code = None if page.error else page.query.get("code")
+    return page.render("account/sign_in.html", code=code, is_hosted=page.settings.is_hosted)
 
 
 async def sign_in(page: Page) -> Response:
-    runtime, browser = page.site.runtime, browser_of(page)
+    runtime, browser = page.runtime, browser_of(page)
     if "password" in page.form:
         name, password = page.text("name") or "", str(page.form["password"])
         session = await sessions.start_with_password(
@@ -39,7 +40,7 @@ async def sign_in(page: Page) -> Response:
 
 async def sign_out(page: Page) -> Response:
     session = cookies.session_token(page.request) or ""
-    await page.site.runtime.as_user(page.caller.id, lambda tx: sessions.end(tx, session), write=True)
+    await page.runtime.as_user(page.caller.id, lambda tx: sessions.end(tx, session), write=True)
     response = page.redirect("/sign-in")
     cookies.set_session(page.request, response, "", 0)
     return response
@@ -55,4 +56,4 @@ def browser_of(page: Page) -> str:
     names = (
         next((name for mark, name in known.items() if mark in agent), None) for known in (_BROWSERS, _SYSTEMS)
     )
-    return " on ".join(filter(None, names)) or "A browser"
+    return ", ".join(filter(None, names))

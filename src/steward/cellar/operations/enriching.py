@@ -11,6 +11,7 @@ from steward.cellar import enrichment, lookup
 from steward.cellar.changes import Change
 from steward.cellar.enrichment import Enriched, Offer, Proposal
 from steward.cellar.fields import Confidence, Name
+from steward.cellar.settings import CellarSettings
 from steward.cellar.tables import wines
 from steward.cellar.views import Changed, Source, label
 from steward.core.ai import language_model
@@ -92,7 +93,7 @@ async def ask_model(call: Call, job: jobs.Job) -> dict[str, Any]:
     done = 0
     for wine in batch:
         call.progress(done, len(batch), label(wine))
-        await anyio.sleep(call.settings.enrich_pause_seconds if done else 0)
+        await anyio.sleep(call.settings.of(CellarSettings).enrich_pause_seconds if done else 0)
         try:
             offers[wine.id] = await enrichment.by_model(model, wine, call.settings.currency)
         except StewardError as error:

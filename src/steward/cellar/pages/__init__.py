@@ -9,5 +9,4 @@ SECTION = Section(
     [route for part in (collection, adding, wine, racks, advice, files, history) for route in part.ROUTES],
     card=collection.card,
     filters=wording.FILTERS | charts.FILTERS,
-    rewordings=wording.REWORDINGS,
 )

@@ -20,23 +20,6 @@ _WORDS = {
 }
 _GUESSERS = {"rule": "the wine tables", "label": "the label", "assistant": "your assistant"}
 
-REWORDINGS = {
-    r"Use list_wines to find its id": "Search for it under Wines",
-    r"There is no cellar (.*) Use list_cellars to see them": r"There is no rack \1 Yours are under Racks",
-    r"Use list_wineries to see them": "Try its name in the search box",
-    r"list_changes shows": "History shows",
-    r"use merge_wines": "merge them under Edit",
-    r"needs a cellar\.": "needs a rack.",
-    r"Give a place: a cellar": "Give a place: a rack",
-    r"give from_location_id": "choose it under “Take from”",
-    r" \(id \w+\)": "",
-    r"drink_window_start": "Drink from",
-    r"drink_window_end": "Drink until",
-    r"^(\S+ could be \S+ or \S+)\.$": r"\1. Write the one that you mean.",
-    r": --decimal \. or --decimal ,": ", under “Decimal mark”",
-    r": --dates dmy or --dates mdy": ", under “Dates”",
-}
-
 
 def word(code: str) -> str:
     return _WORDS.get(code) or code.replace("_", " ").capitalize()

@@ -5,13 +5,12 @@ import io
 import re
 import warnings
 import zipfile
-from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
 from steward.cellar.amounts import CURRENCIES
 from steward.core.calls.files import MEGABYTE
-from steward.core.decoding import unicode_text, with_plain_line_ends
+from steward.core.decoding import decode, with_plain_line_ends
 from steward.core.errors import StewardError
 
 MAX_MEGABYTES = 20
@@ -21,10 +20,6 @@ MAX_COLUMNS = 300
 SEPARATORS = (",", ";", "\t", "|")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
-_LEGACY_ENCODINGS = ("cp1252", "mac_roman", "cp850")
-_LIKELY_LETTER = re.compile(
-    r"(?<=[A-Za-z])[àâäçèéêëíîïñóôöùúûüßœãõá]|[äöüéèà](?=[a-z])|\b[ÄÖÜÉŒ](?=[a-z])|(?<=\d)’(?=\d)|[€£]"
-)
 _CURRENCY_IN_FORMAT = re.compile(r'\[\$([^\]-]+)|"\s*([^"]+?)\s*"|([€£])')
 
 
@@ -81,7 +76,7 @@ def unreadable(cause: str) -> StewardError:
 
 
 def _text_grids(name: str, content: bytes) -> list[Grid]:
-    text = with_plain_line_ends(_decoded(content)).rstrip("\x1a\0")
+    text = with_plain_line_ends(decode(content).text).rstrip("\x1a\0")
     if re.match(r"\s*<(?:!doctype|html|head|body|table|meta|\?xml)", text, re.IGNORECASE):
         raise StewardError(
             "VALIDATION_ERROR", "That is an HTML page, not an export. Log in to the site, and export again."
@@ -93,25 +88,6 @@ def _text_grids(name: str, content: bytes) -> list[Grid]:
         for separator in SEPARATORS
         if separator in text[:20_000] or separator == ","
     ]
-
-
-def _decoded(content: bytes) -> str:
-    if (text := unicode_text(content)) is not None:
-        # UTF-8 that a spreadsheet opened as Windows text and saved again: "ChÃ¢teau".
-        with suppress(UnicodeError):
-            return text.encode("cp1252").decode().lstrip("\ufeff")
-        return text
-    # A file may have been added to in another encoding, so a line that is UTF-8 is read as that.
-    lines = content.removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
-    readings = ("".join(_line_decoded(line, encoding) for line in lines) for encoding in _LEGACY_ENCODINGS)
-    return max(readings, key=lambda reading: len(_LIKELY_LETTER.findall(reading)))
-
-
-def _line_decoded(line: bytes, encoding: str) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode(encoding, "replace")
 
 
 def _cut(name: str, text: str, separator: str) -> Grid:

@@ -19,7 +19,7 @@ from steward.cellar.sheets.cells import Cells
 from steward.cellar.sheets.entries import Details, Entry, Estimate, Note
 from steward.cellar.sheets.formats import Bottles, Format
 from steward.cellar.stock import Lot
-from steward.core.calls.arguments import explain
+from steward.core.calls.arguments import refusal_of
 from steward.core.calls.models import Input
 from steward.core.text import clip
 
@@ -229,4 +229,4 @@ def _valid(model: type[M], **values: Any) -> M:
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        raise ValueError(explain(error, model)) from None
+        raise ValueError(refusal_of(error, model).message) from None

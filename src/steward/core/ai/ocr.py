@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from steward.core.ai.pictures import open_picture
 from steward.core.extras import has_extra, require_extra
+from steward.core.i18n.messages import _
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -29,7 +30,7 @@ def has_ocr() -> bool:
 
 def read_lines(image: "bytes | Image") -> list[Line]:
     """From top to bottom. It takes about a second, so call it in a thread and outside a transaction."""
-    require_extra("ocr", "rapidocr", "Reading a picture")
+    require_extra("ocr", "rapidocr", _("Reading a picture"))
     picture = open_picture(image) if isinstance(image, bytes) else image.convert("RGB")
     with _reading:
         found = _engine()(picture)

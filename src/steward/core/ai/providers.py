@@ -11,6 +11,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.settings import Settings
 
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
@@ -58,7 +59,9 @@ def _key(provider: str, settings: Settings) -> str:
     # The server's keys are not for a user's own model.
     if settings.has_own_model and not (settings.model_base_url and settings.model_api_key is None):
         raise StewardError(
-            "MODEL_REQUIRED", "This server cannot read your model's key. Enter it again on the Settings page."
+            "MODEL_REQUIRED",
+            _("This server cannot read your model's key."),
+            _("Enter it again on the Settings page."),
         )
     # A provider's own key is never sent to another address.
     if settings.model_base_url:
@@ -67,7 +70,9 @@ def _key(provider: str, settings: Settings) -> str:
         return key
     raise StewardError(
         "MODEL_REQUIRED",
-        f"{settings.model} needs a key. Set STEWARD_MODEL_API_KEY or {_KEY_VARIABLES[provider][0]}.",
+        _("{model} needs a key.", model=settings.model),
+        f"Set STEWARD_MODEL_API_KEY or {_KEY_VARIABLES[provider][0]}.",
+        page=_("Enter it in Settings."),
     )
 
 

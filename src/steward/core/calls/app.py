@@ -9,6 +9,7 @@ from steward.core.calls.jobs import JobHandler
 from steward.core.calls.operation import Operation
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError, did_you_mean
+from steward.core.i18n.messages import _, by_audience
 from steward.core.text import clip
 
 
@@ -58,7 +59,14 @@ class App:
     def operation(self, name: str) -> Operation:
         if name not in self._by_name:
             hint = did_you_mean(name, self._by_name)
-            raise StewardError("NOT_FOUND", f"{self.title} has no tool {clip(name, 60)!a}. {hint}")
+            raise StewardError(
+                "NOT_FOUND",
+                by_audience(
+                    f"{self.title} has no tool {clip(name, 60)!a}.", page=_("This page is out of date.")
+                ),
+                hint,
+                page=_("Open the page again."),
+            )
         return self._by_name[name]
 
     @cached_property

@@ -11,7 +11,8 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from steward.core.errors import StewardError, did_you_mean
+from steward.core.errors import InvalidField, StewardError, did_you_mean
+from steward.core.i18n.messages import _, by_audience, joined, ngettext
 from steward.core.text import clip
 
 M = TypeVar("M", bound=BaseModel)
@@ -31,12 +32,12 @@ def validate(model: type[M], arguments: Mapping[str, Any]) -> M:
             with suppress(ValueError, RecursionError):
                 given[name] = json.loads(given[name])
     for name, value in given.items():
-        _refuse_unstorable(name, "An argument's name")
+        _refuse_unstorable(name, None)
         _refuse_unstorable(value, clip(name, 60))
     try:
         valid = model.model_validate(given)
     except ValidationError as error:
-        raise StewardError("VALIDATION_ERROR", explain(error, model)) from None
+        raise refusal_of(error, model) from None
     for name, value in vars(valid).items():
         # Only now is a number that came as text a number.
         if isinstance(value, int):
@@ -44,29 +45,69 @@ def validate(model: type[M], arguments: Mapping[str, Any]) -> M:
     return valid
 
 
-def explain(error: ValidationError, model: type[BaseModel]) -> str:
-    """Pydantic's findings as sentences."""
+def refusal_of(error: ValidationError, model: type[BaseModel]) -> StewardError:
+    """Pydantic's findings, each with its field."""
     problems = error.errors(include_url=False, include_input=False)
     problems.sort(key=lambda problem: problem["type"] != "extra_forbidden")
-    sentences = [_sentence(problem, model) for problem in problems[:MAX_PROBLEMS_NAMED]]
-    if len(problems) > MAX_PROBLEMS_NAMED:
-        sentences.append(f"And {len(problems) - MAX_PROBLEMS_NAMED} more.")
-    return " ".join(sentences)
+    first, *others = (_fault(problem, model) for problem in problems[:MAX_PROBLEMS_NAMED])
+    if (unnamed := len(problems) - MAX_PROBLEMS_NAMED) > 0:
+        others.append(StewardError("VALIDATION_ERROR", _("And {number} more.", number=unnamed)))
+    first.others = others
+    return first
 
 
-def _sentence(problem: ErrorDetails, model: type[BaseModel]) -> str:
-    place = clip(".".join(str(step) for step in problem["loc"]), 100)
+def _fault(problem: ErrorDetails, model: type[BaseModel]) -> StewardError:
+    """An assistant is told the argument's name. A page puts the field's label before its wording."""
+    raised = problem.get("ctx", {}).get("error")
+    steps = [*problem["loc"], *([raised.field] if isinstance(raised, InvalidField) else [])]
+    place = clip(".".join(map(str, steps)), 100)
     if problem["type"] == "missing":
-        return f"{place} is required."
-    if problem["type"] == "extra_forbidden":
-        for step in problem["loc"][:-1]:
-            if step in model.model_fields:
-                model = next(models_in(model.model_fields[str(step)].annotation), model)
-        known = [field.alias or name for name, field in model.model_fields.items()]
-        return f"There is no argument {place}. {did_you_mean(str(problem['loc'][-1]), known)}"
-    message = clip(problem["msg"].removeprefix("Value error, "), 500)
-    message += "" if message.endswith((".", "?")) else "."
-    return f"{place}: {message}" if place else message
+        cause = by_audience(f"{place} is required.", page=_("Fill it in."))
+    elif problem["type"] == "extra_forbidden":
+        hint = did_you_mean(str(steps[-1]), _arguments_at(steps[:-1], model))
+        cause = by_audience(f"There is no argument {place}. {hint}", page=_("Open the page again."))
+    else:
+        is_ours = type(raised) in (ValueError, InvalidField)
+        finding = problem["ctx"]["error"].args[0] if is_ours else problem["msg"].removeprefix("Value error, ")
+        if len(finding) > 500 or not finding.endswith((".", "?")):
+            finding = clip(finding, 500) + "."
+        told = joined(place, finding, separator=": ")
+        cause = by_audience(told, page=finding if is_ours else _for_a_person(problem))
+    return StewardError("VALIDATION_ERROR", cause, field=place or None)
+
+
+def _arguments_at(steps: list[str | int], model: type[BaseModel]) -> list[str]:
+    for step in steps:
+        if step in model.model_fields:
+            model = next(models_in(model.model_fields[str(step)].annotation), model)
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _for_a_person(problem: ErrorDetails) -> str:
+    match problem["type"], problem.get("ctx"):
+        case "int_parsing" | "int_type" | "int_from_float", _:
+            return _("Give a whole number.")
+        case "float_parsing" | "float_type" | "finite_number" | "decimal_parsing", _:
+            return _("Give a number.")
+        case "greater_than_equal", {"ge": least}:
+            return _("Give {least} or more.", least=least)
+        case "greater_than", {"gt": bound}:
+            return _("Give more than {bound}.", bound=bound)
+        case "less_than_equal", {"le": most}:
+            return _("Give {most} or less.", most=most)
+        case "less_than", {"lt": bound}:
+            return _("Give less than {bound}.", bound=bound)
+        case "string_too_short" | "too_short", {"min_length": 1}:
+            return _("Fill it in.")
+        case "string_too_long", {"max_length": most}:
+            return ngettext("Use at most {count} character.", "Use at most {count} characters.", most)
+        case "too_long", {"max_length": most}:
+            return _("Give at most {most} at a time.", most=most)
+        case "literal_error" | "enum", _:
+            return _("Choose one of those offered.")
+        case kind, _ if kind.startswith("date"):
+            return _("Give a date, such as 2024-03-09.")
+    return _("That cannot be used. Check what you typed.")
 
 
 def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
@@ -102,16 +143,23 @@ def _kinds(annotation: Any) -> Iterator[Any]:
         yield origin or annotation
 
 
-def _refuse_unstorable(value: Any, name: str, depth: int = 0) -> None:
+def _refuse_unstorable(value: Any, name: str | None, depth: int = 0) -> None:
+    """With no `name`, the value is an argument's own name."""
     if isinstance(value, str):
         if _UNSTORABLE.search(value):
-            raise StewardError("VALIDATION_ERROR", f"{name} holds a NUL or a broken character. Remove it.")
+            page = _("The text holds a broken character. Type it again.")
+            raise _unstorable(name, "holds a NUL or a broken character. Remove it.", page)
     elif isinstance(value, int) and abs(value) >= 2**63:
-        raise StewardError(
-            "VALIDATION_ERROR", f"{name} holds a number that is too large. Send a smaller one."
-        )
+        page = _("That number is too large.")
+        raise _unstorable(name, "holds a number that is too large. Send a smaller one.", page)
     elif isinstance(value, list | dict):
         if depth == MAX_DEPTH:
-            raise StewardError("VALIDATION_ERROR", f"{name} is nested too deeply. Follow the tool's schema.")
+            page = _("That cannot be used. Check what you typed.")
+            raise _unstorable(name, "is nested too deeply. Follow the tool's schema.", page)
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
             _refuse_unstorable(item, name, depth + 1)
+
+
+def _unstorable(name: str | None, fault: str, page: str) -> StewardError:
+    subject = name or "An argument's name"
+    return StewardError("VALIDATION_ERROR", by_audience(f"{subject} {fault}", page=page), field=name)

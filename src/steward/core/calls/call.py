@@ -9,7 +9,6 @@ from typing import Concatenate, ParamSpec, TypeVar
 import anyio
 from pydantic import BaseModel
 
-from steward.core.calls import users
 from steward.core.calls.caller import Caller, Origin
 from steward.core.calls.events import Progress, Text
 from steward.core.calls.runtime import Runtime
@@ -37,7 +36,7 @@ class Call:
 
     @cached_property
     def settings(self) -> Settings:
-        return users.settings_of(self.caller, self.runtime.settings)
+        return self.runtime.settings_of(self.caller)
 
     @property
     def tx(self) -> Transaction:
@@ -49,7 +48,7 @@ class Call:
         return replace(self, _transaction=tx)
 
     def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
-        self.origin.listener(Progress(done, total, message))
+        self.origin.listener(Progress(done, total, message and self.origin.reader.say(message)))
 
     def stream(self, text: str) -> None:
         self.origin.listener(Text(text))
@@ -72,7 +71,9 @@ class Call:
         """The `write` that makes a replayable operation's result: once per `request_id`."""
         if (request := self.request) is None:
             return await self.write(work, *args, **kwargs)
-        return await self.write(lambda tx: request.once(tx, lambda: work(tx, *args, **kwargs)))
+        return await self.write(
+            lambda tx: request.once(tx, lambda: work(tx, *args, **kwargs), self.origin.reader)
+        )
 
     def watch(self, topic: str, sweep: Sweep | None = None) -> AbstractContextManager[Watch]:
         """Hear of the caller's `tx.signal(topic)`."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from steward.core.calls.events import Listener, ignore
+from steward.core.calls.paging import PAGE_CHARACTERS
+from steward.core.i18n.translation import Reader
 
 Via = Literal["mcp", "cli", "api", "job"]
 """`cli` is a command in this very process. A remote command arrives as `api`."""
@@ -46,3 +48,14 @@ class Origin:
     listener: Listener = ignore
     client: str | None = None
     """What an MCP client calls itself."""
+    reader: Reader = Reader()  # noqa: RUF009 - it is frozen
+
+    @property
+    def room(self) -> int | None:
+        """How many characters of a result this caller takes in. None for all."""
+        return PAGE_CHARACTERS if self.via == "mcp" else None
+
+    @property
+    def can_write_prose(self) -> bool:
+        """Whether this is an assistant, which writes better from the material than our rules do."""
+        return self.via == "mcp"

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from steward.core import clock
 from steward.core.calls.call import Call
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
 from steward.core.storage.tables import jobs
@@ -32,10 +33,8 @@ class Job:
 
     @classmethod
     def of(cls, row: Row) -> "Job":
-        error = StewardError(*row.error) if row.error else None
-        return cls(
-            row.id, row.kind, row.payload, row.state, row.done, row.total, row.message, row.result, error
-        )
+        result, error = (None, _error_in(row)) if row.state == "failed" else (row.result, None)
+        return cls(row.id, row.kind, row.payload, row.state, row.done, row.total, row.message, result, error)
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,11 @@ def start(
 def get(tx: Transaction, job_id: str) -> Job:
     row = tx.first(select(jobs).where(jobs.c.id == job_id))
     if row is None:
-        raise StewardError("NOT_FOUND", f"There is no job {job_id!r}. Start the work again.")
+        raise StewardError(
+            "NOT_FOUND",
+            by_audience(f"There is no job {job_id!r}.", page=_("That work is no longer on record.")),
+            _("Start the work again."),
+        )
     return Job.of(row)
 
 
@@ -118,6 +121,15 @@ async def follow(call: Call, job_id: str, seconds: float | None = None) -> Job:
 
 def topic_of(job_id: str) -> str:
     return f"job/{job_id}"
+
+
+def failed_with(error: StewardError) -> dict[str, Any]:
+    """The changes to a job's row. `error` keeps the shape that servers of earlier releases read."""
+    return {"state": "failed", "error": [error.code, error.message], "result": error.as_data()}
+
+
+def _error_in(row: Row) -> StewardError:
+    return StewardError.from_data(row.result) if row.result else StewardError(*row.error)
 
 
 def _open(kind: str, key: str) -> list[Any]:

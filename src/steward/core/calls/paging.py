@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from sqlalchemy import Select
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Transaction
 
 M = TypeVar("M", bound=BaseModel)
@@ -32,7 +33,10 @@ def decode_cursor(cursor: str, shape: TypeAdapter[T]) -> T:
     except ValueError:
         raise StewardError(
             "VALIDATION_ERROR",
-            "That cursor is not from this list. Send next_cursor unchanged, or leave it out.",
+            by_audience("That cursor is not from this list.", page=_("This list has no such page.")),
+            "Send next_cursor unchanged, or leave it out.",
+            page=_("Open it again from its start."),
+            field="cursor",
         ) from None
 
 

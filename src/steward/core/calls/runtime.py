@@ -1,14 +1,16 @@
 """What the calls of one process share."""
 
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import ExitStack, asynccontextmanager, closing
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from anyio import to_thread
 from anyio.abc import TaskGroup
 
-from steward.core.settings import Settings
+from steward.core.calls import users
+from steward.core.calls.caller import Caller
+from steward.core.settings import Settings, config
 from steward.core.storage.database import Database, Transaction
 from steward.core.storage.wakeups import Wakeups
 from steward.core.tasks import background_tasks
@@ -18,7 +20,9 @@ T = TypeVar("T")
 
 class Runtime:
     def __init__(self, settings: Settings, database: Database, tasks: TaskGroup, cleanup: ExitStack) -> None:
-        self.settings = settings
+        self.settings: Final = settings
+        """As at the start. The model and the currency can change since: read those from `settings_of`."""
+        self._saved: Mapping[str, Any] = {}
         self.database = database
         self.tasks = tasks
         self.wakeups = Wakeups(database, tasks, settings.poll_seconds)
@@ -26,6 +30,15 @@ class Runtime:
         self._singletons: dict[object, Any] = {}
         self._making = threading.RLock()
         self._started: set[str] = set()
+
+    def settings_of(self, caller: Caller | None) -> Settings:
+        """What applies to a caller now. With None, to the server itself."""
+        server = self.settings.model_copy(update=self._saved) if self._saved else self.settings
+        return users.settings_of(caller, server) if caller else server
+
+    def save_settings(self, changes: Mapping[str, Any]) -> None:
+        with self._making:
+            self._saved = {**self._saved, **config.save(self.settings, changes)}
 
     def singleton(self, make: Callable[[Settings], T]) -> T:
         """This process's one `make(settings)`, such as a cache. Its `close`, if any, is called at the end."""

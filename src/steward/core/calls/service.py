@@ -15,6 +15,7 @@ from steward.core.calls.operation import Operation
 from steward.core.calls.runtime import Runtime
 from steward.core.calls.worker import Worker
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.core.logs import report_crash
 from steward.core.storage.database import Transaction
 from steward.core.storage.replay import Repeated, Request
@@ -47,10 +48,8 @@ class LocalService:
         except StewardError as error:
             failure = error
         except Exception as error:
-            if damage := await to_thread.run_sync(self.runtime.database.damage):
-                failure = StewardError("SERVICE_UNAVAILABLE", damage)
-            else:
-                failure = report_crash(error, f"{self.app.name} {name}")
+            damage = await to_thread.run_sync(self.runtime.database.damage)
+            failure = damage or report_crash(error, f"{self.app.name} {name}")
         if self.app.on_error and failure.code != "SERVICE_UNAVAILABLE":
             with suppress(StewardError):
                 await self.app.on_error(self.runtime, origin.caller.id, failure)
@@ -85,20 +84,34 @@ class LocalService:
             result: BaseModel = await function(call, **keywords)
         else:
             result = await (call.commit(in_transaction) if operation.writes else call.read(in_transaction))
-        return result.model_dump(mode="json", by_alias=True)
+        return result.model_dump(mode="json", by_alias=True, context=origin.reader)
 
 
 def authorise_app(caller: Caller, app: str) -> None:
     if not caller.may_use(app):
         allowed = ", ".join(sorted(caller.apps or ()))
-        raise StewardError("FORBIDDEN", f"This token is for {allowed} only. Use one that includes {app}.")
+        raise StewardError(
+            "FORBIDDEN",
+            by_audience(f"This token is for {allowed} only.", page=_("This sign-in does not cover that.")),
+            f"Use one that includes {app}.",
+            page=_("Sign in with your password or a link."),
+        )
 
 
 def authorise(caller: Caller, operation: Operation) -> None:
     if operation.writes and caller.read_only:
         raise StewardError(
             "FORBIDDEN",
-            f"{operation.name} writes, and this connection may only read. Use one that may write.",
+            by_audience(
+                f"{operation.name} writes, and this connection may only read.",
+                page=_("This sign-in may only read."),
+            ),
+            "Use one that may write.",
+            page=_("Sign in with your password or a link."),
         )
     if operation.admin_only and not caller.admin:
-        raise StewardError("FORBIDDEN", f"Only an admin may run {operation.name}. Ask the server's operator.")
+        raise StewardError(
+            "FORBIDDEN",
+            by_audience(f"Only an admin may run {operation.name}.", page=_("Only an admin may do that.")),
+            _("Ask the server's operator."),
+        )

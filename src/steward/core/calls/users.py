@@ -58,6 +58,6 @@ def _one(tx: Transaction, condition: ColumnElement[bool], wanted: str) -> Caller
     row = tx.first(CALLERS.where(condition))
     if row is None:
         raise StewardError(
-            "NOT_FOUND", f"There is no user {wanted!r}. Add one with: steward admin add-user NAME"
+            "NOT_FOUND", f"There is no user {wanted!r}.", "Add one with: steward admin add-user NAME"
         )
     return caller_in(row)

@@ -14,9 +14,10 @@ from steward.core.calls import users
 from steward.core.calls.call import Call
 from steward.core.calls.caller import Caller, Origin
 from steward.core.calls.events import Event, Progress, relayed
-from steward.core.calls.jobs import NEW_WORK, Again, Job, JobHandler, topic_of
+from steward.core.calls.jobs import NEW_WORK, Again, Job, JobHandler, failed_with, topic_of
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.logs import report_crash
 from steward.core.storage import tables
 from steward.core.storage.database import Row, Transaction
@@ -126,11 +127,8 @@ class Lease:
         if row is None:
             return None
         if row.attempts > MAX_ABANDONED_RUNS:
-            error = [
-                "SERVICE_UNAVAILABLE",
-                "Every process that took this work on was killed. Start it again.",
-            ]
-            self.release(tx, {"state": "failed", "error": error})
+            cause = _("Every process that took this work on was killed.")
+            self.release(tx, failed_with(StewardError("SERVICE_UNAVAILABLE", cause, _("Start it again."))))
             return None
         self.held = True
         return Job.of(row)
@@ -181,8 +179,7 @@ async def _outcome(handler: JobHandler, call: Call, job: Job) -> dict[str, Any]:
     try:
         result = await handler(call, job)
     except Exception as error:
-        failure = error if isinstance(error, StewardError) else report_crash(error, job.kind)
-        return {"state": "failed", "error": [failure.code, failure.message]}
+        return failed_with(error if isinstance(error, StewardError) else report_crash(error, job.kind))
     if isinstance(result, Again):
         return {"due_at": clock.after(result.seconds)}
     return {"state": "done", "result": result}

@@ -2,35 +2,31 @@
 
 import os
 import tomllib
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
-from steward.core.decoding import with_plain_line_ends
-from steward.core.disk import read_text
+from steward.core.decoding import decode, with_plain_line_ends
+from steward.core.disk import read_bytes
 from steward.core.errors import StewardError, did_you_mean
+from steward.core.manifest import manifests
 from steward.core.settings.accounts import AccountSettings
-from steward.core.settings.cellar import CellarSettings
-from steward.core.settings.grocery import GrocerySettings
 from steward.core.settings.hosting import HostingSettings
-from steward.core.settings.ping import PingSettings
-from steward.core.settings.study import StudySettings
 from steward.core.settings.types import WebAddress
 
+S = TypeVar("S", bound="Settings")
 
-class Settings(
-    AccountSettings,
-    HostingSettings,
-    PingSettings,
-    StudySettings,
-    GrocerySettings,
-    CellarSettings,
-    BaseSettings,
-):
-    model_config = SettingsConfigDict(env_prefix="STEWARD_", env_ignore_empty=True, frozen=True)
+
+class Settings(AccountSettings, HostingSettings, BaseSettings):
+    """What all apps share. Each app adds its own in a subclass, and a process has `all_settings`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="STEWARD_", env_ignore_empty=True, frozen=True, defer_build=True
+    )
 
     home: Path | None = Field(None, description="One folder for data, config and cache.")
     database_url: SecretStr | None = Field(
@@ -50,6 +46,10 @@ class Settings(
     allow_private_addresses: bool = Field(
         False, description="Whether addresses given by users who are not admins may be private ones."
     )
+    currency: str = Field("CHF", pattern="^[A-Z]{3}$", description="The currency of a price that names none.")
+    upload_limit_mb: int = Field(10, ge=1, description="The largest material that a hosted user may add.")
+    admin_upload_limit_mb: int = Field(200, ge=1, description="The largest material that an admin may add.")
+
     model: str | None = Field(
         None, description="The language model, as `google:NAME`, `anthropic:NAME` or `openai:NAME`."
     )
@@ -65,6 +65,17 @@ class Settings(
     )
 
     _has_own_model: bool = False
+    _config_file: Path | None = None
+
+    def of(self, app_settings: type[S]) -> S:
+        """The same settings, typed as one app's."""
+        assert isinstance(self, app_settings)
+        return self
+
+    @property
+    def config_file(self) -> Path:
+        """The file that was read, which stays where it is when it names another `home`."""
+        return self._config_file or config_file(self.home)
 
     @property
     def has_own_model(self) -> bool:
@@ -106,37 +117,46 @@ class Settings(
         )
 
 
+@cache
+def all_settings() -> type[Settings]:
+    own = [app.load(app.settings) for app in manifests().values() if app.settings]
+    return type("AllSettings", (*own, Settings), {"__module__": __name__})
+
+
 def config_file(home: Path | str | None) -> Path:
     folder = Path(home).expanduser() if home else platformdirs.user_config_path("steward", appauthor=False)
     return folder / "config.toml"
 
 
 def config_text(path: Path) -> str:
-    return with_plain_line_ends(read_text(path, fallback="cp1252"))
+    return with_plain_line_ends(decode(content).text) if (content := read_bytes(path)) else ""
 
 
 def load_settings(**overrides: Any) -> Settings:
     """Read the settings. `overrides`, from a command's flags, win over everything."""
     path = config_file(os.environ.get("STEWARD_HOME"))
     try:
-        return Settings(**_read_config(path) | EnvSettingsSource(Settings)() | overrides)
+        settings = all_settings()(**_read_config(path) | EnvSettingsSource(all_settings())() | overrides)
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         raise StewardError(
             "VALIDATION_ERROR",
-            f"The setting {name} is wrong: {problem['msg']}. Correct STEWARD_{name.upper()} or {path}.",
+            f"The setting {name} is wrong: {problem['msg'].removesuffix('.')}.",
+            f"Correct STEWARD_{name.upper()} or {path}.",
         ) from None
+    settings._config_file = path
+    return settings
 
 
 def _read_config(path: Path) -> dict[str, Any]:
     try:
         config = tomllib.loads(config_text(path))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, StewardError) as error:
         raise StewardError(
-            "VALIDATION_ERROR", f"Cannot read {path}: {error}. Correct or remove it."
+            "VALIDATION_ERROR", f"Cannot read {path}: {error}.", "Correct or remove it."
         ) from None
-    for name in config.keys() - Settings.model_fields.keys():
-        hint = did_you_mean(name, Settings.model_fields)
-        raise StewardError("VALIDATION_ERROR", f"{path} has an unknown setting, {name}. {hint}")
+    for name in config.keys() - all_settings().model_fields.keys():
+        hint = did_you_mean(name, all_settings().model_fields)
+        raise StewardError("VALIDATION_ERROR", f"{path} has an unknown setting, {name}.", hint)
     return config

@@ -5,14 +5,15 @@ from typing import Any
 
 from steward.core.disk import write_text
 from steward.core.errors import StewardError
-from steward.core.settings import Settings, config_file, config_text
+from steward.core.i18n.messages import _
+from steward.core.settings import Settings, all_settings, config_text
 
 
-def save(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    """Store the changes, where None means the default, and return the settings as they now are."""
+def save(settings: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Store the changes, where None means the default, and return them as the settings hold them."""
     import tomlkit
 
-    path = config_file(settings.home)
+    path = settings.config_file
     try:
         document = tomlkit.parse(config_text(path))
         for name, value in changes.items():
@@ -20,12 +21,10 @@ def save(settings: Settings, changes: Mapping[str, Any]) -> Settings:
                 document.pop(name, None)
             else:
                 document[name] = value
-        write_text(path, tomlkit.dumps(document))
         # It may hold the model's key now.
-        path.chmod(0o600)
+        write_text(path, tomlkit.dumps(document), private=True)
     except (OSError, ValueError) as error:
-        raise StewardError(
-            "SERVICE_UNAVAILABLE", f"Cannot change {path}: {error}. Correct it by hand."
-        ) from None
-    checked = Settings(**changes)
-    return settings.model_copy(update={name: getattr(checked, name) for name in changes})
+        cause = _("Cannot change {path}: {reason}.", path=path, reason=error)
+        raise StewardError("SERVICE_UNAVAILABLE", cause, _("Correct it by hand.")) from None
+    checked = all_settings()(**changes)
+    return {name: getattr(checked, name) for name in changes}

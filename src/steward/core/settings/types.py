@@ -6,11 +6,18 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator
 from pydantic_settings import NoDecode
 
+from steward.core.i18n.messages import _, by_audience
+
 
 def _web_address(address: str) -> str:
     parts = urlsplit(address.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("give a whole address, starting with http:// or https://")
+        raise ValueError(
+            by_audience(
+                "give a whole address, starting with http:// or https://.",
+                page=_("Give a whole address, starting with http:// or https://."),
+            )
+        )
     return address.strip().rstrip("/")
 
 

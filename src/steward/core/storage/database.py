@@ -98,23 +98,16 @@ class Database:
             if not self.backend.is_outage(cause):
                 raise
             log.warning("The database failed: %s", "damaged text" if is_undecodable(cause) else cause)
-            raise StewardError("SERVICE_UNAVAILABLE", self.backend.describe_outage(cause)) from error
+            raise self.backend.outage(cause) from error
 
     def as_system(self, *, write: bool = False) -> AbstractContextManager[Transaction]:
         """For sign-in, admin commands and finding due work. It owns nothing: see `across_owners`."""
         return self.as_user("", write=write)
 
-    def damage(self) -> str | None:
-        """What to tell a caller, if a check of the file finds it damaged. PostgreSQL reports its own."""
-        return self.backend.damage() if isinstance(self.backend, Sqlite) else None
-
-    def version(self) -> int | None:
-        """Changes when any process commits. None if that cannot be told at once, as on PostgreSQL."""
-        return self.backend.version() if self._up_to_date and isinstance(self.backend, Sqlite) else None
+    def damage(self) -> StewardError | None:
+        return self.backend.damage()
 
     def close(self) -> None:
-        if isinstance(self.backend, Sqlite):
-            self.backend.close()
         self.backend.engine.dispose()
 
     def _ensure_up_to_date(self) -> None:

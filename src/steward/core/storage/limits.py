@@ -8,10 +8,10 @@ from sqlalchemy import select
 
 from steward.core import clock
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, joined, ngettext
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
 from steward.core.storage.tables import limit_overrides, limit_uses
-from steward.core.text import counted
 
 WINDOW = timedelta(hours=1)
 
@@ -35,9 +35,9 @@ class RateLimit:
         if len(uses) >= allowed:
             if allowed:
                 minutes = math.ceil((uses[allowed - 1] + WINDOW - now).total_seconds() / 60)
-                next_step = f"Try again in {counted(minutes, 'minute')}."
+                next_step = ngettext("Try again in {count} minute.", "Try again in {count} minutes.", minutes)
             else:
-                next_step = "Ask the server's operator to raise it."
-            message = f"The limit of {allowed} {self.what} an hour is reached. {next_step} {self.advice}"
-            raise StewardError("RATE_LIMIT_EXCEEDED", message.strip())
+                next_step = _("Ask the server's operator to raise it.")
+            cause = _("The limit of {allowed} {what} an hour is reached.", allowed=allowed, what=self.what)
+            raise StewardError("RATE_LIMIT_EXCEEDED", cause, joined(next_step, self.advice))
         tx.insert(limit_uses, [{"name": self.name, "id": new_id(), "used_at": now}])

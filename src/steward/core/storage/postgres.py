@@ -9,7 +9,7 @@ from typing import Any
 import anyio
 import sqlalchemy as sa
 
-from steward.core.errors import StewardError
+from steward.core.errors import StewardError, database_outage
 from steward.core.extras import require_extra
 from steward.core.storage import row_security
 
@@ -127,11 +127,14 @@ class Postgres:
         refusals = (psycopg.errors.InsufficientPrivilege, psycopg.errors.ReadOnlySqlTransaction)
         return isinstance(error, (psycopg.OperationalError, sa.exc.TimeoutError, *refusals))
 
-    def describe_outage(self, error: BaseException) -> str:
-        return (
-            "Cannot use the PostgreSQL database; the log has its reason. "
-            "Try again, or check STEWARD_DATABASE_URL and that the server runs."
+    def outage(self, error: BaseException) -> StewardError:
+        return database_outage(
+            "Cannot use the PostgreSQL database; the log has its reason.",
+            "Try again, or check STEWARD_DATABASE_URL and that the server runs.",
         )
+
+    def damage(self) -> None:
+        """PostgreSQL reports its own."""
 
 
 def _parsed(url: str, variable: str) -> sa.URL:

@@ -7,10 +7,12 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from steward.core import clock
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
+from steward.core.i18n.translation import Reader
 from steward.core.storage.database import Transaction
 from steward.core.storage.tables import replays
 
@@ -36,29 +38,39 @@ class Request:
         return cls(operation, request_id, hashlib.sha256(given.encode()).hexdigest())
 
     def stop_if_repeated(self, tx: Transaction) -> None:
-        first = tx.first(
-            select(replays).where(replays.c.operation == self.operation, replays.c.request_id == self.id)
-        )
+        same = replays.c.operation == self.operation, replays.c.request_id == self.id
+        first = tx.first(select(replays).where(*same, ~_is_forgotten()))
         if first is None:
             return
         if first.fingerprint != self.fingerprint:
             raise StewardError(
-                "CONFLICT", f"The request_id {self.id!r} was used with other arguments. Send a new one."
+                "CONFLICT",
+                by_audience(
+                    f"The request_id {self.id!r} was used with other arguments.",
+                    page=_("This form was saved already, before your last changes to it."),
+                ),
+                "Send a new one.",
+                page=_("Look at what was saved. Sending it again makes a second entry."),
+                field="request_id",
             )
         raise Repeated(first.result)
 
-    def once(self, tx: Transaction, work: Callable[[], R]) -> R:
+    def once(self, tx: Transaction, work: Callable[[], R], reader: Reader) -> R:
         """The result is stored in the work's transaction, so a crash cannot keep one without the other."""
         self.stop_if_repeated(tx)
         result = work()
-        tx.execute(replays.delete().where(replays.c.created_at < clock.now() - REMEMBERED_FOR))
+        tx.execute(replays.delete().where(_is_forgotten()))
         tx.execute(
             replays.insert().values(
                 operation=self.operation,
                 request_id=self.id,
                 fingerprint=self.fingerprint,
-                result=result.model_dump(mode="json", by_alias=True),
+                result=result.model_dump(mode="json", by_alias=True, context=reader),
                 created_at=clock.now(),
             )
         )
         return result
+
+
+def _is_forgotten() -> ColumnElement[bool]:
+    return replays.c.created_at < clock.now() - REMEMBERED_FOR

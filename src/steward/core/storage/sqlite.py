@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from steward.core.disk import private_folder
-from steward.core.errors import StewardError
+from steward.core.errors import StewardError, database_outage
 from steward.core.storage.fifo_signals import FifoSignals
 
 BUSY_SECONDS = 45
@@ -49,18 +49,14 @@ class Sqlite:
         self._signals = FifoSignals(folder / "doorbells")
         # SQLite's own wait for the write lock sleeps and retries. Threads queue here instead.
         self._writing = threading.Lock()
-        self._watcher: sqlite3.Connection | None = None
         self._opened: int | None = None
 
     @contextmanager
     def transaction(self, owner: str, write: bool) -> Iterator[sa.Connection]:
         # Open connections follow a file that is moved or deleted, and what they wrote there would be lost.
         if self._inode() != self._opened:
-            raise StewardError(
-                "SERVICE_UNAVAILABLE",
-                f"The database {self.path} was moved or replaced while Steward ran. "
-                "Restart the assistant or server.",
-            )
+            cause = f"The database {self.path} was moved or replaced while Steward ran."
+            raise database_outage(cause, "Restart the assistant or server.")
         with self._writing if write else nullcontext(), self.engine.connect() as connection:
             connection.info["owner"] = owner
             connection.begin()
@@ -85,10 +81,8 @@ class Sqlite:
                 self.path.touch(mode=0o600)
             lock.acquire()
         except OSError as error:
-            raise StewardError(
-                "SERVICE_UNAVAILABLE",
-                f"Cannot write in {self.path.parent}: {error.strerror}. Allow it, or set STEWARD_HOME.",
-            ) from error
+            cause = f"Cannot write in {self.path.parent}: {error.strerror}."
+            raise database_outage(cause, "Allow it, or set STEWARD_HOME.") from error
         try:
             with self.engine.connect() as connection:
                 yield connection
@@ -111,11 +105,13 @@ class Sqlite:
     def is_outage(self, error: BaseException) -> bool:
         return _result_code(error) in _REMEDIES
 
-    def describe_outage(self, error: BaseException) -> str:
+    def outage(self, error: BaseException) -> StewardError:
         cause = "it holds damaged text" if is_undecodable(error) else error
-        return f"Cannot use the database {self.path}: {cause}. {_REMEDIES[_result_code(error)]}"
+        return database_outage(
+            f"Cannot use the database {self.path}: {cause}.", _REMEDIES[_result_code(error)]
+        )
 
-    def damage(self) -> str | None:
+    def damage(self) -> StewardError | None:
         """SQLite keeps no checksums, so a damaged file may show only as rows that make no sense."""
         deadline = time.monotonic() + CHECK_SECONDS
         try:
@@ -126,19 +122,7 @@ class Sqlite:
         except sqlite3.Error as error:
             if _result_code(error) != sqlite3.SQLITE_CORRUPT:
                 return None
-        return f"The database {self.path} is damaged. {_RESTORE}"
-
-    def version(self) -> int | None:
-        try:
-            self._watcher = self._watcher or sqlite3.connect(self.path, timeout=0, check_same_thread=False)
-            return int(self._watcher.execute("PRAGMA data_version").fetchone()[0])
-        except sqlite3.Error:
-            return None
-
-    def close(self) -> None:
-        if self._watcher:
-            self._watcher.close()
-            self._watcher = None
+        return database_outage(f"The database {self.path} is damaged.", _RESTORE)
 
     def _inode(self) -> int | None:
         try:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from steward.core.errors import StewardError
+from steward.core.errors import StewardError, database_outage
 
 if TYPE_CHECKING:
     from steward.core.storage.postgres import Postgres
@@ -30,7 +30,7 @@ def upgrade(backend: "Sqlite | Postgres", target: str | None = None) -> None:
         if stored is not None and stored not in known:
             raise StewardError(
                 "CONFLICT",
-                f"This data is from a newer Steward (format {stored}; this one reads up to {known[-1]}). "
+                f"This data is from a newer Steward (format {stored}; this one reads up to {known[-1]}).",
                 "It was left as it is. Upgrade Steward.",
             )
         from alembic import command
@@ -47,9 +47,8 @@ def _stored_revision(connection: sa.Connection) -> str | None:
         return None
     revision = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
     if not (isinstance(revision, str) and revision.isdecimal()):
-        raise StewardError(
-            "SERVICE_UNAVAILABLE",
-            "The database is damaged: its format number is lost. Restore it from a copy, or run "
-            "`steward restore BACKUP` on an empty one.",
+        raise database_outage(
+            "The database is damaged: its format number is lost.",
+            "Restore it from a copy, or run `steward restore BACKUP` on an empty one.",
         )
     return revision

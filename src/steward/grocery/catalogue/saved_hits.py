@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from steward.core.decoding import unicode_text, with_plain_line_ends
+from steward.core.decoding import decode, with_plain_line_ends
 from steward.core.errors import StewardError
 from steward.core.text import clip
 from steward.grocery.catalogue.builder import Builder, building
@@ -63,7 +63,7 @@ def _lines(file: BinaryIO) -> Iterable[bytes]:
     file.seek(0)
     if b"\0" not in start[:100] and b"\n" in start:
         return file
-    return with_plain_line_ends(_decoded(file.read())).encode().splitlines(keepends=True)
+    return with_plain_line_ends(decode(file.read()).text).encode().splitlines(keepends=True)
 
 
 def _hit_on(line: bytes) -> Hit | None:
@@ -77,13 +77,9 @@ def _hit_on(line: bytes) -> Hit | None:
 
 def _parsed(content: bytes) -> Any:
     try:
-        return json.loads(_decoded(content).strip().rstrip(","), strict=False)
-    except (ValueError, RecursionError):
+        return json.loads(decode(content).text.strip().rstrip(","), strict=False)
+    except (ValueError, RecursionError, StewardError):
         return None
-
-
-def _decoded(content: bytes) -> str:
-    return unicode_text(content) or content.decode("cp1252", errors="replace")
 
 
 def _nothing_found(builder: Builder) -> StewardError:

@@ -11,6 +11,7 @@ from steward.core.calls.operation import Operation
 from steward.core.settings import Settings
 from steward.grocery.operations.arguments import AnotherStore, StoreName
 from steward.grocery.products.allergen_words import ALLERGENS, allergens_meant
+from steward.grocery.settings import GrocerySettings
 from steward.grocery.shopping import planning
 from steward.grocery.shopping.models import ShoppingList
 from steward.grocery.shopping.walking import Walk
@@ -59,7 +60,7 @@ async def find_products(
     in the store's walking order. Nothing is stored. avoid leaves out products that declare an allergen, may
     contain it or list it as an ingredient; those whose label cannot say are listed apart as unknown. Never
     call a product safe."""
-    allergens = allergens_meant([*avoid, *alwaysAvoid, *call.settings.grocery_avoid])
+    allergens = allergens_meant([*avoid, *alwaysAvoid, *call.settings.of(GrocerySettings).grocery_avoid])
     visit = Visit(call)
     home = await visit.catalogue(await visit.store(storeNumber))
     other_stores = dict.fromkeys([await visit.store(place) for place in compareWith])
@@ -89,7 +90,7 @@ async def find_products(
 
 def standing_allergens(client: str | None, settings: Settings) -> dict[str, Any]:
     """The caller's own setting must also hold when a server does the work."""
-    return {"alwaysAvoid": list(settings.grocery_avoid)}
+    return {"alwaysAvoid": list(settings.of(GrocerySettings).grocery_avoid)}
 
 
 OPERATIONS = [

@@ -10,6 +10,7 @@ from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.grocery.operations.arguments import AnotherStore
+from steward.grocery.settings import GrocerySettings
 from steward.grocery.sql.guide import DatabaseName, compact_schema, whole_schema
 from steward.grocery.sql.refusals import refusal
 from steward.grocery.sql.sandbox import Sandbox
@@ -43,7 +44,7 @@ async def query(
     data = await (
         visit.directory() if database == "stores" else visit.catalogue(await visit.store(storeNumber))
     )
-    seconds = call.settings.grocery_query_seconds
+    seconds = call.settings.of(GrocerySettings).grocery_query_seconds
     answer = await call.runtime.singleton(Sandbox).run(call.runtime.tasks, data.path, sql, seconds)
     provenance = visit.provenance(data)
     if "error" in answer:

@@ -15,6 +15,7 @@ from steward.grocery.choices import chosen_store
 from steward.grocery.operations.arguments import AnotherStore
 from steward.grocery.operations.choosing import StoreState, state_of
 from steward.grocery.products.allergen_words import allergens_meant
+from steward.grocery.settings import GrocerySettings
 from steward.grocery.shopping.details import Details, details_of
 from steward.grocery.shopping.needs import tags_by_diet
 from steward.grocery.shopping.searching import Found, Order, search
@@ -98,7 +99,7 @@ async def list_filters(call: Call, storeNumber: AnotherStore = None) -> Filters:
     catalogue = await visit.catalogue(await visit.store(storeNumber))
 
     def look() -> Filters:
-        always_avoided = allergens_meant(list(call.settings.grocery_avoid))
+        always_avoided = allergens_meant(list(call.settings.of(GrocerySettings).grocery_avoid))
         with catalogue.open() as database:
             return Filters(diets=sorted(tags_by_diet(database)), always_avoided=always_avoided)
 

@@ -10,9 +10,4 @@ SECTION = Section(
     [*products.ROUTES, *shopping_list.ROUTES, *sql.ROUTES, *stores.ROUTES],
     card=stores.card,
     filters={"dollars": dollars},
-    rewordings={
-        r"Call setStore with .*": "Choose one under Store.",
-        r"^items: Value should have at most (\d+) .*": r"A list may have \1 items. Split it in two.",
-        r"^items\.\d+: String should have at most": "Put one item on each line, with at most",
-    },
 )

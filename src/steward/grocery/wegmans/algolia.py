@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
 from steward.core.text import clip
+from steward.grocery.settings import GrocerySettings
 from steward.grocery.wegmans.credentials import Credentials
 from steward.grocery.wegmans.key import cached_key, find_key
 from steward.grocery.wegmans.web import ADVICE, Reply, Web
@@ -36,8 +37,9 @@ class Found(BaseModel, defer_build=True):
 
 
 def hosts_of(settings: Settings, app_id: str) -> list[str]:
-    if settings.algolia_url:
-        return [settings.algolia_url, *(url.rstrip("/") for url in settings.algolia_fallback_urls)]
+    own = settings.of(GrocerySettings)
+    if own.algolia_url:
+        return [own.algolia_url, *(url.rstrip("/") for url in own.algolia_fallback_urls)]
     name = app_id.lower()
     spares = [f"https://{name}-{number}.algolianet.com" for number in random.sample((1, 2, 3), 3)]
     return [f"https://{name}-dsn.algolia.net", *spares]

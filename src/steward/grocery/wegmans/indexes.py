@@ -8,6 +8,7 @@ from steward.core.errors import StewardError
 from steward.core.settings import Settings
 from steward.grocery.moments import moment_of
 from steward.grocery.products.hits import at_store, read_hit
+from steward.grocery.settings import GrocerySettings
 from steward.grocery.wegmans.algolia import MAX_HITS, Algolia
 from steward.grocery.wegmans.web import ADVICE
 
@@ -37,7 +38,11 @@ class Source:
 async def choose_source(algolia: Algolia, settings: Settings, store: str) -> Source:
     problems: list[str] = []
     last_resort = None
-    for index in FILTERS if settings.algolia_index == "auto" else [settings.algolia_index]:
+    for index in (
+        FILTERS
+        if settings.of(GrocerySettings).algolia_index == "auto"
+        else [settings.of(GrocerySettings).algolia_index]
+    ):
         source = await _probe(algolia, settings, index, store)
         if isinstance(source, str):
             problems.append(source)
@@ -58,7 +63,7 @@ async def choose_source(algolia: Algolia, settings: Settings, store: str) -> Sou
 
 async def _probe(algolia: Algolia, settings: Settings, index: str, store: str) -> Source | str:
     """The index as a source, or why it is none."""
-    filters = (settings.algolia_filter or FILTERS[index]).replace("{store}", store)
+    filters = (settings.of(GrocerySettings).algolia_filter or FILTERS[index]).replace("{store}", store)
     fields = ["storeNumber", "soldAtStores", "lastUpdated"]
     try:
         found = await algolia.search(index, filters, hitsPerPage=MAX_HITS, attributesToRetrieve=fields)

@@ -11,6 +11,7 @@ import anyio
 from steward.core.disk import write_text
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
+from steward.grocery.settings import GrocerySettings
 from steward.grocery.wegmans.browser import watch_for_key
 from steward.grocery.wegmans.credentials import APP_ID, KEY, Credentials
 from steward.grocery.wegmans.web import Web
@@ -40,13 +41,16 @@ async def find_key(web: Web) -> tuple[Credentials, str]:
     """The key, which is also cached, and where it was found."""
     found, place = await key_in_scripts(web), IN_SCRIPTS
     if found is None:
-        found, place = await watch_for_key(web.settings.wegmans_url), "a browser's requests"
+        found, place = (
+            await watch_for_key(web.settings.of(GrocerySettings).wegmans_url),
+            "a browser's requests",
+        )
     _remember(web.settings, found)
     return found, place
 
 
 async def key_in_scripts(web: Web) -> Credentials | None:
-    home = f"{web.settings.wegmans_url}/"
+    home = f"{web.settings.of(GrocerySettings).wegmans_url}/"
     page = (await web.get(home)).text
     named = _SEARCH_HOST.search(page)
     app_id = named[1].upper() if named else KNOWN_APP_ID

@@ -13,6 +13,7 @@ from steward import __version__
 from steward.core.errors import StewardError
 from steward.core.http import http_client
 from steward.core.settings import Settings
+from steward.grocery.settings import GrocerySettings
 
 CONNECTIONS = 3
 PAUSES_AFTER_429 = 5
@@ -80,7 +81,8 @@ class Web:
     def _pause(self, earlier_pauses: int, retry_after: str = "") -> float:
         asked = float(retry_after) if retry_after.isdecimal() else 0
         return min(
-            max(self.settings.grocery_retry_seconds * 2.0**earlier_pauses, asked), LONGEST_PAUSE_SECONDS
+            max(self.settings.of(GrocerySettings).grocery_retry_seconds * 2.0**earlier_pauses, asked),
+            LONGEST_PAUSE_SECONDS,
         )
 
     async def _try_hosts(
@@ -125,7 +127,7 @@ async def browsing(settings: Settings) -> AsyncIterator[Web]:
 
 
 async def store_records(web: Web) -> list[Any]:
-    reply = await web.get(f"{web.settings.wegmans_url}/api/stores", 20_000_000)
+    reply = await web.get(f"{web.settings.of(GrocerySettings).wegmans_url}/api/stores", 20_000_000)
     if reply.status != 200 or not isinstance(records := reply.json(), list):
         raise StewardError(
             "SERVICE_UNAVAILABLE", f"Wegmans sent no list of stores (HTTP {reply.status}). {ADVICE}"

@@ -42,15 +42,15 @@ class Manager:
                     file.write(content)
         except OSError as error:
             raise StewardError(
-                "SERVICE_UNAVAILABLE", f"Cannot write {path}: {error.strerror}. Make it writable."
+                "SERVICE_UNAVAILABLE", f"Cannot write {path}: {error.strerror}.", "Make it writable."
             ) from None
         for command in self.start:
             if failure := _failure_of(command):
                 self.uninstall()
                 raise StewardError(
                     "SERVICE_UNAVAILABLE",
-                    f"`{launching.shell_line(command)}` failed: {failure} No service is installed. Try again "
-                    f"from your own login session, or run `steward serve` without {self.name}.",
+                    f"`{launching.shell_line(command)}` failed: {failure} No service is installed.",
+                    f"Try again from your own login session, or run `steward serve` without {self.name}.",
                 )
 
     def uninstall(self) -> bool:

@@ -71,7 +71,7 @@ def install(
     found = [each for each in CLIENTS.values() if each.is_here()]
     if not client and not found:
         raise StewardError(
-            "NOT_FOUND", f"No assistant was found. Name one, as in: steward install cursor. {_NAMES}"
+            "NOT_FOUND", "No assistant was found.", f"Name one, as in: steward install cursor. {_NAMES}"
         )
 
     def connect(each: Client) -> _Outcome:

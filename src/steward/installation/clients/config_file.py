@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from steward.core.decoding import with_plain_line_ends
-from steward.core.disk import read_text, write_text
+from steward.core.disk import read_json_or_toml, write_text
 from steward.core.errors import StewardError
 from steward.installation.clients import jsonc, toml
 from steward.installation.clients.known import Client
@@ -22,7 +22,7 @@ class ConfigFile:
         self.path = path or client.file()
         self._syntax = toml if client.syntax == "toml" else jsonc
         try:
-            self._saved = read_text(self.path)
+            self._saved = read_json_or_toml(self.path)
             self._text = with_plain_line_ends(self._saved)
             self._data = self._syntax.parse(self._text)
         except OSError as error:
@@ -83,7 +83,7 @@ class ConfigFile:
         if 2 * self._saved.count("\r\n") > self._saved.count("\n"):
             text = text.replace("\n", "\r\n")
         try:
-            if read_text(self.path) != self._saved:
+            if read_json_or_toml(self.path) != self._saved:
                 raise self._refusal("was saved by another program just now", "Run this again")
             return write_text(self.path, text, backup_suffix=BACKUP_SUFFIX)
         except OSError as error:
@@ -92,7 +92,7 @@ class ConfigFile:
             ) from None
 
     def _refusal(self, cause: str, remedy: str = "Correct it, and run this again") -> StewardError:
-        return StewardError("VALIDATION_ERROR", f"{self.path} {cause}. It is unchanged. {remedy}.")
+        return StewardError("VALIDATION_ERROR", f"{self.path} {cause}.", f"It is unchanged. {remedy}.")
 
 
 def as_text(client: Client, entries: Mapping[str, Entry]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from steward.core import launching
 from steward.core.errors import StewardError
+from steward.core.manifest import manifests
 from steward.core.settings import Settings
 from steward.installation.clients.config_file import ConfigFile, Entry
 from steward.installation.clients.known import Client
@@ -20,14 +21,15 @@ def entry_for(client: Client, app: str, settings: Settings, read_only: bool | No
     program, *start = launching.command()
     if read_only is None:
         read_only = READ_ONLY in (old.get("args") or [])
+    is_patient = manifests()[app].waits_for_people
     # A variable would overrule the wait that the user chose in `config.toml`.
-    waits = app == "ping" and "max_wait_seconds" not in settings.model_fields_set
+    waits = is_patient and "max_wait_seconds" not in settings.model_fields_set
     wait = {"STEWARD_MAX_WAIT_SECONDS": str(client.wait_seconds)} if waits else {}
     variables = wait | (old.get("env") or {}) | launching.variables(settings)
     launch: Entry = {"command": program, "args": [*start, "mcp", app, *([READ_ONLY] if read_only else [])]}
     if variables:
         launch["env"] = variables
-    return {**launch, **client.fields, **(client.patience if app == "ping" else {}), **old, **launch}
+    return {**launch, **client.fields, **(client.patience if is_patient else {}), **old, **launch}
 
 
 def entries_for(
@@ -39,7 +41,7 @@ def entries_for(
         if old != {} and not is_launchable(old):
             raise StewardError(
                 "CONFLICT",
-                f"{file.path} has a {server_name(app)} that launches no command, such as a hosted one. "
+                f"{file.path} has a {server_name(app)} that launches no command, such as a hosted one.",
                 f"It is unchanged. To replace it, first run: steward uninstall {file.client.name} {app}",
             )
         entries[server_name(app)] = entry_for(file.client, app, settings, read_only, old)
@@ -49,8 +51,9 @@ def entries_for(
 def other_data(client: Client, app: str, entry: Entry, settings: Settings) -> str | None:
     """The cause and the remedy, if the entry leads to other data than this terminal's."""
     theirs, ours = entry.get("env") or {}, launching.variables(settings)
+    from_config = {"STEWARD_URL": settings.url, "STEWARD_HOME": settings.home and str(settings.data_folder)}
     for name in ("STEWARD_HOME", "STEWARD_URL", "XDG_DATA_HOME"):
-        if theirs.get(name) == ours.get(name) or (name, theirs.get(name)) == ("STEWARD_URL", settings.url):
+        if theirs.get(name) in (ours.get(name), from_config.get(name) or ours.get(name)):
             continue
         # Installing alone never drops a variable, since that would hide the data from the assistant.
         steps = ["install"] if name in ours else ["uninstall", "install"]

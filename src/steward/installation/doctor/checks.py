@@ -1,6 +1,5 @@
 """The checks of this installation itself."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from steward.core.calls.caller import OWNER, Origin
 from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS, install_command, require_extra
-from steward.core.settings import Settings, config_file
+from steward.core.settings import Settings
 from steward.core.storage.database import Database
 from steward.core.storage.upgrade import revisions
 from steward.installation import autostart, service
@@ -31,7 +30,7 @@ LEAST_FREE_SPACE = 100 * MEGABYTE
 async def check_settings(settings: Settings) -> list[Finding]:
     if advice := launching.left_behind(settings):
         return [noted_with("Settings", advice)]
-    file = config_file(os.environ.get("STEWARD_HOME"))
+    file = settings.config_file
     return [ok("Settings", str(file) if file.exists() else f"The defaults; there is no {file}.")]
 
 

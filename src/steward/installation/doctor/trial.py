@@ -15,14 +15,13 @@ from mcp.types import TextContent
 from steward import __version__
 from steward.core import launching
 from steward.core.errors import HTTP_STATUS
+from steward.core.manifest import manifests
 from steward.core.tasks import task_group
 from steward.core.text import clip, counted
 from steward.installation.clients.config_file import Entry
 from steward.installation.doctor.finding import Finding, failed, failed_with, ok
 
 SECONDS_TO_ANSWER = 90
-# Grocery's and Ping's tools would reach out to the store or to the phone.
-_HARMLESS_CALLS = {"cellar": "list_cellars", "study": "list_materials"}
 
 
 async def trial(app: str, entry: Entry, *, hosted: bool) -> Finding:
@@ -41,7 +40,7 @@ async def trial(app: str, entry: Entry, *, hosted: bool) -> Finding:
             with anyio.fail_after(SECONDS_TO_ANSWER):
                 async with task_group(), Client(stdio_client(launch, said), mode="legacy") as server:
                     finding = await _answers(app, server)
-                if hosted and finding.status == "ok" and app not in _HARMLESS_CALLS:
+                if hosted and finding.status == "ok" and not manifests()[app].doctor_tool:
                     return await _sign_in_failure(app, launch) or finding
                 return finding
         except TimeoutError:
@@ -54,8 +53,8 @@ async def trial(app: str, entry: Entry, *, hosted: bool) -> Finding:
 
 async def _answers(app: str, server: Client) -> Finding:
     tools = (await server.list_tools()).tools
-    if app in _HARMLESS_CALLS:
-        result = await server.call_tool(_HARMLESS_CALLS[app], {})
+    if tool := manifests()[app].doctor_tool:
+        result = await server.call_tool(tool, {})
         if result.is_error and isinstance(result.content[0], TextContent):
             return _failure(app, result.content[0].text)
     if (version := server.server_info and server.server_info.version) != __version__:

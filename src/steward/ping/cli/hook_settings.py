@@ -40,11 +40,11 @@ def install_hooks(path: Path | None, remove: bool, as_json: bool) -> None:
 
     Example: steward ping install-hooks
     """
-    from steward.core.disk import read_text, write_text
+    from steward.core.disk import read_json_or_toml, write_text
 
     path = path or Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
     try:
-        before = json.loads(read_text(path).strip() or "{}")
+        before = json.loads(read_json_or_toml(path).strip() or "{}")
         after = _with_hooks(before, None if remove else _command())
         if after != before:
             write_text(path, json.dumps(after, indent=2, ensure_ascii=False) + "\n", backup_suffix=".bak")

@@ -11,6 +11,7 @@ from steward.core.errors import StewardError
 from steward.core.storage.database import Transaction
 from steward.ping import delivery, outbox, questions, records, replies, waiting, workplace
 from steward.ping.models import Asker, Label, PingId, PingState, Question, Removed
+from steward.ping.settings import PingSettings
 from steward.ping.tables import pings
 
 LONGEST_LIFE = 7 * 24 * 3600
@@ -117,7 +118,7 @@ def refuse_options_of_a_notice(notify_only: bool, options: list[str]) -> None:
 
 
 def require_tier(call: Call) -> None:
-    if call.settings.ping_requires_pro and call.caller.tier != "pro":
+    if call.settings.of(PingSettings).ping_requires_pro and call.caller.tier != "pro":
         raise StewardError("NOT_PRO", "On this server, ping needs the pro tier. Ask its operator.")
 
 

@@ -17,6 +17,7 @@ from steward.ping import devices
 from steward.ping.channels import ntfy, webpush
 from steward.ping.channels.sending import Undelivered, in_time
 from steward.ping.models import Device, Label, Removed
+from steward.ping.settings import PingSettings
 
 
 class PhoneSetup(Device):
@@ -55,7 +56,7 @@ async def set_up_phone(
 ) -> PhoneSetup:
     """Make topics on an ntfy server, or keep those that it has, and send a first message."""
     known = await call.read(devices.of, "ntfy")
-    server = server or (known[-1].address if known else call.settings.ntfy_url)
+    server = server or (known[-1].address if known else call.settings.of(PingSettings).ntfy_url)
     address = urlsplit(server)
     if address.username is not None or address.query or address.fragment:
         raise StewardError(

@@ -10,10 +10,4 @@ SECTION = Section(
     [*inbox.ROUTES, *queue.ROUTES, *devices.ROUTES],
     card=inbox.card,
     filters={"sender": lambda ping: Ping.model_validate(ping).sender or "An agent"},
-    rewordings={
-        r"^response: String should have at least.*": "Type an answer first.",
-        r"Remove one: steward ping .*": "Remove one first.",
-        r" See: steward ping .*| `steward ping history` lists the ids\.": "",
-        r"Run `steward ping setup` with": "Give",
-    },
 )

@@ -9,9 +9,11 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.text import clip
 
 MAX_FLASH_CHARACTERS = 400
+LANGUAGE_SECONDS = 365 * 86_400
 
 
 def session_token(request: HTTPConnection) -> str | None:
@@ -22,6 +24,16 @@ def set_session(request: HTTPConnection, response: Response, token: str, seconds
     _set(request, response, "session", token, seconds)
 
 
+def language(request: HTTPConnection) -> str | None:
+    """The one last chosen in this browser, for the pages that come before signing in."""
+    return request.cookies.get(_name(request, "language"))
+
+
+def set_language(request: HTTPConnection, response: Response, chosen: str | None) -> None:
+    if chosen != language(request):
+        _set(request, response, "language", chosen or "", LANGUAGE_SECONDS if chosen else 0)
+
+
 def csrf_token(request: HTTPConnection) -> str:
     return _signature(request, "csrf")
 
@@ -29,12 +41,17 @@ def csrf_token(request: HTTPConnection) -> str:
 def check_csrf(request: HTTPConnection, given: object) -> None:
     if not (isinstance(given, str) and hmac.compare_digest(given.encode(), csrf_token(request).encode())):
         raise StewardError(
-            "FORBIDDEN", "That form is from an earlier sign-in, or another site. Send it again."
+            "FORBIDDEN",
+            _("That form is from an earlier sign-in, or another site."),
+            _("Send it again."),
+            field="csrf",
         )
 
 
-def set_flash(request: HTTPConnection, response: Response, message: str, undo: object) -> None:
-    flash = json.dumps({"message": clip(message, MAX_FLASH_CHARACTERS), "undo": undo}, ensure_ascii=False)
+def set_flash(request: HTTPConnection, response: Response, message: str, tone: str, undo: object) -> None:
+    flash = json.dumps(
+        {"message": clip(message, MAX_FLASH_CHARACTERS), "tone": tone, "undo": undo}, ensure_ascii=False
+    )
     packed = base64.urlsafe_b64encode(flash.encode()).decode().rstrip("=")
     _set(request, response, "flash", f"{packed}.{_signature(request, packed)}", 60)
 

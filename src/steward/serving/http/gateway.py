@@ -3,7 +3,7 @@
 import asyncio
 import json
 import math
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -13,15 +13,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from steward.core.calls.arguments import validate
-from steward.core.calls.caller import Caller, Origin
+from steward.core.calls.caller import Origin, Via
 from steward.core.calls.events import Event, Progress, relayed
 from steward.core.calls.files import MEGABYTE, Download, upload_limit_mb
 from steward.core.calls.models import Input
 from steward.core.calls.service import Json, Service
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.settings import Settings
 from steward.serving.http.downloads import attachment
-from steward.serving.http.guard import failure, refusal
+from steward.serving.http.guard import failure, reader_of, refusal
 from steward.serving.local_files import file_argument, refuse_path
 from steward.serving.results import compact
 
@@ -40,7 +41,9 @@ def json_limit(file_mb: int) -> int:
 
 def too_large(file_mb: int) -> StewardError:
     return StewardError(
-        "TOO_LARGE", f"The request is too large: its files may have {file_mb} MB in all. Send less at a time."
+        "TOO_LARGE",
+        _("The request is too large: its files may have {size} MB in all.", size=file_mb),
+        _("Send less at a time."),
     )
 
 
@@ -55,14 +58,14 @@ class Gateway:
             envelope = validate(Envelope, _json_object(await _body(request), "The body"))
             return await self._answer(request, envelope.tool, envelope.args)
         except StewardError as error:
-            return refusal(error)
+            return refusal(error, request)
 
     async def upload(self, request: Request) -> Response:
         """`PUT /api/APP/TOOL?name=FILE&args=JSON`, with the file's bytes as the body."""
         try:
             operation = self._service.app.operation(request.path_params["tool"])
             if (argument := file_argument(operation)) is None:
-                raise StewardError("VALIDATION_ERROR", f"{operation.name} takes no file. POST it as JSON.")
+                raise StewardError("VALIDATION_ERROR", f"{operation.name} takes no file.", "POST it as JSON.")
             arguments = _json_object(request.query_params.get("args", "{}"), "args")
             file_mb = upload_limit_mb(self._settings, request.scope["caller"])
             is_declared_over = int(request.headers.get("content-length", 0)) > file_mb * MEGABYTE
@@ -72,31 +75,32 @@ class Gateway:
             arguments[argument] = file if argument == "file" else [file]
             return await self._answer(request, operation.name, arguments)
         except StewardError as error:
-            return refusal(error)
+            return refusal(error, request)
 
     async def _answer(self, request: Request, name: str, arguments: Json) -> Response:
         refuse_path(self._service.app.operation(name), arguments)
-        origin = self._origin(request.scope["caller"], request.headers)
+        origin = self._origin(request)
         accepted = request.headers.get("accept", "")
         if "text/event-stream" in accepted:
-            return self._events(origin, name, arguments)
+            return self._events(request, origin, name, arguments)
         result = await self._service.invoke(origin, name, arguments)
         if "application/octet-stream" in accepted and result.keys() >= Download.model_fields.keys():
             return attachment(result)
         return JSONResponse({"success": True, "data": result})
 
-    def _origin(self, caller: Caller, headers: Mapping[str, str]) -> Origin:
+    def _origin(self, request: Request) -> Origin:
         try:
-            seconds = float(headers.get("steward-wait", self._settings.max_wait_seconds))
+            seconds = float(request.headers.get("steward-wait", self._settings.max_wait_seconds))
         except ValueError:
             seconds = math.nan
         if not 0 <= seconds <= LONGEST_WAIT_SECONDS:
             raise StewardError(
                 "VALIDATION_ERROR", f"Steward-Wait must be 0 to {LONGEST_WAIT_SECONDS} seconds."
             )
-        return Origin(caller, "mcp" if headers.get("steward-via") == "mcp" else "api", seconds)
+        via: Via = "mcp" if request.headers.get("steward-via") == "mcp" else "api"
+        return Origin(request.scope["caller"], via, seconds, reader=reader_of(request))
 
-    def _events(self, origin: Origin, name: str, arguments: Json) -> Response:
+    def _events(self, request: Request, origin: Origin, name: str, arguments: Json) -> Response:
         events: asyncio.Queue[ServerSentEvent] = asyncio.Queue()
 
         async def send(event: Event) -> None:
@@ -109,7 +113,7 @@ class Gateway:
                     data = await self._service.invoke(replace(origin, listener=listener), name, arguments)
                     envelope = {"success": True, "data": data}
                 except StewardError as error:
-                    envelope = failure(error)
+                    envelope = failure(error, request)
             events.put_nowait(ServerSentEvent(compact(envelope), event="result"))
             # The response ends with the first of its tasks, which must be the one that sends.
             await anyio.sleep_forever()
@@ -127,7 +131,7 @@ async def _body(request: Request) -> bytes:
     try:
         return await request.body()
     except ClientDisconnect:
-        raise StewardError("VALIDATION_ERROR", "The request was cut off. Send it again.") from None
+        raise StewardError("VALIDATION_ERROR", _("The request was cut off."), _("Send it again.")) from None
 
 
 def _json_object(text: str | bytes, what: str) -> Json:

@@ -14,6 +14,8 @@ from steward.core.calls.caller import Caller
 from steward.core.calls.runtime import Runtime
 from steward.core.calls.service import Json, authorise_app
 from steward.core.errors import HTTP_STATUS, StewardError
+from steward.core.i18n.messages import _, by_audience
+from steward.core.i18n.translation import LANGUAGES, Reader
 from steward.serving.http import cookies
 from steward.serving.http.rates import UserRate
 
@@ -21,13 +23,23 @@ CallerOf = Callable[[Runtime, str, Sequence[str]], Awaitable[Caller]]
 """Given a token, and the addresses that it may be meant for."""
 
 
-def failure(error: StewardError) -> Json:
-    return {"success": False, "error": {"code": error.code, "message": error.message}}
+def reader_of(request: HTTPConnection) -> Reader:
+    """A remote terminal and a page's script say what they are. Other programs are told as assistants are."""
+    via, language = request.headers.get("steward-via"), request.headers.get("steward-language", "")
+    if via == "page":
+        return Reader("page", language if language in LANGUAGES else "en")
+    return Reader("terminal" if via == "cli" else "assistant")
 
 
-def refusal(error: StewardError) -> Response:
+def failure(error: StewardError, request: HTTPConnection) -> Json:
+    message = reader_of(request).say(error.message)
+    return {"success": False, "error": {"code": error.code, "message": message, "field": error.field}}
+
+
+def refusal(error: StewardError, request: HTTPConnection) -> Response:
     status = HTTP_STATUS[error.code]
-    return JSONResponse(failure(error), status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+    challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse(failure(error, request), status, challenge)
 
 
 def bearer_token(request: HTTPConnection) -> str | None:
@@ -48,7 +60,7 @@ class Guard:
         host = request.headers.get("host", "").lower()
         if not self._is_ours(host):
             raise StewardError(
-                "FORBIDDEN", "This server does not answer to that host name. Start it with --public-url."
+                "FORBIDDEN", "This server does not answer to that host name.", "Start it with --public-url."
             )
         # A proxy may put its own target in `Host`.
         is_proxied = any(
@@ -71,7 +83,9 @@ class Guard:
         if not token:
             raise StewardError(
                 "NOT_AUTHENTICATED",
-                "Send the header 'Authorization: Bearer TOKEN'. Make a token with: steward admin token owner",
+                by_audience("Send the header 'Authorization: Bearer TOKEN'.", page=_("You are signed out.")),
+                "Make a token with: steward admin token owner",
+                page=_("Sign in again."),
             )
         addresses = {request.scope["address"], self._public.geturl()} - {""}
         audiences = [address + path for address in addresses for path in ("", request.scope["path"])]
@@ -94,7 +108,7 @@ class Guard:
                 if scope["path"].startswith("/mcp/"):
                     authorise_app(scope["caller"], scope["path"].removeprefix("/mcp/"))
             except StewardError as error:
-                await _challenging(refusal(error), error, scope)(scope, receive, send)
+                await _challenging(refusal(error, request), error, scope)(scope, receive, send)
             else:
                 await app(scope, receive, send)
 

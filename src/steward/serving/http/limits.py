@@ -7,6 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from steward.core.calls.files import MEGABYTE, upload_limit_mb
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.serving.http.gateway import json_limit, too_large
 from steward.serving.http.guard import Guard, refusal
 from steward.serving.http.metrics import Metrics
@@ -53,7 +54,7 @@ class RequestLimits:
         except StewardError as error:
             if has_answered:
                 raise
-            await refusal(error)(scope, receive, answer)
+            await refusal(error, request)(scope, receive, answer)
 
     async def _admit(self, request: HTTPConnection) -> None:
         """A user is not shut out by a neighbour who shares the address."""
@@ -77,7 +78,9 @@ class RequestLimits:
                     raise too_large(file_mb)
             elif size > ANONYMOUS_BODY_MB * MEGABYTE:
                 raise StewardError(
-                    "TOO_LARGE", f"The request is over {ANONYMOUS_BODY_MB} MB. Send less, or sign in."
+                    "TOO_LARGE",
+                    _("The request is over {size} MB.", size=ANONYMOUS_BODY_MB),
+                    _("Send less, or sign in."),
                 )
 
         async def limited() -> Message:

@@ -16,6 +16,7 @@ from steward.core import clock
 from steward.core.calls.caller import Caller
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.tables import request_counts
 
 log = logging.getLogger(__name__)
@@ -57,8 +58,11 @@ class Rate:
         seconds = request.scope["retry_after"] = 60 - clock.now().second
         return StewardError(
             "RATE_LIMIT_EXCEEDED",
-            f"The limit of {self._per_minute:,} requests a minute {self._whose} is reached. "
-            f"Try again in {seconds} s.",
+            by_audience(
+                f"The limit of {self._per_minute:,} requests a minute {self._whose} is reached.",
+                page=_("There were too many requests."),
+            ),
+            _("Try again in {seconds} s.", seconds=seconds),
         )
 
     def _turn_the_minute(self) -> None:

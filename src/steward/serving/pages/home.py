@@ -1,6 +1,8 @@
 """The home page, and the page that connects an assistant."""
 
 import json
+from collections.abc import Sequence
+from functools import partial
 
 from markupsafe import Markup
 from starlette.responses import JSONResponse, Response
@@ -8,13 +10,20 @@ from starlette.responses import JSONResponse, Response
 from steward.core import launching
 from steward.core.calls.caller import OWNER
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names, manifests
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Section, View
 
 
-async def home(page: Page) -> Response:
+def home_section(apps: Sequence[Section]) -> Section:
+    in_order = sorted(apps, key=lambda section: manifests()[section.app].home_position)
+    routes = [View("/", partial(home, in_order)), View("/connect", connect), View("/csrf", csrf)]
+    return Section("home", __package__, routes, translated=True)
+
+
+async def home(sections: Sequence[Section], page: Page) -> Response:
     cards = {}
-    for section in page.site.sections:
+    for section in sections:
         if section.card and page.caller.may_use(section.app):
             theirs = page.of(section.app)
             # One app's trouble must not hide the others.
@@ -23,12 +32,12 @@ async def home(page: Page) -> Response:
                     theirs.draw(f"{section.app}/card.html", **await section.card(theirs))
                 )
             except StewardError as error:
-                cards[section.app] = Markup("<p>{}</p>").format(error.message)
+                cards[section.app] = Markup("<p>{}</p>").format(page.reader.say(error.message))
     return page.render("home.html", cards=cards)
 
 
 async def connect(page: Page) -> Response:
-    apps = [section.app for section in page.site.sections if section.card]
+    apps = app_names()
     address = page.settings.public_url or str(page.request.base_url).rstrip("/")
     remote = {
         f"steward-{app}": {
@@ -61,8 +70,5 @@ async def connect(page: Page) -> Response:
 
 
 async def csrf(page: Page) -> Response:
-    """For the service worker, which has no page to read the token from."""
-    return JSONResponse({"csrf": page.csrf})
-
-
-HOME = Section("home", __package__, [View("/", home), View("/connect", connect), View("/csrf", csrf)])
+    """For the service worker, which has no page, and for a page that has outlived its sign-in."""
+    return JSONResponse({"csrf": page.csrf, "user": page.caller.id})

@@ -1,38 +1,43 @@
 """What a page's handler is given: the request, the app's operations, and ways to answer."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 from urllib.parse import urlencode
 
+from jinja2 import Environment
 from starlette.datastructures import FormData, QueryParams, UploadFile
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from steward.core.calls import users
 from steward.core.calls.caller import Caller, Origin
-from steward.core.calls.service import Json
+from steward.core.calls.runtime import Runtime
+from steward.core.calls.service import Json, Service
 from steward.core.errors import HTTP_STATUS, StewardError
+from steward.core.i18n.messages import joined
+from steward.core.i18n.translation import Reader
 from steward.core.settings import Settings
 from steward.serving.http import cookies, downloads
-from steward.serving.pages.rewording import fields_named, reworded
-
-if TYPE_CHECKING:
-    from steward.serving.pages.site import Site
 
 NOBODY = Caller("", "", read_only=True)
+Tone = Literal["good", "warn", "bad"]
 
 
 @dataclass
 class Page:
-    site: "Site"
+    runtime: Runtime
+    services: Mapping[str, Service]
+    templates: Callable[[str], Environment]
+    """By language."""
     app: str
+    translated: bool
     request: Request
-    language: str = "en"
+    language: str
     form: FormData = field(default_factory=FormData)
     error: StewardError | None = None
     waits: bool = True
     _drawing: str | None = None
+    _labels: dict[str | None, str] = field(default_factory=dict)
 
     @property
     def caller(self) -> Caller:
@@ -41,7 +46,7 @@ class Page:
 
     @property
     def settings(self) -> Settings:
-        return users.settings_of(self.caller, self.site.runtime.settings)
+        return self.runtime.settings_of(self.caller)
 
     @property
     def address(self) -> str:
@@ -61,11 +66,33 @@ class Page:
         return cookies.csrf_token(self.request)
 
     @property
+    def reader(self) -> Reader:
+        return Reader("page", self.language)
+
+    @property
+    def is_from_script(self) -> bool:
+        return self.request.headers.get("steward-via") == "page"
+
+    @property
+    def faults(self) -> list[Json]:
+        """The error, field by field, in this reader's words."""
+        errors = [self.error, *self.error.others] if self.error else []
+        return [
+            {
+                "field": error.field and error.field.partition(".")[0],
+                "message": self.reader.say(joined(error.cause, error.next_step)),
+            }
+            for error in errors
+        ]
+
+    @property
     def refusal(self) -> str:
-        """The error's message, in a reader's words."""
-        assert self.error is not None
-        section = next(each for each in self.site.sections if each.app == self.app)
-        return reworded(self.error.message, section.rewordings)
+        """The faults as one text. Each follows its field's label, once the form has been drawn."""
+        said = (
+            joined(self._labels.get(each["field"], ""), each["message"], separator=": ")
+            for each in self.faults
+        )
+        return " ".join(dict.fromkeys(said))
 
     def of(self, app: str) -> "Page":
         return replace(self, app=app)
@@ -76,11 +103,11 @@ class Page:
 
     async def call(self, name: str, /, **arguments: Any) -> Json:
         """Run an operation of the app. A form's `request_id` goes with it, so a second click adds nothing."""
-        service = self.site.services[self.app]
+        service = self.services[self.app]
         if service.app.operation(name).replayable and self.text("request_id"):
             arguments.setdefault("request_id", self.text("request_id"))
         seconds = self.settings.max_wait_seconds if self.waits else 0
-        return await service.invoke(Origin(self.caller, "api", seconds), name, arguments)
+        return await service.invoke(Origin(self.caller, "api", seconds, reader=self.reader), name, arguments)
 
     async def try_call(self, name: str, /, **arguments: Any) -> Json | None:
         """For a form that goes in the address: a refusal is shown above it, with what was typed."""
@@ -109,20 +136,29 @@ class Page:
         response = HTMLResponse(
             self.draw(template, flash=cookies.read_flash(self.request), **variables),
             HTTP_STATUS[self.error.code] if self.error else 200,
+            {"Steward-Page": "true"},
         )
         cookies.clear_flash(self.request, response)
         return response
 
     def draw(self, template: str, /, **variables: Any) -> str:
-        return self.site.templates.get_template(template).render(page=self, **variables)
+        return self.templates(self.language).get_template(template).render(page=self, **variables)
 
     def redirect(
-        self, path: str, message: str | None = None, *, undo: tuple[str, Json] | None = None
+        self,
+        path: str,
+        message: str | None = None,
+        *,
+        tone: Tone = "good",
+        undo: tuple[str, Json] | None = None,
     ) -> Response:
-        """`message` shows once on the next page. `undo` adds a button: a form's path, and its fields."""
+        """`message` shows once on the next page, and only a success is `good`.
+
+        `undo` adds a button: a form's path, and its fields.
+        """
         response = RedirectResponse(path if is_local_path(path) else "/", 303)
         if message:
-            cookies.set_flash(self.request, response, message, undo)
+            cookies.set_flash(self.request, response, self.reader.say(message), tone, undo)
         return response
 
     def download(self, file: Json) -> Response:
@@ -150,10 +186,12 @@ class Page:
             stored = self.form.get(name)
         return "" if stored is None else str(stored)
 
-    def is_at_fault(self, name: str) -> bool:
-        """Whether the error names this field of the form being drawn."""
+    def is_at_fault(self, name: str, label: str) -> bool:
+        """Whether the error is about this field of the form being drawn."""
         was_sent = self.failed(self._drawing) if self._drawing else name in self.query
-        return self.error is not None and was_sent and name in fields_named(self.error.message)
+        if is_named := was_sent and any(fault["field"] == name for fault in self.faults):
+            self._labels[name] = label
+        return is_named
 
 
 def is_local_path(path: str) -> bool:

@@ -2,16 +2,13 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from starlette.responses import Response
 
-from steward.serving.pages.rewording import Rewordings
+from steward.serving.pages.page import Page
 
-if TYPE_CHECKING:
-    from steward.serving.pages.page import Page
-
-Handler = Callable[["Page"], Awaitable[Response]]
+Handler = Callable[[Page], Awaitable[Response]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class View:
 
 @dataclass(frozen=True)
 class Form:
-    """A POST route. If it fails, `shown_on` draws its page again, with the error and with what was typed."""
+    """A POST route. Without scripts, a refusal has `shown_on` draw its page again, with what was typed."""
 
     path: str
     handler: Handler
@@ -41,9 +38,9 @@ class Section:
     """The package that holds its `templates` and `static` folders."""
     routes: Sequence[View | Form]
     _: KW_ONLY
-    card: Callable[["Page"], Awaitable[Mapping[str, Any]]] | None = None
+    card: Callable[[Page], Awaitable[Mapping[str, Any]]] | None = None
     """The variables of `APP/card.html`, its part of the home page."""
     filters: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     """Jinja filters of its own."""
-    rewordings: Rewordings = field(default_factory=dict)
-    """For those of its refusals that name a tool, an argument or a flag."""
+    translated: bool = False
+    """Whether its own pages are. The navigation and its card always are."""

@@ -1,13 +1,14 @@
 """The sections as one site: routes, sign-in checks, forms, errors and headers."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from importlib import resources
 from urllib.parse import urlencode
 
+from babel import negotiate_locale
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
@@ -16,10 +17,13 @@ from steward.core.calls.files import MEGABYTE, upload_limit_mb
 from steward.core.calls.runtime import Runtime
 from steward.core.calls.service import Service
 from steward.core.errors import HTTP_STATUS, StewardError
+from steward.core.i18n.messages import _
+from steward.core.i18n.translation import LANGUAGES
 from steward.core.logs import report_crash
+from steward.core.manifest import manifests
 from steward.core.storage import preferences
 from steward.serving.http import cookies
-from steward.serving.http.guard import Guard, bearer_token, refusal
+from steward.serving.http.guard import Guard, bearer_token, failure, refusal
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, Section, View
 from steward.serving.pages.templating import environment
@@ -41,65 +45,84 @@ class Site:
     def __init__(
         self, sections: Sequence[Section], services: Mapping[str, Service], runtime: Runtime, guard: Guard
     ) -> None:
-        self.sections = sections
-        self.services = services
-        self.runtime = runtime
-        self.templates = environment(sections)
+        self._sections = sections
+        self._services = services
+        self._runtime = runtime
+        self._templates = cache(partial(environment, sections))
         self._guard = guard
 
     def routes(self) -> list[BaseRoute]:
         routes: list[BaseRoute] = []
-        for section in self.sections:
+        for section in self._sections:
             for route in section.routes:
                 method = "POST" if isinstance(route, Form) else "GET"
-                routes.append(Route(route.path, partial(self._respond, section.app, route), methods=[method]))
+                routes.append(Route(route.path, partial(self._respond, section, route), methods=[method]))
             if section.package != __package__ and (resources.files(section.package) / "static").is_dir():
                 routes.append(Mount(f"/static/{section.app}", _Files(packages=[(section.package, "static")])))
-        return [*routes, Mount("/static", _Files(packages=[(__package__, "static")]))]
+        return [
+            *routes,
+            Route("/static/accents.css", _accents),
+            Mount("/static", _Files(packages=[(__package__, "static")])),
+        ]
 
     async def no_such_page(self, request: Request) -> Response:
         async def missing(page: Page) -> Response:
-            raise StewardError("NOT_FOUND", "There is no page at this address.")
+            raise StewardError("NOT_FOUND", _("There is no page at this address."))
 
-        return await self._respond("home", View("", missing), request)
+        return await self._respond(
+            Section("home", __package__, [], translated=True), View("", missing), request
+        )
 
-    async def _respond(self, app: str, route: View | Form, request: Request) -> Response:
+    async def _respond(self, section: Section, route: View | Form, request: Request) -> Response:
         try:
             self._guard.check_site(request)
         except StewardError as error:
-            return refusal(error)
-        page = Page(self, app, request)
+            return refusal(error, request)
+        page = Page(
+            self._runtime,
+            self._services,
+            self._templates,
+            section.app,
+            section.translated,
+            request,
+            _language_of(request),
+        )
+        chosen = cookies.language(request)
         try:
             if not route.public:
-                await self._identify(page)
+                await self._guard.identify(request)
+                chosen = await self._runtime.as_user(
+                    page.caller.id, lambda tx: preferences.get(tx, preferences.LANGUAGE)
+                )
+                page.language = chosen or _asked_for_by(request)
             response = await (self._submit(page, route) if isinstance(route, Form) else route.handler(page))
         except Exception as error:
             page.error = (
                 error if isinstance(error, StewardError) else report_crash(error, f"The page {route.path}")
             )
-            response = self._error_page(page)
+            response = self._error_page(page, route)
         finally:
             await request.close()
+        cookies.set_language(request, response, chosen)
+        if page.is_from_script and response.status_code == 303:
+            # A script cannot read a redirect, and following it would spend the next page's message.
+            response.status_code = 200
+            response.headers["Steward-Location"] = response.headers["Location"]
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         return response
-
-    async def _identify(self, page: Page) -> None:
-        await self._guard.identify(page.request)
-        chosen = await self.runtime.as_user(
-            page.caller.id, lambda tx: preferences.get(tx, preferences.LANGUAGE)
-        )
-        page.language = chosen or (
-            "pl" if page.request.headers.get("accept-language", "")[:2] == "pl" else "en"
-        )
 
     async def _submit(self, page: Page, form: Form) -> Response:
         try:
             await self._read_form(page, 0 if form.public else upload_limit_mb(page.settings, page.caller))
             if not (form.public or bearer_token(page.request)):
-                cookies.check_csrf(page.request, page.form.get("csrf"))
+                cookies.check_csrf(
+                    page.request, page.request.headers.get("x-csrf-token") or page.form.get("csrf")
+                )
             return await form.handler(page)
         except StewardError as error:
+            if page.is_from_script:
+                raise
             page.error = error
             return await form.shown_on(page)
 
@@ -107,23 +130,55 @@ class Site:
         length = page.request.headers.get("content-length")
         if length is None or int(length) > (file_mb + 1) * MEGABYTE:
             raise StewardError(
-                "TOO_LARGE", f"A form may hold up to {file_mb or 1} MB. Choose a smaller file."
+                "TOO_LARGE",
+                _("A form may hold up to {size} MB.", size=file_mb or 1),
+                _("Choose a smaller file."),
             )
         try:
             page.form = await page.request.form(
                 max_fields=MAX_FORM_FIELDS, max_part_size=(file_mb + 1) * MEGABYTE
             )
         except (HTTPException, ClientDisconnect, ValueError):
-            raise StewardError("VALIDATION_ERROR", "The form arrived broken. Send it again.") from None
+            raise StewardError(
+                "VALIDATION_ERROR", _("The form arrived broken."), _("Send it again.")
+            ) from None
 
-    def _error_page(self, page: Page) -> Response:
+    def _error_page(self, page: Page, route: View | Form) -> Response:
         assert page.error is not None
-        if HTTP_STATUS[page.error.code] != 401:
+        status = HTTP_STATUS[page.error.code]
+        is_signed_out = status == 401 and not route.public
+        if page.is_from_script:
+            error = failure(page.error, page.request)["error"] | {"faults": page.faults}
+            # A script takes 401 to mean that it is signed out, which a wrong password does not.
+            return JSONResponse({"error": error}, 403 if status == 401 and not is_signed_out else status)
+        if not is_signed_out:
             return page.render("error.html")
         if bearer_token(page.request):
-            return refusal(page.error)
+            return refusal(page.error, page.request)
         wanted = page.url_with() if page.request.method == "GET" else "/"
         return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
+
+
+def _language_of(request: Request) -> str:
+    remembered = cookies.language(request)
+    return remembered if remembered in LANGUAGES else _asked_for_by(request)
+
+
+def _asked_for_by(request: Request) -> str:
+    # Browsers list their languages from the most wanted down.
+    wanted = [
+        each.partition(";")[0].strip() for each in request.headers.get("accept-language", "").split(",")
+    ]
+    return (negotiate_locale(wanted, LANGUAGES, sep="-") or "en").lower()
+
+
+async def _accents(request: Request) -> Response:
+    """The apps' colours, as a file, since the policy allows no inline style."""
+    rules = (
+        f'[data-app="{name}"] {{ --accent: light-dark({", ".join(app.colours)}); }}\n'
+        for name, app in manifests().items()
+    )
+    return Response("".join(rules), headers=HEADERS | {"Cache-Control": "no-cache"}, media_type="text/css")
 
 
 class _Files(StaticFiles):

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
+from steward.core.decoding import OFFERED_ENCODINGS
+from steward.core.i18n.translation import Reader, speaking
+from steward.core.manifest import manifests
 from steward.core.storage.ownership import new_id
 from steward.core.text import clip, counted, printable
 from steward.serving.pages.section import Section
@@ -16,7 +19,12 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 
-def environment(sections: Sequence[Section]) -> Environment:
+def environment(sections: Sequence[Section], language: str) -> Environment:
+    reader = Reader("page", language)
+
+    def shown(value: object) -> object:
+        return reader.say(value) if isinstance(value, str) else "" if value is None else value
+
     own = PrefixLoader({section.app: PackageLoader(section.package) for section in sections})
     templates = Environment(
         loader=ChoiceLoader([own, PackageLoader(__package__)]),
@@ -25,9 +33,14 @@ def environment(sections: Sequence[Section]) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        finalize=lambda value: "" if value is None else value,
+        finalize=shown,
     )
-    templates.globals["new_id"] = new_id
+    templates.globals |= {
+        "new_id": new_id,
+        "apps": manifests(),
+        "encodings": OFFERED_ENCODINGS,
+        "say": reader.say,
+    }
     templates.filters |= {
         "clip": clip,
         "counted": counted,
@@ -38,7 +51,7 @@ def environment(sections: Sequence[Section]) -> Environment:
     }
     for section in sections:
         templates.filters |= section.filters
-    return templates
+    return speaking(templates, language)
 
 
 def markdown(text: str) -> Markup:
@@ -48,7 +61,7 @@ def markdown(text: str) -> Markup:
 
 def moment(timestamp: str) -> Markup:
     """In UTC, until the page's script puts it in the reader's own time."""
-    shown = f"{datetime.fromisoformat(timestamp):%d %b %Y, %H:%M} UTC"
+    shown = f"{datetime.fromisoformat(timestamp):%Y-%m-%d %H:%M} UTC"
     return Markup('<time datetime="{}" data-local>{}</time>').format(timestamp, shown)
 
 

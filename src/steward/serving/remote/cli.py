@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import click
 
-from steward import APPS
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names
 from steward.serving.terminal import Json, json_option, note, qr_code, say, show
 
 if TYPE_CHECKING:
@@ -28,7 +28,9 @@ def commands() -> None:
 @commands.command()
 @click.argument("url", required=False)
 @click.option("--paste", is_flag=True, help="Read a token from the keyboard or a pipe.")
-@click.option("--app", "apps", multiple=True, type=click.Choice(APPS), help="Only this app. Repeatable.")
+@click.option(
+    "--app", "apps", multiple=True, type=click.Choice(app_names()), help="Only this app. Repeatable."
+)
 @click.option("--read-only", is_flag=True, help="Ask for no right to change anything.")
 @click.option("--file", "in_file", is_flag=True, help="Keep the token in a private file, not the keychain.")
 @json_option
@@ -137,7 +139,8 @@ def _settings(url: str | None = None) -> "Settings":
     if not settings.url:
         raise StewardError(
             "NOT_AUTHENTICATED",
-            "No server is set, so data stays on this computer. Run: steward auth login URL",
+            "No server is set, so data stays on this computer.",
+            "Run: steward auth login URL",
         )
     return settings
 

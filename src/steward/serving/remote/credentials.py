@@ -62,7 +62,8 @@ class Credentials:
         if login is None:
             raise StewardError(
                 "NOT_AUTHENTICATED",
-                f"Not signed in to {self.store.server}. Run steward auth login, or set STEWARD_TOKEN.",
+                f"Not signed in to {self.store.server}.",
+                "Run steward auth login, or set STEWARD_TOKEN.",
             )
         if not (login.refresh_token and _needs_refreshing(login, refused)):
             return login
@@ -93,7 +94,9 @@ class Credentials:
 def fit_for_a_header(token: str) -> str:
     if not (token and token.isascii() and token.isprintable()):
         raise StewardError(
-            "NOT_AUTHENTICATED", "That is no token. Use what `steward admin token NAME` prints on the server."
+            "NOT_AUTHENTICATED",
+            "That is no token.",
+            "Use what `steward admin token NAME` prints on the server.",
         )
     return token
 

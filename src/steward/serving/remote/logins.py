@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from steward.core.disk import read_text, write_text
+from steward.core.disk import read_bytes, write_text
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
 from steward.serving.remote import keychain
@@ -97,9 +97,9 @@ class LoginStore:
     def _record(self) -> _Record | None:
         """A damaged file counts as none, so that signing in again mends it."""
         try:
-            return _Record.model_validate_json(read_text(self.path))
+            return _Record.model_validate_json(read_bytes(self.path))
         except ValueError:
             return None
 
     def _write(self, record: _Record) -> None:
-        write_text(self.path, record.model_dump_json(exclude_defaults=True))
+        write_text(self.path, record.model_dump_json(exclude_defaults=True), private=True)

@@ -11,12 +11,11 @@ from pydantic import BaseModel, Field
 from steward.core import clock
 from steward.core.errors import StewardError
 from steward.core.text import clip
+from steward.serving.http.device_flow import CLIENT_ID, DEVICE_GRANT
 from steward.serving.remote.logins import Login
 
 M = TypeVar("M", bound=BaseModel)
 
-CLIENT_ID = "steward-cli"
-DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
 REFRESH_SECONDS_AHEAD = 60
 SLOWER_BY_SECONDS = 5
 TIME_LIMITS = httpx2.Timeout(10, connect=5)
@@ -68,7 +67,7 @@ class OAuthClient:
     async def sign_in(self, scope: str, show: Callable[[DeviceCodes], None]) -> Login:
         codes = await self._post("device", DeviceCodes, scope=scope, device_name=socket.gethostname())
         if isinstance(codes, _Refusal):
-            raise StewardError("NOT_AUTHENTICATED", f"The sign-in did not start. {codes}")
+            raise StewardError("NOT_AUTHENTICATED", "The sign-in did not start.", f"{codes}")
         show(codes)
         pause, outcome = codes.interval, _ENDINGS["expired_token"]
         with anyio.move_on_after(codes.expires_in):
@@ -94,7 +93,8 @@ class OAuthClient:
         if isinstance(reply, _Refusal):
             raise StewardError(
                 "TOKEN_REFRESH_FAILED",
-                f"Your sign-in to {self._server} has expired or was revoked. Run: steward auth login",
+                f"Your sign-in to {self._server} has expired or was revoked.",
+                "Run: steward auth login",
             )
         reply.refresh_token = reply.refresh_token or refresh_token
         return reply.login()
@@ -113,7 +113,7 @@ class OAuthClient:
                 return refusal
         except ValueError:
             raise foreign_reply(self._server, response.status_code) from None
-        raise StewardError("SERVICE_UNAVAILABLE", f"Cannot sign in to {self._server} now. {refusal}")
+        raise StewardError("SERVICE_UNAVAILABLE", f"Cannot sign in to {self._server} now.", f"{refusal}")
 
     async def _send(self, endpoint: str, **form: Any) -> httpx2.Response:
         try:
@@ -126,11 +126,11 @@ class OAuthClient:
 def foreign_reply(server: str, status: int) -> StewardError:
     """For a reply that is not Steward's: a proxy's, or another site's."""
     if status == 413:
-        return StewardError("TOO_LARGE", "The server's proxy takes nothing this large. Tell its operator.")
+        return StewardError("TOO_LARGE", "The server's proxy takes nothing this large.", "Tell its operator.")
     if status >= 500:
         return StewardError(
             "SERVICE_UNAVAILABLE",
-            f"The server at {server} is down or restarting (HTTP {status} from its proxy). "
+            f"The server at {server} is down or restarting (HTTP {status} from its proxy).",
             "A call that was under way may have run. Try again shortly.",
         )
     return unavailable(server, f"gave no Steward reply (HTTP {status})")
@@ -138,5 +138,5 @@ def foreign_reply(server: str, status: int) -> StewardError:
 
 def unavailable(server: str, what: str) -> StewardError:
     return StewardError(
-        "SERVICE_UNAVAILABLE", f"The server at {server} {what}. Check that address, and try again."
+        "SERVICE_UNAVAILABLE", f"The server at {server} {what}.", "Check that address, and try again."
     )

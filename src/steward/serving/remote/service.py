@@ -71,7 +71,7 @@ class Connection:
             case {"error": {"code": str(), "message": str(message)}} if (
                 envelope["error"]["code"] in HTTP_STATUS
             ):
-                raise StewardError(envelope["error"]["code"], message)
+                raise StewardError(envelope["error"]["code"], message, field=envelope["error"].get("field"))
         raise foreign_reply(self._server, response.status_code)
 
 
@@ -105,19 +105,11 @@ async def _envelope(response: httpx2.Response, listener: Listener) -> Any:
     try:
         if not response.headers.get("content-type", "").startswith("text/event-stream"):
             return json.loads(await response.aread())
-        envelope, kind, rest = None, b"", b""
-        # Not `aiter_lines`, which also breaks at the Unicode line separators that JSON may hold.
-        async for chunk in response.aiter_bytes():
-            *lines, rest = (rest + chunk).split(b"\n")
-            for field, _, value in (line.rstrip().partition(b": ") for line in lines):
-                if field == b"event":
-                    kind = value
-                elif field == b"data" and kind == b"result":
-                    envelope = json.loads(value)
-                elif field == b"data" and kind in (b"progress", b"text"):
-                    listener((Text if kind == b"text" else Progress)(**json.loads(value)))
+        async for event in httpx2.EventSource(response, max_event_size=None):
+            if event.event == "result":
+                return json.loads(event.data)
+            if event.event in ("progress", "text"):
+                listener((Text if event.event == "text" else Progress)(**json.loads(event.data)))
     except ValueError:
         return None
-    if envelope is None:
-        raise httpx2.ReadError("The events ended before the result.")
-    return envelope
+    raise httpx2.ReadError("The events ended before the result.")

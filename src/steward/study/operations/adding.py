@@ -20,6 +20,7 @@ from steward.study.library import intake
 from steward.study.library.catalogue import DEFAULT_CATEGORY
 from steward.study.library.intake import Outcome
 from steward.study.search import embedding
+from steward.study.settings import StudySettings
 
 
 class Added(Result):
@@ -71,12 +72,12 @@ async def embed_materials(call: Call) -> Embedded:
     """Embed the passages that are not embedded yet, and wait for that."""
     for module in EXTRAS["semantic"].modules:
         require_extra("semantic", module, "Search by meaning")
-    if not call.settings.embeddings:
+    if not call.settings.of(StudySettings).embeddings:
         raise StewardError("CONFLICT", "Search by meaning is turned off. Set STEWARD_EMBEDDINGS=true.")
     job = await jobs.follow(call, await call.write(embedding.start))
     if job.error:
         raise job.error
-    embedded, passages = await call.read(embedding.progress, call.settings.embedding_model)
+    embedded, passages = await call.read(embedding.progress, call.settings.of(StudySettings).embedding_model)
     return Embedded(embedded=embedded, passages=passages)
 
 

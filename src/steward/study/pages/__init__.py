@@ -14,8 +14,5 @@ SECTION = Section(
         "with_quote_marked": citing.with_quote_marked,
         "with_noun": wording.with_noun,
     },
-    rewordings={
-        r" (due_cards gives|The history lists) their ids\.": "",
-        r"^\w+ has no questions\. Give the id .*": "This has no questions to answer.",
-    },
+    translated=True,
 )

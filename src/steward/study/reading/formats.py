@@ -4,7 +4,8 @@ import re
 from pathlib import PurePosixPath
 from typing import Literal
 
-from steward.core.decoding import unicode_text, with_plain_line_ends
+from steward.core import decoding
+from steward.core.decoding import with_plain_line_ends
 from steward.core.errors import StewardError
 from steward.study.reading.document import tidy
 
@@ -43,13 +44,7 @@ def format_of(name: str, content: bytes) -> Format:
 
 
 def decode(name: str, content: bytes) -> str:
-    text = unicode_text(content)
-    if text is None:
-        # UTF-8 with a stray byte still has far more whole accented letters than broken ones.
-        lenient = content.decode("utf-8-sig", errors="replace")
-        accented = len(lenient) - len(lenient.encode("ascii", errors="ignore"))
-        text = lenient if lenient.count("\ufffd") < accented / 4 else content.decode("cp1250", "replace")
-    text = text.rstrip("\0")
+    text = decoding.decode(content).text.rstrip("\0")
     if "\0" in text or len(_CONTROL.findall(text)) > len(text) / 100:
         raise refusal(name, "is named like a text file, but its content is not text. Save it as UTF-8 text.")
     return tidy(with_plain_line_ends(text))

@@ -14,6 +14,7 @@ from anyio import to_thread
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
 from steward.study.reading.formats import refusal
+from steward.study.settings import StudySettings
 
 _PROBLEMS = {
     "locked": "is locked with a password. Open it, print it to a new PDF, and add that.",
@@ -47,6 +48,7 @@ async def draw(settings: Settings, name: str, content: bytes, indexes: list[int]
 
 
 async def _run(settings: Settings, name: str, content: bytes, indexes: list[int]) -> dict[str, Any]:
+    settings = settings.of(StudySettings)
     # -P keeps the working folder, which may be anybody's, off the import path.
     command = [sys.executable, "-P", "-m", f"{__package__}.pdf_child"]
     command += map(str, (settings.pdf_memory_mb, math.ceil(settings.pdf_seconds), *indexes))

@@ -16,6 +16,7 @@ from steward.core.settings import Settings
 from steward.core.storage import preferences
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
+from steward.study.settings import StudySettings
 from steward.study.tables import materials, passages, vectors
 
 if TYPE_CHECKING:
@@ -30,14 +31,14 @@ _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 def is_on(settings: Settings) -> bool:
-    return settings.embeddings and EXTRAS["semantic"].is_installed
+    return settings.of(StudySettings).embeddings and EXTRAS["semantic"].is_installed
 
 
 class Embedder:
     """A process's one copy of the model."""
 
     def __init__(self, settings: Settings) -> None:
-        self._name = settings.embedding_model
+        self._name = settings.of(StudySettings).embedding_model
         self._model: SentenceModel | None = None
         self._loading = threading.Lock()
 
@@ -91,7 +92,7 @@ def progress(tx: Transaction, model: str) -> tuple[int, int]:
 async def embed_passages(call: Call, job: jobs.Job) -> None:
     if not is_on(call.settings):
         return
-    name = call.settings.embedding_model
+    name = call.settings.of(StudySettings).embedding_model
     await call.write(lambda tx: tx.execute(vectors.delete().where(vectors.c.model != name)))
     done, total = await call.read(progress, name)
     while batch := await call.read(_without_vectors):

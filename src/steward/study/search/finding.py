@@ -17,6 +17,7 @@ from steward.study.search.keywords import top
 from steward.study.search.meanings import fused
 from steward.study.search.segment import Array
 from steward.study.search.terms import query_terms
+from steward.study.settings import StudySettings
 
 ENOUGH_COVERAGE = 0.45
 ENOUGH_SIMILARITY = 0.6
@@ -93,7 +94,9 @@ def _allowed(index: UserIndex, within: Sequence[Selection]) -> Array:
 def _similarities(call: Call, index: UserIndex, query: str) -> Array | None:
     version = preferences.get(call.tx, embedding.VERSION)
     model = call.runtime.singleton(embedding.Embedder).at_hand() if version else None
-    meanings = model and index.meanings(call.tx, version, call.settings.embedding_model, model.dimensions)
+    meanings = model and index.meanings(
+        call.tx, version, call.settings.of(StudySettings).embedding_model, model.dimensions
+    )
     if not model or not meanings:
         return None
     return meanings.similarities(model.embed(query[:600])[0], len(index.keywords.passages))

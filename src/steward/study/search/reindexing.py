@@ -11,6 +11,7 @@ from steward.study.reading.document import Cut
 from steward.study.reading.formats import stem_of
 from steward.study.search import embedding
 from steward.study.search.segment import Segment, build_segment
+from steward.study.settings import StudySettings
 from steward.study.tables import materials, passages, segments
 
 
@@ -27,6 +28,6 @@ def reindex(tx: Transaction, settings: Settings) -> None:
             segment = build_segment(stem_of(material.name), cuts, material.language)
             tx.put(segments, material_id=material.id, **segment._asdict())
             preferences.put(tx, catalogue.VERSION, new_id())
-    done, total = embedding.progress(tx, settings.embedding_model)
+    done, total = embedding.progress(tx, settings.of(StudySettings).embedding_model)
     if done < total and embedding.is_on(settings):
         embedding.start(tx)

@@ -1,7 +1,6 @@
 // Keeps the inbox current. A question that stays is left alone, with whatever is being typed into it.
 
-import { call } from "/static/gateway.js";
-import { fragment } from "/static/steward.js";
+import { call, fragment } from "/static/gateway.js";
 
 const LONGEST_PAUSE = 15_000;
 const questions = document.getElementById("questions");

@@ -1,7 +1,7 @@
 // The input line: completions for @ and /, and chips for what it uses.
 
 import { call } from "/static/gateway.js";
-import { element } from "/static/steward.js";
+import { element } from "/static/dom.js";
 
 const MOST_CHIPS = 6;
 

@@ -1,7 +1,7 @@
 // Running a cell's line: live status, the answer as it streams, and what to do when it fails.
 
-import { call } from "/static/gateway.js";
-import { element, fragment } from "/static/steward.js";
+import { call, fragment } from "/static/gateway.js";
+import { element } from "/static/dom.js";
 import { assist } from "/static/study/composer.js";
 
 const MESSAGES_OF_CONTEXT = 3;

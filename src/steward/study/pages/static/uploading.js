@@ -1,7 +1,7 @@
 // Files that are dropped or chosen go up one at a time, each with its progress.
 
-import { upload } from "/static/gateway.js";
-import { element, fragment } from "/static/steward.js";
+import { upload, fragment } from "/static/gateway.js";
+import { element } from "/static/dom.js";
 
 const LOOK_AGAIN_MILLISECONDS = 3000;
 const BEING_READ = '[data-status="reading"]';

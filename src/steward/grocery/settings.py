@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from steward.core.settings import Settings
 from steward.core.settings.types import WebAddress, Words
 
 
-class GrocerySettings(BaseModel, defer_build=True):
+class GrocerySettings(Settings):
     wegmans_url: WebAddress = Field("https://www.wegmans.com", description="The Wegmans site.")
     algolia_url: WebAddress | None = Field(
         None, description="The search service, in place of Algolia's hosts."

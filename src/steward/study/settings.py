@@ -1,11 +1,11 @@
 """Study's settings."""
 
-from pydantic import BaseModel, Field
+from pydantic import Field
+
+from steward.core.settings import Settings
 
 
-class StudySettings(BaseModel, defer_build=True):
-    upload_limit_mb: int = Field(10, ge=1, description="The largest material that a hosted user may add.")
-    admin_upload_limit_mb: int = Field(200, ge=1, description="The largest material that an admin may add.")
+class StudySettings(Settings):
     pdf_seconds: float = Field(120, gt=0, description="How long parsing one PDF may take.")
     pdf_memory_mb: int = Field(2000, ge=1, description="How much memory parsing one PDF may take.")
     embeddings: bool = Field(

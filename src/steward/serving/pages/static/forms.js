@@ -1,0 +1,117 @@
+// Sending forms. The page is left only once the server has taken one, so a failure loses nothing.
+
+import { announce, meta, parsed, withdraw } from "/static/dom.js";
+import { forgetDraft, keepDraft, reveal } from "/static/drafts.js";
+import { checkSignIn, request, textOf } from "/static/gateway.js";
+
+const loaded = { main: document.querySelector("main"), title: document.title };
+
+async function send(form, submitter) {
+  const action = new URL(submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", location);
+  const fields = new FormData(form, submitter);
+  form.ariaBusy = "true";
+  try {
+    await (form.getAttribute("method") === "post" ? post(form, action, fields) : ask(form, action, fields));
+  } catch (error) {
+    form.ariaBusy = null;
+    refuse(form, error);
+  }
+}
+
+/** A form that goes in the address. It may lead to a download, which leaves this page where it is. */
+async function ask(form, action, fields) {
+  await checkSignIn();
+  action.search = new URLSearchParams(fields);
+  form.ariaBusy = null;
+  taken(form);
+  go(action);
+}
+
+async function post(form, action, fields) {
+  const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
+  const response = await request(action, { method: "POST", body });
+  const next = response.headers.get("Steward-Location");
+  const html = await textOf(response);
+  if (response.ok) taken(form);
+  if (action.pathname === "/sign-out") sessionStorage.clear();
+  if (next) return go(new URL(next, location));
+  form.ariaBusy = null;
+  showAnswer(html);
+}
+
+function taken(form) {
+  forgetDraft(form);
+  renewRequestId(form);
+  for (const kind of ["outcome", "restored"]) withdraw(kind);
+  for (const control of form.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
+}
+
+function refuse(form, { code, field, faults, message }) {
+  if (code === "SIGNED_OUT") return withdraw("outcome");
+  if (field === "request_id") {
+    renewRequestId(form);
+    keepDraft(form);
+  }
+  for (const control of form.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
+  const said = (faults ?? [{ message }]).map((fault) => {
+    const control = [...form.elements].find(({ name, type }) => name === fault.field && type !== "hidden");
+    if (!control) return fault.message;
+    control.ariaInvalid = "true";
+    reveal(control);
+    const label = control.closest(".field")?.firstElementChild.textContent ?? control.ariaLabel;
+    return label ? `${label}: ${fault.message}` : fault.message;
+  });
+  withdraw("restored");
+  announce("outcome", "bad", [...new Set(said)].join(" "));
+  form.querySelector("[aria-invalid]")?.focus();
+}
+
+function renewRequestId(form) {
+  if (form.elements.request_id) form.elements.request_id.value = crypto.getRandomValues(new Uint32Array(3)).join("-");
+}
+
+function go(address) {
+  if (address.href.split("#")[0] !== location.href.split("#")[0]) return location.assign(address);
+  // To a browser, going to this very address may mean no more than scrolling. So this entry is first renamed.
+  history[history.state?.answer ? "pushState" : "replaceState"](null, "", `${location.pathname}?${location.search ? "" : "-"}`);
+  location.replace(address);
+}
+
+/** A page that answers a form has no address. It is kept in the history, so Back and reloading send nothing. */
+function showAnswer(answer) {
+  if (!history.state) history.replaceState({ answer: null }, "");
+  const isSecret = show(answer).querySelector("[data-secret]");
+  try {
+    history.pushState({ answer: isSecret ? null : answer, user: meta("user").content }, "");
+  } catch {
+    // It is too large for the history, as a preview that holds its file can be.
+    history.pushState({ answer: null }, "");
+  }
+  scrollTo(0, 0);
+}
+
+function show(answer) {
+  const page = answer && parsed(answer);
+  const { main, title } = page ? { main: page.querySelector("main"), title: page.querySelector("title").text } : loaded;
+  document.querySelector("main").replaceWith(main);
+  document.title = title;
+  main.querySelectorAll("form").forEach(renewRequestId);
+  main.tabIndex = -1;
+  main.focus({ preventScroll: true });
+  return main;
+}
+
+export function watchForms() {
+  const answerIn = (state) => (state?.user === meta("user").content ? state.answer : null);
+  if (answerIn(history.state)) show(history.state.answer);
+  // An entry with no state is a jump within the page that is showing.
+  addEventListener("popstate", ({ state }) => state && show(answerIn(state)));
+  addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
+  addEventListener("change", ({ target }) => target.matches("[data-submit]") && target.form.requestSubmit());
+  addEventListener("submit", (event) => {
+    const form = event.target;
+    if (event.defaultPrevented) return;
+    event.preventDefault();
+    if (!form.ariaBusy && (!form.dataset.confirm || confirm(form.dataset.confirm))) send(form, event.submitter);
+  });
+}
