@@ -1,5 +1,6 @@
 """Text files, in the encodings that people's programs save them in."""
 
+import codecs
 from dataclasses import dataclass
 
 from steward.core.errors import StewardError
@@ -19,6 +20,7 @@ OFFERED_ENCODINGS = {
 }
 """For a form's menu. An argument takes any name that Python knows."""
 
+_NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")))
 
 
@@ -45,8 +47,11 @@ def decode(content: bytes, encoding: str | None = None) -> Decoded:
     """`encoding` is one that the user named."""
     used = encoding or _detected(content)
     try:
+        # Python's own escapes and domain names count among its encodings.
+        if codecs.lookup(used).name in _NOT_FOR_FILES:
+            raise LookupError(used)
         text = content.decode(used).lstrip("\ufeff")
-    except (LookupError, UnicodeError) as error:
+    except (LookupError, ValueError) as error:
         raise _undecodable(used, error) from None
     return Decoded(text, None if encoding else LEGACY_ENCODINGS.get(used))
 

@@ -36,16 +36,17 @@ def variables(settings: "Settings") -> dict[str, str]:
     return needed
 
 
-def left_behind(settings: "Settings") -> str | None:
-    """Advice about the settings that only this shell has."""
+def left_behind(settings: "Settings") -> tuple[str, str] | None:
+    """The settings that only this shell has, and what to do about them."""
     known = {f"STEWARD_{name.upper()}" for name in type(settings).model_fields}
     names = sorted(name for name in known - variables(settings).keys() if os.environ.get(name))
     if not names:
         return None
     return (
-        f"Only this shell has {', '.join(names)}. For assistants and the service, put each in "
+        f"Only this shell has {', '.join(names)}.",
+        "For assistants and the service, put each in "
         f"{settings.config_file}, as in: "
-        f'{names[0].removeprefix("STEWARD_").lower()} = "..."'
+        f'{names[0].removeprefix("STEWARD_").lower()} = "..."',
     )
 
 

@@ -68,7 +68,7 @@ def install_service(host: str, port: int, public_url: str | None, only_print: bo
     said = f"Steward is serving at {address}, now and from each login ({manager.name})."
     show(result, as_json, f"{said}\n  For a sign-in link: {link}\n  Its log: {manager.log}")
     if advice := launching.left_behind(load_settings()):
-        note(advice)
+        note(" ".join(advice))
 
 
 @service.command("uninstall")

@@ -108,3 +108,11 @@ async def test_only_an_admin_runs_an_admins_operation(notes, settings, stranger)
 
 async def test_a_huge_number_is_refused_when_it_comes_as_text_too(notes):
     assert "times holds a number that is too large" in await notes.refused("read", name="a", times="9" * 30)
+
+
+async def test_a_request_id_is_forgotten_after_seven_days(notes, later):
+    await notes.call("append", name="a", text="x", request_id="once")
+    later(days=6, hours=23)
+    assert (await notes.call("append", name="a", text="x", request_id="once"))["text"] == "x"
+    later(hours=2)
+    assert (await notes.call("append", name="a", text="y", request_id="once"))["text"] == "xy"

@@ -77,3 +77,25 @@ async def test_the_connect_page_gives_a_config_that_works(site):
     assert shlex.split(commands) in (["steward", "install"], [entry["command"], "install"])
     async with connected(StdioServerParameters(**entry)) as cellar:
         assert (await cellar.call("list_wines"))["total"] == 1
+
+
+def test_this_browser_is_marked_among_identical_ones(site):
+    with signed_in(site) as first, signed_in(site) as second:
+        rows = [re.findall(r"<li>.*?</li>", http.get("/settings").text, re.S) for http in (first, second)]
+    marked = [["This browser" in row for row in page if "Signed-in browser" in row] for page in rows]
+    assert marked == [[False, True], [True, False]]
+
+
+def test_the_owner_is_told_the_name_and_may_capitalise_it(site):
+    with signed_in(site) as http:
+        assert "sign in with is <strong>owner</strong>" in http.get("/settings").text
+        assert "“owner”" in http.get("/sign-in").text
+        http.send_form("/settings/password", password="a long and quiet evening")
+        http.cookies.clear()
+        page = http.post(
+            "/sign-in?next=/settings", data={"name": "Owner", "password": "a long and quiet evening"}
+        )
+        assert "Signed in as owner." in page.text
+        for name in ("owner", "Owner", "OWNER", "oWner", "owNer"):
+            http.post("/sign-in", data={"name": name, "password": "a guess"})
+        assert http.post("/sign-in", data={"name": "ownEr", "password": "a guess"}).status_code == 429

@@ -91,7 +91,7 @@ def install(
 
     _for_each(_choose(client, found, path, yes or only_print, "Connect {}?"), connect, as_json)
     if advice := launching.left_behind(settings):
-        note(advice)
+        note(" ".join(advice))
 
 
 @click.command(epilog=_NAMES)

@@ -24,7 +24,7 @@ async def check_assistants(settings: Settings) -> list[Finding]:
         try:
             file = ConfigFile(client)
         except StewardError as error:
-            findings.append(failed_with(client.title, error.message))
+            findings.append(failed_with(client.title, error))
             continue
         entries = {app: file.servers[server_name(app)] for app in APPS if server_name(app) in file.servers}
         if entries and (complaint := file.complaint()):

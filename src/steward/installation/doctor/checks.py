@@ -29,7 +29,7 @@ LEAST_FREE_SPACE = 100 * MEGABYTE
 
 async def check_settings(settings: Settings) -> list[Finding]:
     if advice := launching.left_behind(settings):
-        return [noted_with("Settings", advice)]
+        return [noted("Settings", *advice)]
     file = settings.config_file
     return [ok("Settings", str(file) if file.exists() else f"The defaults; there is no {file}.")]
 
@@ -112,7 +112,7 @@ async def check_devices(settings: Settings) -> list[Finding]:
     except StewardError as error:
         # Someone who signed in for other apps alone has done nothing wrong.
         if error.code in ("FORBIDDEN", "NOT_PRO"):
-            return [noted_with("Devices", error.message)]
+            return [noted_with("Devices", error)]
         raise
     if not devices:
         return [noted("Devices", "None, so pings wait at the terminal.", launching.as_typed("ping", "setup"))]

@@ -43,7 +43,7 @@ async def _examine(offline: bool, bar: Bar) -> list[Finding]:
     try:
         settings = load_settings()
     except StewardError as error:
-        return [failed_with("Settings", error.message)]
+        return [failed_with("Settings", error)]
     steps: dict[str, Callable[[Settings], Awaitable[list[Finding]]]] = {
         "Settings": checks.check_settings,
         "Database": checks.check_database,
@@ -60,7 +60,7 @@ async def _examine(offline: bool, bar: Bar) -> list[Finding]:
         try:
             findings += await check(settings)
         except StewardError as error:
-            finding = failed_with(subject, error.message)
+            finding = failed_with(subject, error)
             # A database that is down fails each check that needs it.
             if all(finding.detail != earlier.detail for earlier in findings):
                 findings.append(finding)

@@ -1,7 +1,12 @@
 """What one check found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+from steward.core.errors import StewardError
+from steward.serving.terminal import TERMINAL
+
+RUN_AGAIN = "Correct that, and run this again."
 
 
 @dataclass(frozen=True)
@@ -25,15 +30,9 @@ def failed(subject: str, detail: str, fix: str) -> Finding:
     return Finding(subject, "failed", detail, fix)
 
 
-def noted_with(subject: str, message: str) -> Finding:
-    return noted(subject, *_cause_and_step(message))
+def noted_with(subject: str, error: StewardError) -> Finding:
+    return noted(subject, TERMINAL.say(error.cause), TERMINAL.say(error.next_step) or RUN_AGAIN)
 
 
-def failed_with(subject: str, message: str) -> Finding:
-    return failed(subject, *_cause_and_step(message))
-
-
-def _cause_and_step(message: str) -> tuple[str, str]:
-    """Each of Steward's errors gives its cause, and then the next step."""
-    cause, stop, step = message.partition(". ")
-    return cause + stop.strip(), step or "Correct that, and run this again."
+def failed_with(subject: str, error: StewardError) -> Finding:
+    return replace(noted_with(subject, error), status="failed")

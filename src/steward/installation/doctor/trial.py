@@ -19,7 +19,7 @@ from steward.core.manifest import manifests
 from steward.core.tasks import task_group
 from steward.core.text import clip, counted
 from steward.installation.clients.config_file import Entry
-from steward.installation.doctor.finding import Finding, failed, failed_with, ok
+from steward.installation.doctor.finding import RUN_AGAIN, Finding, failed, ok
 
 SECONDS_TO_ANSWER = 90
 
@@ -78,5 +78,5 @@ def _failure(app: str, said: str) -> Finding:
     last_words = said.strip().rpartition("\n")[2]
     code, _, message = last_words.partition(": ")
     if code in HTTP_STATUS:
-        return failed_with(app, message)
+        return failed(app, message, RUN_AGAIN)
     return Finding(app, "failed", f"It did not start: {clip(last_words, 300)}")

@@ -155,7 +155,8 @@ class Site:
             return page.render("error.html")
         if bearer_token(page.request):
             return refusal(page.error, page.request)
-        wanted = page.url_with() if page.request.method == "GET" else "/"
+        came_from = page.request.headers.get("referer", "").removeprefix(page.address) or "/"
+        wanted = page.url_with() if page.request.method == "GET" else came_from
         return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
 
 

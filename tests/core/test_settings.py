@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from steward.core import launching
+from steward.core.settings import config, config_file, load_settings
+
+
+@pytest.fixture
+def config_with_a_home(home, tmp_path):
+    file = config_file(None)
+    file.parent.mkdir(parents=True)
+    file.write_text(f"home = '{tmp_path / 'elsewhere'}'\n")
+    return file
+
+
+def test_settings_are_saved_to_the_file_that_is_read(config_with_a_home, tmp_path):
+    config.save(load_settings(), {"currency": "PLN"})
+    assert (load_settings().currency, load_settings().data_folder) == ("PLN", tmp_path / "elsewhere")
+
+
+def test_an_assistants_server_reads_that_file_too(config_with_a_home):
+    assert "STEWARD_HOME" not in launching.variables(load_settings())
+
+
+def test_a_file_with_a_key_is_private_before_it_takes_its_place(config_with_a_home, monkeypatch):
+    config_with_a_home.chmod(0o644)
+    modes, replace = [], os.replace
+    monkeypatch.setattr(
+        os, "replace", lambda new, old: (modes.append(Path(new).stat().st_mode & 0o777), replace(new, old))
+    )
+    config.save(load_settings(), {"model_api_key": "s3cret"})
+    assert modes == [0o600]
