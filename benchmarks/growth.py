@@ -6,7 +6,7 @@ from itertools import count, cycle, islice
 
 from benchmarks import made_up
 from benchmarks.servers import calling, installation
-from steward.study.language import sentences
+from steward.study.documents.language import sentences
 from tests.ping.people import asked
 from tests.support.assistant import in_process
 

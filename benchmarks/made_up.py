@@ -6,7 +6,7 @@ import random
 
 from steward.grocery.cache import Cache
 from steward.grocery.catalogue.saved_hits import load_hits
-from steward.study.language import sentences
+from steward.study.documents.language import sentences
 from tests.grocery.whole_store import full_store
 from tests.support.needs import shared_data
 

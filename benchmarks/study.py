@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 
 from benchmarks import made_up
 from benchmarks.servers import calling, echo_server, installation
-from steward.study.language import words
+from steward.study.documents.language import words
 from steward.study.search.terms import query_terms, terms_of
 from tests.support.assistant import in_process
 from tests.support.needs import shared_data

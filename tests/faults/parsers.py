@@ -14,11 +14,11 @@ from steward.grocery.catalogue.rows import Rows
 from steward.grocery.products import sizes
 from steward.grocery.products.hits import read_hit
 from steward.ping import choices
-from steward.study import completion, line
-from steward.study.library import shelving
+from steward.study.documents import layout, plain
+from steward.study.documents.pdf import RawPage, RawPdf
+from steward.study.ingest import store
 from steward.study.library.catalogue import Catalogue, Material
-from steward.study.reading import layout, plain
-from steward.study.reading.pdf import RawPage, RawPdf
+from steward.study.line import completion, parser
 from tests.grocery.records import hit, panel
 from tests.study.samples import HEART, KRAZENIE
 
@@ -105,7 +105,7 @@ def _in_each_text_of_a_hit(text):
 def _pdf_text(text):
     lines = text.replace("\r\n", "\n").split("\n")
     page = RawPage("\r\n".join(lines), [18.0 if len(each) < 12 else 11.0 for each in lines], "", False)
-    shelving.index("a.pdf", layout.lay_out(RawPdf([page] * 3, [])))
+    store.index("a.pdf", layout.lay_out(RawPdf([page] * 3, [])))
 
 
 _LINES = [
@@ -119,9 +119,9 @@ _SENTENCES = [
 ]
 _TEXTS = re.findall(r': "([^"]*)"', json.dumps(HIT))
 PARSERS = {
-    "study line": Parser(lambda text: line.parse(text, _FILES), _LINES, 200_000),
+    "study line": Parser(lambda text: parser.parse(text, _FILES), _LINES, 200_000),
     "completion": Parser(lambda text: completion.endings(text, ["a.pdf", "my notes.md"]), _LINES, 200_000),
-    "notes": Parser(lambda text: shelving.index("a.md", plain.read_pages(text)), NOTES),
+    "notes": Parser(lambda text: store.index("a.md", plain.read_pages(text)), NOTES),
     "PDF text": Parser(_pdf_text, NOTES),
     "wine sentence": Parser(lambda text: descriptions.read(text, ["Conterno"]), _SENTENCES, 2000),
     "label": Parser(

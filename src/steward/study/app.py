@@ -1,22 +1,22 @@
 """Study, put together."""
 
 from steward.core.calls.app import App
-from steward.study.library import intake
+from steward.study.generation.llm import author
+from steward.study.ingest import intake
 from steward.study.operations import (
-    adding,
+    ask,
     cells,
     completions,
-    making,
+    history,
+    ingest,
+    items,
     materials,
+    page_data,
     practice,
     prompts,
     resources,
-    results,
-    saving,
-    viewing,
 )
 from steward.study.search import embedding
-from steward.study.writing import author
 
 INSTRUCTIONS = """\
 Study holds the user's own lecture notes and books, and their tests and flashcards.
@@ -34,13 +34,13 @@ To export to Anki, Moodle, Quizlet or HTML, the user runs `steward study export`
 def build() -> App:
     subjects = (
         materials,
-        adding,
-        making,
-        saving,
+        ingest,
+        ask,
+        items,
         practice,
-        results,
+        history,
         cells,
-        viewing,
+        page_data,
         prompts,
         resources,
         completions,
@@ -55,6 +55,6 @@ def build() -> App:
         {
             intake.JOB: intake.read_in_background,
             embedding.JOB: embedding.embed_passages,
-            author.JOB: author.carry_out,
+            author.JOB: author.run_job,
         },
     )

@@ -3,11 +3,11 @@
 import click
 
 from steward.serving.terminal import run_in_terminal
-from steward.study.cli import asking, materials, practice, results
+from steward.study.cli import ask, history, materials, practice
 
 
 @click.group(
-    commands=[*materials.COMMANDS, asking.ask, *practice.COMMANDS, *results.COMMANDS],
+    commands=[*materials.COMMANDS, ask.ask, *practice.COMMANDS, *history.COMMANDS],
     invoke_without_command=True,
 )
 @click.pass_context
@@ -19,4 +19,4 @@ def commands(context: click.Context) -> None:
     Example: steward study add ~/lectures
     """
     if context.invoked_subcommand is None:
-        run_in_terminal("study", asking.converse)
+        run_in_terminal("study", ask.converse)

@@ -6,8 +6,8 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from steward.study.commands import PURPOSES, SPELLINGS
-from steward.study.completion import endings
+from steward.study.line.commands import PURPOSES, SPELLINGS
+from steward.study.line.completion import endings
 
 
 class LineCompleter(Completer):

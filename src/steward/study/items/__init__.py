@@ -1,1 +1,1 @@
-"""Questions, cards and summaries: their shapes, their evidence, and the checks that they must pass."""
+"""Questions and cards: their evidence, and the checks that they must pass."""

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 from steward.core import clock
 from steward.core.text import clip, fold
-from steward.study.commands import Command
+from steward.study.documents.language import detect, roots, words
 from steward.study.items import flaws
 from steward.study.items.quotes import FEWEST_WORDS, LONGEST_QUOTE
-from steward.study.items.shapes import (
+from steward.study.line.commands import Command
+from steward.study.results import (
     Evidence,
     Flashcard,
-    Made,
+    Generated,
     Meta,
     Option,
     Question,
@@ -23,7 +24,6 @@ from steward.study.items.shapes import (
     Rejected,
     Source,
 )
-from steward.study.language import detect, roots, words
 
 # Wolfmed's importer takes no more.
 LONGEST_QUESTION, LONGEST_ANSWER, MOST_OPTIONS = 650, 500, 5
@@ -43,30 +43,32 @@ class Draft:
         return cls(question, [(key, True), *((option, False) for option in wrong)], quote)
 
 
-def admit(made: Made, command: Command, draft: Draft, find: Callable[[str], Source | None]) -> None:
+def admit(generated: Generated, command: Command, draft: Draft, find: Callable[[str], Source | None]) -> None:
     """Add the draft to the test or the deck, or to what was rejected."""
     question = draft.question.strip()
     options = [Option(option=text.strip(), isCorrect=right) for text, right in draft.options]
     data = QuestionData(question=question, answers=options)
     source = find(draft.quote)
-    reason = _malformed(data, is_card=made.flashcards is not None) or _repeated(made, data)
+    reason = _malformed(data, is_card=generated.flashcards is not None) or _repeated(generated, data)
     if (reason := reason or _unsupported(data, draft.quote, source)) or source is None:
         rejected = Rejected(question=clip(question, 120), reason=reason or "")
-        made.rejected = [*(made.rejected or []), rejected][-MOST_REJECTIONS_KEPT:]
+        generated.rejected = [*(generated.rejected or []), rejected][-MOST_REJECTIONS_KEPT:]
         return
     evidence = Evidence(**vars(source), id=str(uuid.uuid4()))
-    made.evidence.append(evidence)
-    if made.flashcards is not None:
-        made.flashcards.append(Flashcard(id=str(evidence.id), questionText=question, answerText=data.key))
-    elif made.questions is not None:
+    generated.evidence.append(evidence)
+    if generated.flashcards is not None:
+        generated.flashcards.append(
+            Flashcard(id=str(evidence.id), questionText=question, answerText=data.key)
+        )
+    elif generated.questions is not None:
         evidence.flags = list(
             flaws.flaws(question, data.key, [each.option for each in options if not each.isCorrect])
         )
-        data.answers = _arranged(options, made.questions)
+        data.answers = _arranged(options, generated.questions)
         category = command.category or source.category
         meta = Meta(course=command.course or category.partition("/")[0], category=category.rpartition("/")[2])
         created = clock.now().strftime("%Y-%m-%d %H:%M:%S.%f")
-        made.questions.append(Question(id=str(evidence.id), meta=meta, data=data, createdAt=created))
+        generated.questions.append(Question(id=str(evidence.id), meta=meta, data=data, createdAt=created))
 
 
 def comparable(text: str) -> str:
@@ -93,9 +95,9 @@ def _malformed(data: QuestionData, is_card: bool) -> str | None:
     return None
 
 
-def _repeated(made: Made, data: QuestionData) -> str | None:
-    earlier = [(each.data.question, each.data.key) for each in made.questions or []]
-    earlier += [(each.questionText, each.answerText) for each in made.flashcards or []]
+def _repeated(generated: Generated, data: QuestionData) -> str | None:
+    earlier = [(each.data.question, each.data.key) for each in generated.questions or []]
+    earlier += [(each.questionText, each.answerText) for each in generated.flashcards or []]
     for question, key in earlier:
         is_reworded = comparable(key) == comparable(data.key) and roots(question) == roots(data.question)
         if is_reworded or comparable(question) == comparable(data.question):

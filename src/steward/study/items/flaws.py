@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from steward.core.text import fold
-from steward.study.language import roots
+from steward.study.documents.language import roots
 
 _CATCH_ALL = re.compile(
     r"(all|none|both|neither) of (the above|these|them)|(all|none) the above"

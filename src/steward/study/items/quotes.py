@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from steward.study.items.shapes import Source
-from steward.study.language import roots, sentences
+from steward.study.documents.language import roots, sentences
 from steward.study.library.contents import Passage
+from steward.study.results import Source
 
 FEWEST_WORDS = 3
 LONGEST_QUOTE = 600

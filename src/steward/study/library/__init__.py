@@ -1,1 +1,1 @@
-"""A user's materials: their names, their contents, and taking new ones in."""
+"""A user's materials: their names and their contents."""

@@ -12,8 +12,8 @@ from sqlalchemy import select
 from steward.core.errors import StewardError
 from steward.core.storage.database import Transaction
 from steward.core.text import clip, counted, fold
-from steward.study.language import Language
-from steward.study.reading.formats import stem_of
+from steward.study.documents.formats import stem_of
+from steward.study.documents.language import Language
 from steward.study.tables import materials, unread
 
 VERSION = "study.materials_version"

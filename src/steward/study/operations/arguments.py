@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from steward.core.errors import did_you_mean
 from steward.core.text import fold
-from steward.study import commands
+from steward.study.line import commands
 
 
 def _language_name(language: str) -> str:

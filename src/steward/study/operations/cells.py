@@ -8,8 +8,8 @@ from pydantic import Field
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
-from steward.study import notebook
-from steward.study.notebook import Cell, CellType
+from steward.study.ask import notebook
+from steward.study.ask.notebook import Cell, CellType
 from steward.study.operations.arguments import CellId
 from steward.study.operations.materials import Deleted
 from steward.study.tables import cells

@@ -7,8 +7,8 @@ from pydantic import Field
 from steward.core.calls.call import Call
 from steward.core.calls.models import Completions
 from steward.core.calls.operation import Operation
-from steward.study import commands, completion
 from steward.study.library import catalogue
+from steward.study.line import commands, completion
 
 Prefix = Annotated[str, Field(max_length=200_000)]
 

@@ -13,7 +13,8 @@ from steward.core.calls.files import Download
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError, did_you_mean
-from steward.study.library import catalogue, contents, shelving
+from steward.study.ingest import store
+from steward.study.library import catalogue, contents
 from steward.study.library.catalogue import Selection, key_of
 from steward.study.operations.arguments import Category
 from steward.study.tables import materials, originals, unread
@@ -98,8 +99,8 @@ def list_materials(
         materials=page,
         total=len(chosen),
         unread=[
-            Unread(file=name, category=shelf, status="refused" if problem else "reading", note=problem)
-            for name, shelf, problem in waiting
+            Unread(file=name, category=filed_under, status="refused" if problem else "reading", note=problem)
+            for name, filed_under, problem in waiting
         ],
         next_cursor=next_cursor,
     )
@@ -151,7 +152,7 @@ def search_materials(
     limit: Annotated[int, Field(ge=1, le=50, description="How many passages.")] = 5,
 ) -> Passages:
     """Find the passages that best match, each with its file, page and heading. Cite those in your answer."""
-    from steward.study.search.finding import search
+    from steward.study.search.retrieval import search
 
     within = []
     if files:
@@ -172,7 +173,7 @@ def delete_material(call: Call, filename: Filename) -> Deleted:
             if not catalogue.load(call.tx).knows(f"{row.category}/{row.name}"):
                 return Deleted(deleted=row.name)
     material = catalogue.load(call.tx).file(filename)
-    shelving.remove(call.tx, material.id)
+    store.remove(call.tx, material.id)
     return Deleted(deleted=material.file)
 
 

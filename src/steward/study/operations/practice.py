@@ -11,15 +11,14 @@ from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
-from steward.study import history
-from steward.study.commands import MAX_ITEMS
 from steward.study.items.checks import LONGEST_ANSWER, LONGEST_QUESTION
-from steward.study.items.shapes import Flashcard, Source
+from steward.study.line.commands import MAX_ITEMS
 from steward.study.operations.arguments import CardId, Category, ResultId
 from steward.study.operations.materials import Deleted
-from steward.study.practice import attempts, deck, scoring
+from steward.study.practice import attempts, deck, history, scoring
 from steward.study.practice.attempts import WeakTopic
 from steward.study.practice.scoring import LETTERS, Score
+from steward.study.results import Flashcard, Source
 from steward.study.tables import cards
 
 Limit = Annotated[int, Field(ge=1, le=100, description="At most this many.")]
@@ -31,7 +30,7 @@ class OpenQuestion(Result):
     options: dict[str, str]
 
 
-class Paper(Result):
+class BlankTest(Result):
     id: str
     title: str
     questions: list[OpenQuestion]
@@ -62,7 +61,7 @@ class WeakTopics(Result):
 def take_test(
     call: Call,
     id: Annotated[str | None, Field(max_length=100, description="Default: the latest test.")] = None,
-) -> Paper:
+) -> BlankTest:
     """Get a saved test without its answers. Put the questions to the user, then call score_test."""
     test = history.get(call.tx, id) if id else history.latest(call.tx, ["utworz", "quiz"])
     questions = [
@@ -75,7 +74,7 @@ def take_test(
         )
         for number, each in enumerate(scoring.questions_of(test), 1)
     ]
-    return Paper(id=str(test.id), title=test.title, questions=questions)
+    return BlankTest(id=str(test.id), title=test.title, questions=questions)
 
 
 def score_test(

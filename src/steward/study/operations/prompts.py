@@ -8,8 +8,9 @@ from steward.core.calls.app import Prompt
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
-from steward.study import basis, handover, notebook
-from steward.study.commands import PURPOSES, Command
+from steward.study import scope
+from steward.study.ask import handover, notebook
+from steward.study.line.commands import PURPOSES, Command
 from steward.study.operations.arguments import Count, Difficulty, Language
 
 Subject = Annotated[
@@ -52,7 +53,7 @@ def _message(call: Call, command: Command, context: str) -> Message:
     if not context.strip():
         subject, _ = notebook.last_response(call, notebook.MAIN_CELL)
     else:
-        subject = basis.of_context(call, context, literal=command.name == "tlumacz")
+        subject = scope.of_context(call, context, literal=command.name == "tlumacz")
     return Message(text=handover.prompt(command, subject))
 
 

@@ -5,9 +5,9 @@ from starlette.responses import HTMLResponse, Response
 from steward.core.calls import paging
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
-from steward.study.operations.viewing import CELLS_ON_A_PAGE
+from steward.study.generation.llm.prompts import ACTIVITIES
+from steward.study.operations.page_data import CELLS_ON_A_PAGE
 from steward.study.pages.wording import done, show, table
-from steward.study.writing.prompts import ACTIVITIES
 
 
 async def notebook(page: Page) -> Response:

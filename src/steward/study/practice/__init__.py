@@ -1,1 +1,1 @@
-"""Taking tests, reviewing cards, and seeing what to reread."""
+"""Saved tests and cards: taking, reviewing and exporting them, and seeing what to reread."""

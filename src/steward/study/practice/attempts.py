@@ -8,8 +8,8 @@ from steward.core import clock
 from steward.core.calls.models import Result
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
-from steward.study.items.shapes import Source
 from steward.study.library.contents import page_ranges
+from steward.study.results import Source
 from steward.study.tables import attempts
 
 RECENT_ATTEMPTS = 5_000

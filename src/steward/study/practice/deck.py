@@ -12,8 +12,8 @@ from steward.core.errors import StewardError, did_you_mean
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip, fold
 from steward.study.items.checks import comparable
-from steward.study.items.shapes import RULES, Evidence, Flashcard, Made, Source
 from steward.study.practice import attempts
+from steward.study.results import RULES, Evidence, Flashcard, Generated, Source
 from steward.study.tables import cards
 
 Rating = Literal["again", "hard", "good", "easy"]
@@ -23,20 +23,20 @@ def key_of(question: str, category: str) -> str:
     return hashlib.sha256(f"{category}\n{comparable(question)}".encode()).hexdigest()
 
 
-def take_in(tx: Transaction, made: Made) -> None:
+def add_cards(tx: Transaction, generated: Generated) -> None:
     """A question that the category already has stays one card, with its id and schedule."""
-    for card, evidence in zip(made.flashcards or [], made.evidence, strict=False):
+    for card, evidence in zip(generated.flashcards or [], generated.evidence, strict=False):
         key = key_of(card.questionText, evidence.category)
         values = {
             "question": card.questionText,
             "answer": card.answerText,
             "source": Source(**vars(evidence)).model_dump(),
-            "generated_by": made.generated_by,
+            "generated_by": generated.generated_by,
         }
         if known := tx.scalar(select(cards.c.id).where((cards.c.key == key) | (cards.c.id == card.id))):
             # Rules never overwrite what someone wrote, and a job's later saves leave the user's edits alone.
             if known != card.id:
-                changes = {"source": values["source"]} if made.generated_by == RULES else values
+                changes = {"source": values["source"]} if generated.generated_by == RULES else values
                 tx.execute(cards.update().where(cards.c.id == known).values(changes))
             card.id = evidence.id = known
         else:
@@ -44,16 +44,16 @@ def take_in(tx: Transaction, made: Made) -> None:
             tx.insert(cards, [values | new | {"due_at": clock.now(), "created_at": clock.now()}])
 
 
-def as_edited(tx: Transaction, made: Made) -> Made:
+def as_edited(tx: Transaction, generated: Generated) -> Generated:
     """The result with its cards as they are now."""
-    if made.flashcards:
+    if generated.flashcards:
         rows = {
             row.id: row
-            for row in tx.all(select(cards).where(cards.c.id.in_([each.id for each in made.flashcards])))
+            for row in tx.all(select(cards).where(cards.c.id.in_([each.id for each in generated.flashcards])))
         }
-        made.flashcards = [flashcard(rows[each.id]) for each in made.flashcards if each.id in rows]
-        made.evidence = [each for each in made.evidence if each.id in rows]
-    return made
+        generated.flashcards = [flashcard(rows[each.id]) for each in generated.flashcards if each.id in rows]
+        generated.evidence = [each for each in generated.evidence if each.id in rows]
+    return generated
 
 
 def in_category(tx: Transaction, category: str | None) -> ColumnElement[bool]:
@@ -66,9 +66,9 @@ def in_category(tx: Transaction, category: str | None) -> ColumnElement[bool]:
     raise StewardError("NOT_FOUND", f"No card has that category. {did_you_mean(category, known)}")
 
 
-def as_a_result(tx: Transaction, category: str | None) -> Made:
+def as_a_result(tx: Transaction, category: str | None) -> Generated:
     rows = tx.all(select(cards).where(in_category(tx, category)).order_by(cards.c.created_at, cards.c.id))
-    return Made(
+    return Generated(
         command="flashcards",
         title=category or "flashcards",
         generated_by=", ".join(sorted({row.generated_by for row in rows})),

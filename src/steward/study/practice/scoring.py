@@ -7,8 +7,8 @@ from steward.core.errors import StewardError
 from steward.core.storage.database import Transaction
 from steward.core.text import clip, counted
 from steward.study.items.checks import comparable
-from steward.study.items.shapes import Made, Question, Source
 from steward.study.practice import attempts
+from steward.study.results import Generated, Question, Source
 
 LETTERS = "ABCDE"
 
@@ -30,15 +30,15 @@ class Score(Result):
     marks: list[Mark]
 
 
-def questions_of(made: Made) -> list[Question]:
-    if not made.questions:
+def questions_of(generated: Generated) -> list[Question]:
+    if not generated.questions:
         raise StewardError(
-            "VALIDATION_ERROR", f"{made.id} has no questions. Give the id of a test or a quiz."
+            "VALIDATION_ERROR", f"{generated.id} has no questions. Give the id of a test or a quiz."
         )
-    return made.questions
+    return generated.questions
 
 
-def score(tx: Transaction, test: Made, answers: Sequence[str]) -> Score:
+def score(tx: Transaction, test: Generated, answers: Sequence[str]) -> Score:
     questions = questions_of(test)
     if len(answers) != len(questions):
         raise StewardError(

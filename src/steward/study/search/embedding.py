@@ -42,7 +42,7 @@ class Embedder:
         self._model: SentenceModel | None = None
         self._loading = threading.Lock()
 
-    def at_hand(self) -> "SentenceModel | None":
+    def cached(self) -> "SentenceModel | None":
         """The model, if it needs no download."""
         try:
             return self.load(download=False)

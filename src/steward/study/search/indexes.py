@@ -13,8 +13,8 @@ from steward.study.library import catalogue
 from steward.study.library.catalogue import Catalogue
 from steward.study.search import embedding
 from steward.study.search.keywords import KeywordIndex
-from steward.study.search.meanings import Meanings
 from steward.study.search.segment import Segment
+from steward.study.search.vectors import VectorIndex
 from steward.study.tables import segments, vectors
 
 MEMORY_BYTES = 500_000_000
@@ -27,20 +27,20 @@ class UserIndex:
     keywords: KeywordIndex
     firsts: dict[str, int]
     """By material, the number of its first passage."""
-    _meanings: tuple[str, Meanings | None] = ("", None)
+    _vectors: tuple[str, VectorIndex | None] = ("", None)
 
     @property
     def size(self) -> int:
-        return self.keywords.size + (self._meanings[1].size if self._meanings[1] else 0)
+        return self.keywords.size + (self._vectors[1].size if self._vectors[1] else 0)
 
-    def meanings(self, tx: Transaction, version: str, model: str, dimensions: int) -> Meanings | None:
-        known_version, meanings = self._meanings
+    def vector_index(self, tx: Transaction, version: str, model: str, dimensions: int) -> VectorIndex | None:
+        known_version, vector_index = self._vectors
         if known_version != version:
             rows = tx.all(select(vectors).where(vectors.c.model == model))
             windows = {self.firsts[row.material_id] + row.number: row.windows for row in rows}
-            meanings = Meanings(windows, dimensions) if windows else None
-            self._meanings = version, meanings
-        return meanings
+            vector_index = VectorIndex(windows, dimensions) if windows else None
+            self._vectors = version, vector_index
+        return vector_index
 
 
 class Indexes:

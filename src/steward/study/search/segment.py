@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from steward.core.storage.database import Row
-from steward.study.language import Language, detect, sentences, words
-from steward.study.reading.document import Cut
+from steward.study.documents.document import Chunk
+from steward.study.documents.language import Language, detect, sentences, words
 from steward.study.search.terms import terms_of
 
 Array = NDArray[Any]
@@ -43,7 +43,7 @@ class Segment(NamedTuple):
         return bool(is_whole and len(passages) == count)
 
 
-def build_segment(title: str, cuts: Sequence[Cut], language: Language) -> Segment:
+def build_segment(title: str, chunks: Sequence[Chunk], language: Language) -> Segment:
     """The title and the headings count as part of every sentence below them."""
     new_number = count().__next__
     vocabularies: dict[Language, dict[str, int]] = {
@@ -52,16 +52,16 @@ def build_segment(title: str, cuts: Sequence[Cut], language: Language) -> Segmen
     }
     tokens: list[int] = []
     runs = []
-    passages = np.zeros(len(cuts), PASSAGE)
-    for number, cut in enumerate(cuts):
-        own_language = detect(cut.text) or language
+    passages = np.zeros(len(chunks), PASSAGE)
+    for number, chunk in enumerate(chunks):
+        own_language = detect(chunk.text) or language
         first = len(tokens)
-        parts = [(1 << place % SENTENCE_BITS, each) for place, each in enumerate(sentences(cut.text))]
-        for bits, text in [(EVERY_SENTENCE, " ".join(dict.fromkeys((title, *cut.headings)))), *parts]:
+        parts = [(1 << place % SENTENCE_BITS, each) for place, each in enumerate(sentences(chunk.text))]
+        for bits, text in [(EVERY_SENTENCE, " ".join(dict.fromkeys((title, *chunk.headings)))), *parts]:
             found = words(text)
             tokens += map(vocabularies[own_language].__getitem__, found)
             runs.append((number, bits, len(found)))
-        passages[number] = (cut.page, len(tokens) - first, own_language == "pl", cut.is_a_listing)
+        passages[number] = (chunk.page, len(tokens) - first, own_language == "pl", chunk.is_a_listing)
 
     terms_by_word = np.zeros((new_number(), 2), np.int64)
     for each, vocabulary in vocabularies.items():

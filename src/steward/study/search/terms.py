@@ -9,7 +9,7 @@ from hashlib import blake2b
 import Stemmer
 
 from steward.core.text import fold
-from steward.study.language import FUNCTION_WORDS, NAMES, PREFIX_LETTERS, Language, words
+from steward.study.documents.language import FUNCTION_WORDS, NAMES, PREFIX_LETTERS, Language, words
 
 MAX_QUERY_WORDS = 64
 

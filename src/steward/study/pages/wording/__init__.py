@@ -9,7 +9,7 @@ from typing import Any
 from starlette.responses import Response
 
 from steward.serving.pages.page import Page
-from steward.study.language import is_few
+from steward.study.documents.language import is_few
 
 
 @cache

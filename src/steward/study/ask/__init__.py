@@ -1,0 +1,1 @@
+"""Running an input line: the answer, the commands, and the notebook that keeps them."""

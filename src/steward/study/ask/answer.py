@@ -1,0 +1,171 @@
+"""Answering a question from the materials, with sources."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import Field
+
+from steward.core.ai.language_model import LanguageModel, estimate_tokens
+from steward.core.calls.call import Call
+from steward.core.calls.models import Input
+from steward.study.documents.language import NAMES, Language, roots, sentences
+from steward.study.generation.llm import budget, prompts
+from steward.study.items.quotes import best_quote, support_for
+from steward.study.library import contents
+from steward.study.library.catalogue import Selection
+from steward.study.library.contents import Passage
+from steward.study.results import Citation, Source, Usage
+
+MESSAGES_OF_CONTEXT = 3
+MOST_PASSAGES = 8
+PASSAGES_SHOWN = 3
+FILES_COMPARED = 4
+EXTRACT_CHARACTERS = 500
+SURE = 0.7
+
+NOT_IN_MATERIALS: dict[Language, str] = {
+    "en": "Your materials do not seem to hold the answer to this.",
+    "pl": "Wygląda na to, że w Twoich materiałach nie ma odpowiedzi na to pytanie.",
+}
+_UNSURE: dict[Language, str] = {
+    "en": "Your materials may not hold the answer. These passages come closest:",
+    "pl": "Możliwe, że w Twoich materiałach nie ma odpowiedzi. Najbliższe są te fragmenty:",
+}
+_CITATION = re.compile(r" ?\[(\d{1,3}(?:, ?\d{1,3})*)\]")
+
+
+class Message(Input):
+    role: Literal["user", "assistant"] = Field(description="Who wrote it.")
+    content: str = Field(max_length=20_000, description="What it said.")
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    relevant: list[Passage]
+    others: list[Passage]
+    """Weaker matches, which a model or an assistant may yet find the answer in."""
+    is_sure: bool
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    sources: list[Citation] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    """Empty if the materials do not hold the answer."""
+    usage: Usage | None = None
+
+
+def retrieve(call: Call, question: str, within: Sequence[Selection], earlier: Sequence[Message]) -> Retrieved:
+    from steward.study.search.retrieval import search
+
+    found = search(call, question, within, MOST_PASSAGES)
+    asked_before = [message.content for message in earlier if message.role == "user"]
+    # "And what does it do?" says too little to be looked up alone.
+    if asked_before and len(roots(question)) <= 1 + (not found.relevant):
+        question = f"{question} {asked_before[-1]}"
+        found = search(call, question, within, MOST_PASSAGES)
+    best = found.hits[0].score if found.hits else 0
+    relevant = [hit.passage for hit in found.hits if hit.is_relevant and hit.score >= 0.6 * best]
+    if 1 < len(within) <= FILES_COMPARED:
+        # A comparison needs something from each file, though no passage holds all of its words.
+        firsts = [hit for each in within for hit in search(call, question, [each], 1).hits]
+        if relevant or sum(hit.coverage for hit in firsts) >= 0.8:
+            relevant = [hit.passage for hit in firsts if hit.score >= best / 4] + relevant
+    relevant = list(dict.fromkeys(relevant))[:MOST_PASSAGES]
+    others = [hit.passage for hit in found.hits]
+    if within and sum(each.last - each.first + 1 for each in within) <= 3:
+        others += contents.passages_in(call.tx, within)
+    is_sure = any(max(hit.coverage, hit.similarity) >= SURE for hit in found.hits)
+    return Retrieved(relevant, [each for each in dict.fromkeys(others) if each not in relevant], is_sure)
+
+
+def by_rules(question: str, found: Retrieved, most_sources: int, language: Language) -> Answer:
+    """The best passages, each from its most telling sentence on. The others are only cited."""
+    if not (passages := found.relevant[:most_sources]):
+        return Answer(NOT_IN_MATERIALS[language])
+    sources = [best_quote(question, passage) for passage in passages]
+    extracts = [
+        f"{_extract(*pair)} [{number}]" for number, pair in enumerate(zip(passages, sources, strict=True), 1)
+    ]
+    text = "\n\n".join([*([] if found.is_sure else [_UNSURE[language]]), *extracts[:PASSAGES_SHOWN]])
+    return Answer(text, _citations(dict(enumerate(sources, 1))), found.relevant)
+
+
+async def by_model(
+    call: Call,
+    model: LanguageModel,
+    question: str,
+    found: Retrieved,
+    earlier: Sequence[Message],
+    language: Language,
+) -> Answer:
+    room = budget.material_tokens(model)
+    said = [f"{each.role}: {budget.within(each.content, room // 16)}" for each in earlier]
+    asking = "\n".join([*said, f"Question: {budget.within(question, room // 4)}"])
+    shown = budget.packed([*found.relevant, *found.others], room - estimate_tokens(asking))[0]
+    reply = await model.write(
+        prompts.ANSWER.format(language=NAMES[language]),
+        f"{budget.numbered(shown)}\n\n{asking}",
+        on_text=_unless_no_answer(call.stream),
+        max_tokens=budget.reply_tokens(model),
+    )
+    usage = Usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+    text = reply.value.strip()
+    if not text or prompts.NO_ANSWER in text:
+        return Answer(NOT_IN_MATERIALS[language], usage=usage)
+    cited = _cited(text, shown)
+    # A number that points at no passage is dropped, so that the answer never cites what is not there.
+    text = _CITATION.sub(lambda mark: "".join(f" [{n}]" for n in _numbers(mark[1]) if n in cited), text)
+    supports = (support_for(sentence, shown) for sentence in sentences(text))
+    sources = cited or dict(enumerate({each.quote: each for each in supports if each}.values(), 1))
+    passages = [shown[number - 1] for number in cited] + found.relevant
+    return Answer(text.strip(), _citations(sources), list(dict.fromkeys(passages)) or shown, usage)
+
+
+def _citations(sources: dict[int, Source]) -> list[Citation]:
+    return [Citation(**vars(source), number=number) for number, source in sorted(sources.items())]
+
+
+def _extract(passage: Passage, source: Source) -> str:
+    """As it stands in the passage, so that a list stays a list."""
+    rest, end = passage.text[passage.text.index(source.quote) :], 0
+    for sentence in sentences(rest):
+        if end and end + len(sentence) > EXTRACT_CHARACTERS:
+            break
+        end = rest.index(sentence, end) + len(sentence)
+    return rest[: min(end, 2 * EXTRACT_CHARACTERS)]
+
+
+def _cited(text: str, shown: Sequence[Passage]) -> dict[int, Source]:
+    """By the number that the model used, the sentence of that passage that is closest to its claims."""
+    claims: dict[int, str] = {}
+    start, claim = 0, ""
+    for mark in _CITATION.finditer(text):
+        claim = text[start : mark.start()].strip() or claim
+        start = mark.end()
+        for number in _numbers(mark[1]):
+            if 1 <= number <= len(shown):
+                claims[number] = f"{claims.get(number, '')} {claim}"
+    return {number: best_quote(claim, shown[number - 1]) for number, claim in claims.items()}
+
+
+def _numbers(listing: str) -> list[int]:
+    return [int(number) for number in listing.split(",")]
+
+
+def _unless_no_answer(send: Callable[[str], None]) -> Callable[[str], None]:
+    """Holds the start of the reply back for as long as it could be the word for "not in the passages"."""
+    start: str | None = ""
+
+    def on_text(piece: str) -> None:
+        nonlocal start
+        if start is None:
+            send(piece)
+        elif not prompts.NO_ANSWER.startswith((start := start + piece).lstrip()[: len(prompts.NO_ANSWER)]):
+            send(start)
+            start = None
+
+    return on_text

@@ -1,0 +1,116 @@
+"""The notebook. Each cell is a row, so that two tabs which save different cells lose nothing."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import func, select
+
+from steward.core import clock
+from steward.core.calls.call import Call
+from steward.core.calls.models import Omissible, Result
+from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
+from steward.core.text import clip
+from steward.study.library import catalogue, contents
+from steward.study.library.catalogue import Selection
+from steward.study.results import Citation
+from steward.study.scope import Scope
+from steward.study.tables import cells
+
+MAIN_CELL = "main"
+MAX_CELLS = 500
+
+CellType = Literal["rag", "note"]
+
+
+class Response(Result):
+    answer: str
+    sources: list[str]
+    citations: list[Citation]
+    timestamp: datetime
+    toolResults: dict[str, Any]
+    resultIds: dict[str, str]
+    generated_by: str
+
+
+class Cell(Result):
+    id: str
+    type: CellType
+    content: str
+    response: Omissible[Response] = None
+    resources: list[str]
+    createdAt: datetime
+    updatedAt: datetime
+
+    @classmethod
+    def of(cls, row: Row) -> "Cell":
+        return cls(**row._asdict(), createdAt=row.created_at, updatedAt=row.updated_at)
+
+
+def in_order(tx: Transaction) -> list[Cell]:
+    return [Cell.of(row) for row in tx.all(select(cells).order_by(cells.c.position))]
+
+
+def get(tx: Transaction, cell_id: str) -> Cell:
+    if row := tx.first(select(cells).where(cells.c.id == cell_id)):
+        return Cell.of(row)
+    raise StewardError("NOT_FOUND", f"There is no cell {clip(cell_id, 40)!r}. Load the notebook again.")
+
+
+def save(tx: Transaction, cell_id: str, **values: Any) -> None:
+    """A new cell goes at the end."""
+    values["updated_at"] = clock.now()
+    if not tx.execute(cells.update().where(cells.c.id == cell_id).values(values)).rowcount:
+        count, last = tx.all(select(func.count(), func.max(cells.c.position)))[0]
+        if count >= MAX_CELLS and cell_id != MAIN_CELL:
+            raise StewardError("TOO_LARGE", f"A notebook holds up to {MAX_CELLS} cells. Delete some.")
+        new: dict[str, Any] = {
+            "id": cell_id,
+            "position": (last or 0) + 1,
+            "type": "rag",
+            "resources": [],
+            "basis": {},
+        }
+        tx.insert(cells, [new | {"created_at": clock.now()} | values])
+
+
+def move(tx: Transaction, cell_id: str, position: int) -> None:
+    get(tx, cell_id)
+    order = list(tx.scalars(select(cells.c.id).where(cells.c.id != cell_id).order_by(cells.c.position)))
+    order.insert(position, cell_id)
+    for place, each in enumerate(order):
+        tx.execute(cells.update().where(cells.c.id == each).values(position=place))
+
+
+def scope_as_data(scope: Scope | None) -> dict[str, Any]:
+    """Enough to find the passages again. Their text is not copied, so it goes when its file does."""
+    if scope is None:
+        return {}
+    return {
+        "title": scope.title,
+        "language": scope.language,
+        "spans": [(each.material.file, each.first, each.last) for each in scope.selections],
+        "passages": []
+        if scope.selections
+        else [(each.file, each.page, each.text[:40]) for each in scope.passages],
+    }
+
+
+def last_response(call: Call, cell_id: str) -> tuple[Scope, Response]:
+    row = call.tx.first(select(cells).where(cells.c.id == cell_id))
+    if row is None or not row.basis:
+        raise StewardError(
+            "VALIDATION_ERROR",
+            "There is no earlier answer to work on. Add a question or an @file to the command.",
+        )
+    known, response = catalogue.load(call.tx), Response(**row.response)
+    selections = [Selection(known.file(file), first, last) for file, first, last in row.basis["spans"]]
+    passages = contents.passages_in(call.tx, selections)
+    for file, page, opening in row.basis["passages"]:
+        on_the_page = contents.passages_in(call.tx, [Selection(known.file(file), page, page)])
+        passages += [passage for passage in on_the_page if passage.text.startswith(opening)]
+    if not passages:
+        raise StewardError("CONFLICT", "The sources of the last answer have changed. Ask the question again.")
+    return Scope(
+        row.basis["title"], row.basis["language"], passages, response.answer or None, selections
+    ), response

@@ -1,0 +1,1 @@
+"""From bytes to pages, passages, sentences and words."""

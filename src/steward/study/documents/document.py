@@ -1,0 +1,106 @@
+"""A file once it is read, and how it is cut into passages."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from steward.core.text import clip
+from steward.study.documents.language import WORD, sentences
+
+PASSAGE_CHARACTERS = 1_200
+LONGEST_PASSAGE = 2_000
+LONGEST_HEADING = 200
+
+_LISTINGS = ("contents", "index", "indeks", "skorowidz", "spis treści", "table of contents")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]"
+)
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+
+
+@dataclass
+class Page:
+    lines: list[str]
+    label: str | None = None
+    headings: dict[int, Heading] = field(default_factory=dict)
+    """By the number of the line that each stands on."""
+    margins: set[int] = field(default_factory=set)
+    """The lines that are no part of the text, such as a running head."""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines).strip("\n")
+
+
+class Chunk(NamedTuple):
+    """A passage: a piece of one page, under one heading."""
+
+    page: int
+    page_label: str | None
+    headings: tuple[str, ...]
+    text: str
+
+    @property
+    def is_a_listing(self) -> bool:
+        """Part of an index or a table of contents, which has all the words and none of the answers."""
+        return (bool(self.headings) and self.headings[-1].lower() in _LISTINGS) or self.text.count(
+            ". . . ."
+        ) > 5
+
+
+def tidy(text: str) -> str:
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
+def split_into_chunks(pages: list[Page]) -> list[Chunk]:
+    chunks = []
+    above: list[Heading] = []
+    for number, page in enumerate(pages, 1):
+        sections = list(_sections(page))
+        has_body = any(WORD.search(body) for _, body in sections)
+        for heading, body in sections:
+            if heading:
+                above = [*(each for each in above if each.level < heading.level), heading]
+            titles = tuple(clip(each.title, LONGEST_HEADING) for each in above)
+            # A slide may hold nothing but its title.
+            text = heading.title if heading and not has_body else body
+            chunks += [
+                Chunk(number, page.label, titles, piece) for piece in _pieces(text) if WORD.search(piece)
+            ]
+    return chunks
+
+
+def _sections(page: Page) -> Iterator[tuple[Heading | None, str]]:
+    heading, body = None, list[str]()
+    for number, line in enumerate(page.lines):
+        if number in page.headings:
+            yield heading, "\n".join(body)
+            heading, body = page.headings[number], []
+        elif number not in page.margins:
+            body.append(line)
+    yield heading, "\n".join(body)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Pieces of about equal size that end with a paragraph or, failing that, with a sentence."""
+    start = 0
+    while (left := len(text) - start) > LONGEST_PASSAGE:
+        window = text[start : start + min(PASSAGE_CHARACTERS, left // 2) + 300]
+        end = _last_break(window)
+        yield window[:end].strip()
+        start += end
+    yield text[start:].strip()
+
+
+def _last_break(window: str) -> int:
+    last_sentence = window.rfind(found[-1]) if (found := sentences(window)) else 0
+    breaks = (window.rfind("\n\n"), window.rfind(".\n") + 1, last_sentence, window.rfind(" "))
+    return next((place for place in breaks if place > len(window) // 3), len(window))

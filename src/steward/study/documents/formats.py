@@ -1,0 +1,54 @@
+"""Telling what a file is, by its content as well as its name."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Literal
+
+from steward.core import decoding
+from steward.core.decoding import with_plain_line_ends
+from steward.core.errors import StewardError
+from steward.study.documents.document import tidy
+
+Format = Literal["pdf", "md", "txt"]
+
+_BY_ENDING: dict[str, Format] = {".pdf": "pdf", ".md": "md", ".markdown": "md", ".txt": "txt"}
+_OFFICE_ENDINGS = (
+    ".doc", ".docx", ".odp", ".odt", ".pps", ".ppsx", ".ppt", ".pptx", ".rtf", ".key", ".pages",
+)  # fmt: skip
+_OFFICE_STARTS = (b"\xd0\xcf\x11\xe0", b"{\\rtf")
+_OFFICE_ARCHIVE = re.compile(rb"PK\x03\x04.*?(\[Content_Types\]|word/|ppt/|opendocument)", re.DOTALL)
+_PDF_HEADER = re.compile(rb"(?:^|[\r\n]|\xef\xbb\xbf)\s{0,8}%PDF-\d")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def stem_of(name: str) -> str:
+    """The name without its ending. "Lecture 2.1" has none."""
+    stem, dot, ending = name.rpartition(".")
+    return stem if stem and dot + ending.lower() in _BY_ENDING else name
+
+
+def format_of(name: str, content: bytes) -> Format:
+    ending = PurePosixPath(name).suffix.lower()
+    start = content[:4096]
+    if ending in _OFFICE_ENDINGS or start.startswith(_OFFICE_STARTS) or _OFFICE_ARCHIVE.match(start):
+        raise refusal(name, "is a Word, PowerPoint or similar file. Open it, export as PDF, and add that.")
+    if not content:
+        raise refusal(name, "is empty. Check that it was saved or downloaded whole.")
+    if start.startswith(b"%PDF-") or (ending == ".pdf" and _PDF_HEADER.search(start[:1024])):
+        return "pdf"
+    if ending == ".pdf":
+        raise refusal(name, "is named like a PDF, but its content is not one. Download or export it again.")
+    if ending not in _BY_ENDING:
+        raise refusal(name, "is not a PDF, Markdown or text file (.pdf, .md, .txt). Export it as one.")
+    return _BY_ENDING[ending]
+
+
+def decode(name: str, content: bytes) -> str:
+    text = decoding.decode(content).text.rstrip("\0")
+    if "\0" in text or len(_CONTROL.findall(text)) > len(text) / 100:
+        raise refusal(name, "is named like a text file, but its content is not text. Save it as UTF-8 text.")
+    return tidy(with_plain_line_ends(text))
+
+
+def refusal(name: str, reason: str) -> StewardError:
+    return StewardError("VALIDATION_ERROR", f"{name} {reason}")

@@ -1,0 +1,119 @@
+"""Storing a material with its index, replacing it, and removing it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from sqlalchemy import ColumnElement, Table, select
+
+from steward.core import clock
+from steward.core.storage import preferences
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import new_id
+from steward.study import tables
+from steward.study.documents.document import Chunk, Page, split_into_chunks
+from steward.study.documents.formats import Format, refusal, stem_of
+from steward.study.documents.language import Language, detect
+from steward.study.library import catalogue
+from steward.study.tables import materials, unread
+
+if TYPE_CHECKING:
+    from steward.study.search.segment import Segment
+
+
+@dataclass(frozen=True)
+class Incoming:
+    name: str
+    category: str
+    type: Format
+    content: bytes
+    digest: str
+
+
+@dataclass(frozen=True)
+class Indexed:
+    pages: list[Page]
+    chunks: list[Chunk]
+    language: Language
+    segment: "Segment"
+
+
+def index(name: str, pages: list[Page]) -> Indexed:
+    from steward.study.search.segment import build_segment
+
+    chunks = split_into_chunks(pages)
+    if not chunks:
+        raise refusal(name, "holds no text. Check that it is the right file.")
+    votes = Counter(detect(chunk.text) for chunk in chunks[:: 1 + len(chunks) // 20])
+    language: Language = "pl" if votes["pl"] > votes["en"] else "en"
+    return Indexed(pages, chunks, language, build_segment(stem_of(name), chunks, language))
+
+
+def named(table: Table, name: str, category: str) -> ColumnElement[bool]:
+    return (table.c.name == name) & (table.c.category == category)
+
+
+def current_version(tx: Transaction, file: Incoming) -> Row | None:
+    return tx.first(select(materials).where(named(materials, file.name, file.category)))
+
+
+def save(
+    tx: Transaction, file: Incoming, indexed: Indexed, ocr_pages: int
+) -> Literal["added", "replaced", "unchanged"]:
+    forget_unread(tx, file)
+    old = current_version(tx, file)
+    if old and (old.digest, old.ocr_pages) == (file.digest, ocr_pages):
+        return "unchanged"
+    if old:
+        remove(tx, old.id)
+    material_id = new_id()
+    tx.execute(
+        materials.insert().values(
+            id=material_id,
+            name=file.name,
+            category=file.category,
+            type=file.type,
+            size=len(file.content),
+            digest=file.digest,
+            pages=len(indexed.pages),
+            passages=len(indexed.chunks),
+            language=indexed.language,
+            ocr_pages=ocr_pages,
+            created_at=old.created_at if old else clock.now(),
+            updated_at=clock.now(),
+        )
+    )
+    _store_contents(tx, material_id, file.content, indexed)
+    preferences.put(tx, catalogue.VERSION, new_id())
+    return "replaced" if old else "added"
+
+
+def forget_unread(tx: Transaction, file: Incoming) -> None:
+    tx.execute(unread.delete().where(named(unread, file.name, file.category)))
+
+
+def remove(tx: Transaction, material_id: str) -> None:
+    tx.execute(materials.delete().where(materials.c.id == material_id))
+    preferences.put(tx, catalogue.VERSION, new_id())
+
+
+def _store_contents(tx: Transaction, material_id: str, content: bytes, indexed: Indexed) -> None:
+    parent = {"material_id": material_id}
+    tx.insert(tables.originals, [parent | {"content": content}])
+    tx.insert(tables.segments, [parent | indexed.segment._asdict()])
+    tx.insert(
+        tables.pages,
+        [
+            parent | {"number": number, "label": page.label, "text": page.text}
+            for number, page in enumerate(indexed.pages, 1)
+        ],
+    )
+    tx.insert(
+        tables.passages,
+        [
+            parent
+            | {"number": number, "page": chunk.page, "page_label": chunk.page_label, "text": chunk.text}
+            | {"heading": chunk.headings[-1] if chunk.headings else None}
+            for number, chunk in enumerate(indexed.chunks)
+        ],
+    )

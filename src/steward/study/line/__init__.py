@@ -1,0 +1,1 @@
+"""The input line: its commands, its parser and its completions."""

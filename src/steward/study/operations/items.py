@@ -1,0 +1,145 @@
+"""Saving what an assistant wrote, after the same checks as everything else."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Input
+from steward.core.calls.operation import Operation
+from steward.core.errors import StewardError
+from steward.study import scope
+from steward.study.items import checks
+from steward.study.items.checks import Draft
+from steward.study.items.quotes import find_quote
+from steward.study.library import catalogue, contents
+from steward.study.library.catalogue import Catalogue, Selection
+from steward.study.library.contents import Passage
+from steward.study.line.commands import MAX_ITEMS, Command
+from steward.study.operations.arguments import Label
+from steward.study.practice import history
+from steward.study.results import ASSISTANT, RULES, Generated, Source
+
+PAGES_SEARCHED = 20
+
+Text = Annotated[str, Field(max_length=5000)]
+Title = Annotated[str | None, Field(max_length=200, description="What it is about.")]
+GivenText = Annotated[
+    str | None, Field(max_length=200_000, description="The source text, if it is not among the materials.")
+]
+Replaces = Annotated[str | None, Field(max_length=100, description="The id of a rule-made draft to drop.")]
+
+
+class Supported(Input):
+    quote: Text = Field(description="The sentence that proves the answer, word for word.")
+    file: Text | None = Field(None, description="Where the quote is.")
+    page: int | None = Field(None, ge=1, le=999_999, description="Its page.")
+
+
+class NewOption(Input):
+    option: Text = Field(description="An answer.")
+    isCorrect: bool = Field(False, description="True for exactly one.")
+
+
+class NewQuestion(Supported):
+    question: Text = Field(description="The question.")
+    answers: list[NewOption] = Field(max_length=20, description="Two to five. Their order is set for you.")
+
+
+class NewCard(Supported):
+    questionText: Text = Field(description="The front.")
+    answerText: Text = Field(description="The back.")
+
+
+def save_test(
+    call: Call,
+    questions: Annotated[
+        list[NewQuestion], Field(min_length=1, max_length=MAX_ITEMS, description="What you wrote.")
+    ],
+    title: Title = None,
+    context: GivenText = None,
+    course: Label = None,
+    category: Label = None,
+    replaces: Replaces = None,
+) -> Generated:
+    """Save questions that you wrote. Each needs one right answer, distinct options and a real quote.
+
+    Those that fail are listed in `rejected`, and the others are saved. `evidence[].flags` names give-aways.
+    """
+    drafts = [
+        (
+            Draft(each.question, [(answer.option, answer.isCorrect) for answer in each.answers], each.quote),
+            each,
+        )
+        for each in questions
+    ]
+    return _save(call, Command("utworz", course=course, category=category), drafts, title, context, replaces)
+
+
+def save_flashcards(
+    call: Call,
+    flashcards: Annotated[
+        list[NewCard], Field(min_length=1, max_length=MAX_ITEMS, description="What you wrote.")
+    ],
+    title: Title = None,
+    context: GivenText = None,
+    replaces: Replaces = None,
+) -> Generated:
+    """Add cards that you wrote to the deck, each with a real quote. Failures are in `rejected`.
+
+    A question that the deck already has gets the new answer, and keeps its schedule.
+    """
+    drafts = [(Draft.of(each.questionText, each.answerText, [], each.quote), each) for each in flashcards]
+    return _save(call, Command("flashcards"), drafts, title, context, replaces)
+
+
+def _save(
+    call: Call,
+    command: Command,
+    drafts: Sequence[tuple[Draft, Supported]],
+    title: str | None,
+    context: str | None,
+    replaces: str | None,
+) -> Generated:
+    known = catalogue.load(call.tx)
+    given = scope.of_context(call, context, literal=True).passages if context else []
+    generated = history.blank(command.name, title or "", ASSISTANT)
+    for draft, place in drafts:
+        checks.admit(generated, command, draft, partial(_find, call, known, given, place))
+    if not generated.items:
+        reasons = " ".join(
+            f"({number}) {each.reason}" for number, each in enumerate(generated.rejected or [], 1)
+        )
+        raise StewardError("VALIDATION_ERROR", f"Nothing was saved. {reasons}")
+    files = list(dict.fromkeys(each.file for each in generated.evidence if each.file))
+    generated.title = generated.title or ", ".join(files[:3]) or drafts[0][0].question[: scope.LONGEST_TITLE]
+    history.save(call.tx, generated)
+    history.record(call.tx, command.name, files, ASSISTANT, result_id=generated.id)
+    if replaces and (draft_result := history.find(call.tx, replaces)) and draft_result.generated_by == RULES:
+        history.delete(call.tx, replaces, keep_reviewed=True)
+    return generated.page(0, paging.PAGE_CHARACTERS) if call.origin.via == "mcp" else generated
+
+
+def _find(call: Call, known: Catalogue, given: list[Passage], place: Supported, quote: str) -> Source | None:
+    """Where the author says that it is, or else wherever it is: a wrong page is corrected, not believed."""
+    from steward.study.search.retrieval import search
+
+    within = known.select(place.file) if place.file and known.knows(place.file) else []
+    named = [replace(each, first=place.page, last=place.page) for each in within if place.page]
+    if source := find_quote(quote, contents.passages_in(call.tx, named)):
+        return source
+    for selections in filter(None, (within, [Selection.of(each) for each in known.materials])):
+        hits = search(call, quote, selections, PAGES_SEARCHED, by_meaning=False).hits
+        if source := find_quote(quote, (hit.passage for hit in hits)):
+            return source
+    return find_quote(quote, given)
+
+
+OPERATIONS = [
+    Operation(save_test, "changes", "Save a test", replayable=True),
+    Operation(save_flashcards, "changes", "Save flashcards", replayable=True),
+]

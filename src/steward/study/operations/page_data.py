@@ -1,0 +1,121 @@
+"""What the pages show that no tool does: cells with their results, a line as it is typed, a cited page."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import Field
+
+from steward.core.calls import paging
+from steward.core.calls.call import Call
+from steward.core.calls.models import Result
+from steward.core.calls.operation import Operation
+from steward.core.errors import StewardError
+from steward.study.ask import notebook
+from steward.study.ask.notebook import Cell
+from steward.study.items.quotes import find_quote
+from steward.study.library import catalogue, contents
+from steward.study.library.catalogue import Selection
+from steward.study.library.contents import Passage
+from steward.study.line import completion, parser
+from steward.study.operations.arguments import CellId
+from steward.study.operations.materials import Filename
+from steward.study.practice import history
+from steward.study.results import Generated
+
+CELLS_ON_A_PAGE = 20
+MOST_ENDINGS = 8
+
+Typed = Annotated[str, Field(max_length=4000)]
+
+
+class ShownCell(Cell):
+    results: list[Generated]
+    """As they are now: a job may have added to one since the response, or the user deleted it."""
+
+
+class Cells(Result):
+    cells: list[ShownCell]
+    first: int
+    total: int
+    next_cursor: str | None
+
+
+class Preview(Result):
+    resources: list[str]
+    commands: list[str]
+    unfinished: str
+    endings: list[str]
+
+
+class CitedPage(Result):
+    file: str
+    page: int
+    page_label: str | None
+    total_pages: int
+    text: str
+    quote: str | None
+    """As the text has it, or None if it is not on the page."""
+
+
+def list_cells(call: Call, cursor: paging.Cursor = None) -> Cells:
+    """A page of the notebook."""
+    cells = notebook.in_order(call.tx)
+    page, next_cursor = paging.slice_of(cells, cursor, CELLS_ON_A_PAGE)
+    return Cells(
+        cells=[_with_results(call, cell) for cell in page],
+        first=paging.offset_of(cursor),
+        total=len(cells),
+        next_cursor=next_cursor,
+    )
+
+
+def get_cell(call: Call, id: CellId) -> ShownCell:
+    """A cell, with what its last line saved."""
+    return _with_results(call, notebook.get(call.tx, id))
+
+
+def preview_line(call: Call, before: Typed = "", after: Typed = "") -> Preview:
+    """What a line uses so far, and the ways to finish the @file or /command before the caret."""
+    known, parsed = catalogue.load(call.tx), parser.Line()
+    start, endings = completion.endings(before, known.names)
+    for text in (before + after, before[:start] + after):
+        # Half a name is no mistake yet.
+        with suppress(StewardError):
+            parsed = parser.parse(text, known)
+            break
+    return Preview(
+        resources=parsed.resources,
+        commands=[command.name for command in parsed.commands],
+        unfinished=before[start:],
+        endings=[] if endings == [before[start:]] else endings[:MOST_ENDINGS],
+    )
+
+
+def get_page(
+    call: Call,
+    filename: Filename,
+    page: Annotated[int, Field(ge=1, le=999_999)] = 1,
+    quote: Annotated[str, Field(max_length=5000)] = "",
+) -> CitedPage:
+    """One page of a file, and a quote as it stands there."""
+    material = catalogue.load(call.tx).file(filename)
+    (row,) = contents.pages_in(call.tx, Selection.of(material, str(page)))
+    found = find_quote(quote, [Passage(row.text)])
+    return CitedPage(
+        file=material.file,
+        page=page,
+        page_label=row.label,
+        total_pages=material.pages,
+        text=row.text,
+        quote=found.quote if found else None,
+    )
+
+
+def _with_results(call: Call, cell: Cell) -> ShownCell:
+    saved = (
+        history.find(call.tx, each) for each in (cell.response.resultIds.values() if cell.response else ())
+    )
+    return ShownCell(**vars(cell), results=[generated for generated in saved if generated])
+
+
+OPERATIONS = [Operation(function, "reads") for function in (list_cells, get_cell, preview_line, get_page)]

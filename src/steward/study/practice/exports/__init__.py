@@ -1,0 +1,55 @@
+"""Tests and cards as files for other programs."""
+
+import json
+import re
+from typing import Literal
+
+from steward.core.calls.files import Download
+from steward.core.errors import StewardError
+from steward.core.text import fold
+from steward.study.practice.exports.entries import entries_of
+from steward.study.results import Generated
+
+Format = Literal["wolfmed", "anki", "gift", "moodle-xml", "quizlet", "html"]
+FOR_CARDS: tuple[Format, ...] = ("anki", "quizlet")
+
+
+def export(generated: Generated, kind: Format) -> Download:
+    from steward.study.practice.exports import anki, moodle, page
+
+    if not generated.items:
+        raise StewardError(
+            "VALIDATION_ERROR", f"{generated.id} has no questions or cards. Export a test or a card set."
+        )
+    if generated.flashcards and kind not in (*FOR_CARDS, "wolfmed"):
+        raise StewardError(
+            "VALIDATION_ERROR", f"{kind} is for tests. Export cards as anki, quizlet or wolfmed."
+        )
+    write, ending, media_type = {
+        "wolfmed": (_wolfmed, "json", "application/json"),
+        "anki": (anki.package, "apkg", "application/octet-stream"),
+        "gift": (moodle.gift, "gift.txt", "text/plain"),
+        "moodle-xml": (moodle.xml, "xml", "application/xml"),
+        "quizlet": (_quizlet, "txt", "text/plain"),
+        "html": (page.html, "html", "text/html"),
+    }[kind]
+    name = re.sub(r"[^a-z0-9]+", "-", fold(generated.title))[:50].strip("-") or "study"
+    return Download(name=f"{name}.{ending}", media_type=media_type, content=write(generated))
+
+
+def _wolfmed(generated: Generated) -> bytes:
+    """Its importer takes questions as a bare array."""
+    cards = {
+        "topic": generated.title,
+        "flashcards": [each.model_dump(exclude={"id"}) for each in generated.flashcards or []],
+    }
+    content = [each.model_dump() for each in generated.questions] if generated.questions else cards
+    return json.dumps(content, ensure_ascii=False, indent=2).encode()
+
+
+def _quizlet(generated: Generated) -> bytes:
+    """Text to paste into its importer, which knows no quoting."""
+    rows = (
+        (" ".join(side.split()) for side in (entry.front, entry.answer)) for entry in entries_of(generated)
+    )
+    return "".join("\t".join(row) + "\n" for row in rows).encode()

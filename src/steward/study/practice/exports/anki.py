@@ -1,0 +1,38 @@
+"""An Anki package. Every id is fixed, so importing it again updates the notes and adds no copies."""
+
+import tempfile
+import zlib
+from pathlib import Path
+
+import genanki
+
+from steward.core import clock
+from steward.study.practice.exports.entries import as_html, entries_of
+from steward.study.results import Generated
+
+_NOTE_TYPE = genanki.Model(
+    1_733_920_411,
+    "Steward card",
+    fields=[{"name": "Front"}, {"name": "Back"}, {"name": "Source"}],
+    templates=[
+        {
+            "name": "Card",
+            "qfmt": "{{Front}}",
+            "afmt": '{{FrontSide}}<hr id="answer">{{Back}}<p class="source">{{Source}}</p>',
+        }
+    ],
+    css=".card { font: 20px/1.4 sans-serif; text-align: center } .source { font-size: 14px; opacity: 0.7 }",
+)
+
+
+def package(generated: Generated) -> bytes:
+    decks: dict[str, genanki.Deck] = {}
+    for entry in entries_of(generated):
+        name = "::".join(["Steward", *entry.evidence.category.split("/")])
+        deck = decks.setdefault(name, genanki.Deck(2**30 + zlib.crc32(name.encode()) % 2**30, name))
+        fields = [as_html(text) for text in (entry.front, entry.answer, entry.source)]
+        deck.add_note(genanki.Note(_NOTE_TYPE, fields, guid=genanki.guid_for(entry.evidence.id)))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "cards.apkg")
+        genanki.Package(list(decks.values())).write_to_file(path, timestamp=clock.now().timestamp())
+        return path.read_bytes()

@@ -1,0 +1,100 @@
+"""Saved results, and the record of each execution."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import select
+
+from steward.core import clock
+from steward.core.errors import StewardError
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import new_id
+from steward.core.text import clip
+from steward.study.line.commands import Name
+from steward.study.practice import deck
+from steward.study.results import Generated, Usage
+from steward.study.tables import executions, results
+
+RECENT_RESULTS = 30
+
+
+def blank(command: Name, title: str, generated_by: str) -> Generated:
+    return Generated(
+        command=command,
+        title=title,
+        generated_by=generated_by,
+        created_at=clock.now(),
+        questions=[] if command in ("utworz", "quiz") else None,
+        flashcards=[] if command == "flashcards" else None,
+    )
+
+
+def save(tx: Transaction, generated: Generated, finished_parts: Sequence[str] = ()) -> None:
+    """Gives the result its id, and its cards the ids that they have in the deck."""
+    generated.id = generated.id or new_id()
+    deck.add_cards(tx, generated)
+    columns = generated.model_dump(
+        include={"id", "command", "title", "generated_by", "pending", "created_at"}
+    )
+    tx.put(results, **columns, content=generated.model_dump(mode="json"), finished_parts=list(finished_parts))
+
+
+def find(tx: Transaction, result_id: str) -> Generated | None:
+    content = tx.scalar(select(results.c.content).where(results.c.id == result_id))
+    return deck.as_edited(tx, Generated(**content)) if content else None
+
+
+def get(tx: Transaction, result_id: str) -> Generated:
+    if generated := find(tx, result_id):
+        return generated
+    raise StewardError(
+        "NOT_FOUND", f"There is no result {clip(result_id, 40)!r}. The history lists their ids."
+    )
+
+
+def latest(tx: Transaction, commands: Sequence[Name]) -> Generated:
+    newest = select(results.c.id).where(results.c.command.in_(commands)).order_by(results.c.created_at.desc())
+    if result_id := tx.scalar(newest.limit(1)):
+        return get(tx, result_id)
+    raise StewardError("NOT_FOUND", f"Nothing of that kind is saved yet. Make it with /{commands[0]}.")
+
+
+def delete(tx: Transaction, result_id: str, *, keep_reviewed: bool = False) -> None:
+    """A card goes with the last result that holds it."""
+    mine = {card.id for card in get(tx, result_id).flashcards or []}
+    tx.execute(results.delete().where(results.c.id == result_id))
+    if mine:
+        others = tx.scalars(select(results.c.content).where(results.c.command == "flashcards"))
+        mine -= {card["id"] for content in others for card in content["flashcards"]}
+        deck.remove(tx, mine - (deck.reviewed(tx) if keep_reviewed else set()))
+
+
+def quotes_used(tx: Transaction, command: Name) -> set[str]:
+    """So that asking again brings new items."""
+    recent = (
+        select(results.c.content).where(results.c.command == command).order_by(results.c.created_at.desc())
+    )
+    return {
+        each["quote"] for content in tx.scalars(recent.limit(RECENT_RESULTS)) for each in content["evidence"]
+    }
+
+
+def record(tx: Transaction, /, command: str, files: Sequence[str], generated_by: str, **outcome: Any) -> str:
+    """The question is left out: a cell keeps only its last one."""
+    execution_id = new_id()
+    tx.execute(
+        executions.insert().values(
+            id=execution_id,
+            command=command,
+            files=files,
+            generated_by=generated_by,
+            created_at=clock.now(),
+            **outcome,
+        )
+    )
+    return execution_id
+
+
+def amend(tx: Transaction, execution_id: str, usage: Usage | None, **outcome: Any) -> None:
+    tokens = (usage or Usage()).model_dump()
+    tx.execute(executions.update().where(executions.c.id == execution_id).values(**tokens, **outcome))

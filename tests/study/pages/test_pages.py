@@ -1,0 +1,123 @@
+"""The pages, without a browser."""
+
+import html
+import re
+
+import pytest
+
+from steward.study.operations.page_data import CELLS_ON_A_PAGE
+from steward.study.pages.wording import table, with_noun
+from tests.study.samples import HEART, MITRAL, pdf
+from tests.support.browser import signed_in
+from tests.support.model import HANG, scripted_model
+from tests.support.web import web_server
+
+
+@pytest.fixture
+def student(site):
+    with signed_in(site) as http:
+        http.send_form("/study/materials/paste", title="heart", text=HEART).raise_for_status()
+        yield http
+
+
+def link(page, start):
+    return html.unescape(re.search(rf'href="({re.escape(start)}[^"]*)"', page.text)[1])
+
+
+def keys_of(words):
+    return {key: keys_of(value) if isinstance(value, dict) else None for key, value in words.items()}
+
+
+def test_both_languages_word_the_same_things():
+    english, polish = keys_of(table("en")), keys_of(table("pl"))
+    assert english["script"].pop("errors").keys() <= polish["script"].pop("errors").keys()
+    assert english == polish
+
+
+@pytest.mark.parametrize("said", ["0 fiszek", "1 fiszka", "3 fiszki", "12 fiszek", "21 fiszek", "22 fiszki"])
+def test_polish_nouns_agree_with_their_number(said):
+    assert with_noun(int(said.split()[0]), table("pl")["nouns"]["cards"]) == said
+
+
+@pytest.mark.both_databases
+def test_every_page_comes_in_polish(student):
+    student.headers["Accept-Language"] = "pl-PL"
+    notebook = student.send_form("/study/cells/a/ask", input="@heart /quiz + /fiszka 2")
+    assert "Kontynuuj rozmowę" in notebook.text
+    result = link(notebook, "/study/history/")
+    for address, words in {
+        "/study/materials": "1 strona",
+        "/study/materials/search?query=mitral": "heart.md, strona 1",
+        "/study/materials/read?file=heart.md": "Strona 1 z 1",
+        "/study/cards": "2 fiszki do powtórki",
+        "/study/history": "Quiz: 3 pytania",
+        result: "Odpowiedź i źródło",
+        f"{result}/test": "Sprawdź odpowiedzi",
+        "/study/weak": "Nie ma słabych punktów",
+    }.items():
+        page = student.get(address).text
+        assert words in page
+        assert '<html lang="pl"' in page
+    assert "Wynik: 0 z 3" in student.send_form(f"{result}/test").text
+    assert "Błędy: " in student.get("/study/weak").text
+
+
+def test_a_citation_marks_its_quote_across_the_lines_of_a_pdf(student):
+    lines = ["Surfactant lowers the tension of water, so that", "the small alveoli stay open."]
+    files = {"files": ("lungs & air.pdf", pdf([["The title page of the lecture."], lines]))}
+    assert "lungs &amp; air.pdf: Added" in student.send_form("/study/materials/upload", files).text
+    notebook = student.send_form("/study/cells/a/ask", input="What does surfactant lower?")
+    cited = student.get(link(notebook, "/study/materials/read"))
+    assert "Page 2 of 2" in cited.text
+    assert " ".join(re.findall(r"<mark[^>]*>(.*?)</mark>", cited.text)) == " ".join(lines)
+    assert student.get(link(cited, "/study/materials/original")).content == files["files"][1]
+
+
+def test_a_quote_that_has_gone_is_said_to_have(student):
+    student.send_form("/study/materials/paste", title="heart", text="All of it is new.")
+    page = student.get("/study/materials/read", params={"file": "heart.md", "quote": MITRAL}).text
+    assert "no longer on this page" in page
+    assert "<mark" not in page
+
+
+def test_a_refused_line_is_kept(student):
+    refused = student.send_form("/study/cells/a/ask", input="@haert what is systole?")
+    assert refused.status_code == 404
+    assert "Did you mean heart.md?" in refused.text
+    assert 'value="@haert what is systole?"' in refused.text
+
+
+def test_cells_are_paged_and_a_moved_one_is_followed(student):
+    for number in range(CELLS_ON_A_PAGE + 1):
+        last = student.send_form(f"/study/cells/odd/{number}/write", content=f"Remark {number}.")
+    assert re.findall(r"<p>Remark (\d+)", last.text) == [str(CELLS_ON_A_PAGE)]
+    moved = student.send_form(f"/study/cells/odd/{CELLS_ON_A_PAGE}/move", position="1")
+    assert re.findall(r"<p>Remark (\d+)", moved.text)[:3] == ["0", str(CELLS_ON_A_PAGE), "1"]
+    assert 'rel="next"' in moved.text
+    assert 'rel="next"' not in student.send_form("/study/cells/odd/0/delete").text
+
+
+def test_a_result_is_exported_and_leaves_its_cell_when_deleted(student):
+    result = link(student.send_form("/study/cells/a/ask", input="@heart /quiz"), "/study/history/")
+    exports = re.findall(r'href="(/study/export[^"]*)"', student.get(result).text)
+    assert len(exports) == 6
+    for address in exports:
+        assert student.get(html.unescape(address)).headers["Content-Disposition"].startswith("attachment")
+    assert "Nothing is saved yet" in student.send_form(f"{result}/delete").text
+    assert result not in student.get("/study").text
+
+
+def test_a_result_that_is_being_written_is_shown_as_such(settings):
+    with web_server(None, settings) as site, signed_in(site) as http:
+        http.send_form("/study/materials/paste", title="heart", text=HEART)
+    hasty = settings.model_copy(update={"max_wait_seconds": 0.1})
+    with (
+        scripted_model(hasty, HANG) as model,
+        web_server(None, model.settings) as site,
+        signed_in(site) as http,
+    ):
+        notebook = http.send_form("/study/cells/a/ask", input="@heart /quiz")
+        result = http.get(link(notebook, "/study/history/"))
+    assert "data-pending" in notebook.text
+    assert "Still being written" in result.text
+    assert "get_result" not in result.text
