@@ -7,7 +7,7 @@ from steward import apps
 for module in (
     "alembic.command",
     "pytest",
-    "steward.cellar.sheets.reading",
+    "steward.cellar.sheets.reader",
     "steward.core.storage.postgres",
     "tests.support.filler",
 ):

@@ -1,23 +1,23 @@
 """Cellar, put together."""
 
-from steward.cellar import alerts
+from steward.cellar.advice.alerts import DAILY_JOB, Notify, daily
 from steward.cellar.operations import (
-    adding,
     advice,
-    alerting,
-    browsing,
+    alerts,
     cellars,
-    checked,
     completions,
-    editing,
-    enriching,
+    edits,
+    enrichment,
     files,
     history,
-    identifying,
-    producers,
+    identification,
+    photos,
     prompts,
+    purchases,
     racks,
-    storage,
+    stock,
+    wineries,
+    wines,
 )
 from steward.core.calls.app import App, Prompt, Resource
 
@@ -80,31 +80,31 @@ PROMPTS = [
 ]
 
 
-def build(notify: alerts.Notify) -> App:
+def build(notify: Notify) -> App:
     subjects = (
-        adding,
-        browsing,
-        editing,
+        purchases,
+        wines,
+        edits,
         history,
         files,
-        storage,
+        stock,
         cellars,
-        identifying,
-        enriching,
+        identification,
+        enrichment,
         advice,
-        producers,
+        wineries,
         prompts,
         completions,
-        checked,
+        photos,
         racks,
     )
     operations = [operation for subject in subjects for operation in subject.OPERATIONS]
-    jobs = {enriching.JOB: enriching.ask_model, alerts.DAILY_JOB: alerts.daily(notify)}
+    jobs = {enrichment.JOB: enrichment.ask_model, DAILY_JOB: daily(notify)}
     return App(
         "cellar",
         "Cellar",
         INSTRUCTIONS,
-        [*operations, *alerting.operations(notify)],
+        [*operations, *alerts.operations(notify)],
         RESOURCES,
         PROMPTS,
         jobs,

@@ -10,7 +10,7 @@ from typing import Any
 from steward.core.text import fold
 
 STANDARD_ML = 750
-NAMES_REMEMBERED = 8192
+NAMES_CACHED = 8192
 LOST_LETTER = "\ufffd"
 
 _SHORT_FORMS = {"st": "saint", "ste": "sainte", "ch": "chateau", "dom": "domaine", "1er": "premier"}
@@ -19,7 +19,7 @@ _ASCII_PUNCTUATION = re.compile(r"[^\w*+\x80-\U0010ffff]|_")
 _SPELT_OUT_UMLAUT = re.compile("(?<=[aou])e")
 
 
-@lru_cache(NAMES_REMEMBERED)
+@lru_cache(NAMES_CACHED)
 def key(text: str) -> str:
     """The name without case, accents, punctuation or abbreviations. Equal keys are the same name."""
     plain = _ASCII_PUNCTUATION.sub(" ", fold(text))
@@ -28,7 +28,7 @@ def key(text: str) -> str:
     return " ".join(_SHORT_FORMS.get(word, word) for word in plain.split()) or text.strip()
 
 
-@lru_cache(NAMES_REMEMBERED)
+@lru_cache(NAMES_CACHED)
 def loose(text: str) -> str:
     """A key for searching, under which Grüner, Gruner and Gruener meet."""
     return _SPELT_OUT_UMLAUT.sub("", key(text))

@@ -12,7 +12,7 @@ from steward.cellar.names import LOST_LETTER, full_name, loose, with_wildcards
 Known = Mapping[Any, Any]
 """A wine's fields, as far as they are known."""
 
-WINES_REMEMBERED = 20_000
+WINES_CACHED = 20_000
 
 # How a rank on the label stretches the years to wait, and the years to keep.
 _STRETCH = {
@@ -51,7 +51,7 @@ def type_and_grapes(wine: Known) -> tuple[str | None, list[str]]:
 
 def locate(wine: Known) -> Region | None:
     """The narrowest place that fits all that is known. A stated place outranks one in the name."""
-    stated = regions.places(in_names=False).values_in(mended(wine.get("region") or ""))
+    stated = regions.places(in_names=False).values_in(repaired(wine.get("region") or ""))
     place = regions.country(wine.get("country") or "")
     for found in (*stated, *regions.places(in_names=True).values_in(_without_producer(wine))):
         if place is None or place in found.lineage:
@@ -68,20 +68,20 @@ def place_of(wine: Known) -> Region | None:
     return _place_of(wine["name"], wine.get("winery"), wine.get("region"), wine.get("country"))
 
 
-@lru_cache(WINES_REMEMBERED)
+@lru_cache(WINES_CACHED)
 def _place_of(name: str, winery: str | None, region: str | None, country: str | None) -> Region | None:
     return locate({"name": name, "winery": winery, "region": region, "country": country})
 
 
 def estate_of(wine: Known) -> Estate | None:
     """Of a house and its wine ("Antinori Tignanello"), the wine says more."""
-    found = regions.estates().values_in(mended(full_name(wine["name"], wine.get("winery"))))
+    found = regions.estates().values_in(repaired(full_name(wine["name"], wine.get("winery"))))
     return max(found, key=lambda estate: bool(estate.styles), default=None)
 
 
 def grapes_in_name(name: str) -> list[Grape]:
     """Vino Nobile di Montepulciano is not made from the Montepulciano grape, so a longer place name wins."""
-    text = regions.estates().without(mended(name))
+    text = regions.estates().without(repaired(name))
     places = regions.places(in_names=True).find(text)
     spans = [set(range(place.start, place.end)) for place in places]
     return list(
@@ -93,7 +93,7 @@ def grapes_in_name(name: str) -> list[Grape]:
     )
 
 
-def mended(text: str) -> str:
+def repaired(text: str) -> str:
     """The text with each word that has lost a letter (U+FFFD) replaced by the known word that fits."""
     if LOST_LETTER not in text:
         return text
@@ -191,7 +191,7 @@ def _window(
 
 
 def _without_producer(wine: Known) -> str:
-    name = f" {loose(mended(wine['name']))} "
+    name = f" {loose(repaired(wine['name']))} "
     producer = f" {loose(wine.get('winery') or '')} "
     return regions.estates().without(name.replace(producer, " 0 ") if name != producer else name)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from importlib.resources import files
 from typing import Generic, NamedTuple, TypeVar
 
-from steward.cellar.names import NAMES_REMEMBERED, loose
+from steward.cellar.names import NAMES_CACHED, loose
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Phrases(Generic[T]):
 
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self.by_name: dict[str, T] = {}
-        self.find = lru_cache(NAMES_REMEMBERED)(self._find)
+        self.find = lru_cache(NAMES_CACHED)(self._find)
         self._longest: dict[str, int] = {}
         for name, value in entries:
             words = loose(name).split()

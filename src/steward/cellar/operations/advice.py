@@ -6,11 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from steward.cellar import choosing, lookup, places, plan, stats
+from steward.cellar.advice import plan, recommend, stats
+from steward.cellar.collection import lookup, places
 from steward.cellar.fields import WineType
 from steward.cellar.knowledge import dishes
+from steward.cellar.results import WineSummary, wine_fields
 from steward.cellar.tables import wines
-from steward.cellar.views import Brief, shown
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
@@ -24,7 +25,7 @@ Few = Annotated[int, Field(ge=1, le=20, description="How many.")]
 Dish = Annotated[str, Field(min_length=1, max_length=500, description="Such as 'grilled lamb'.")]
 
 
-class Suggestion(Brief):
+class Suggestion(WineSummary):
     score: float
     reasons: list[str]
     places: list[str]
@@ -47,21 +48,21 @@ class Liking(Result):
 
 class Recommendations(Result):
     recommendations: list[Suggestion]
-    buy_again: list[Brief]
+    buy_again: list[WineSummary]
     likes: list[Liking]
     note: str | None
     source: str = "rule"
 
 
-class AtRisk(Brief):
+class AtRisk(WineSummary):
     bottles_left_over: int
 
 
 class DrinkPlan(Result):
     bottles_per_year: float | None
-    entering: list[Brief]
-    leaving: list[Brief]
-    past: list[Brief]
+    entering: list[WineSummary]
+    leaving: list[WineSummary]
+    past: list[WineSummary]
     at_risk: list[AtRisk]
     totals: dict[str, int]
     """How many wines each list has in all."""
@@ -82,12 +83,12 @@ def find_food_pairing(call: Call, dish: Dish, limit: Few = 5) -> Pairings:
             "That dish is not known. Name its main ingredient and how it is cooked, such as 'grilled lamb'."
         )
         return Pairings(understood_as=None, pairings=[], classics=[], note=note)
-    choices, unjudged = choosing.for_dish(lookup.in_stock(call.tx), understood)
+    choices, unjudged = recommend.for_dish(lookup.in_stock(call.tx), understood)
     notes = [] if choices else ["Nothing in stock fits this dish. `classics` names what would."]
     if unjudged:
         notes.append(f"Left out for having no type, grape or region: {counted(unjudged, 'wine')}.")
     capped = [
-        choice._replace(score=min(100, round(100 * choice.score / choosing.PERFECT_MATCH)))
+        choice._replace(score=min(100, round(100 * choice.score / recommend.PERFECT_MATCH)))
         for choice in choices[:limit]
     ]
     return Pairings(
@@ -112,18 +113,18 @@ def recommend_wines(
         return Recommendations(recommendations=[], buy_again=[], likes=[], note=note)
     held = [wine for wine in lookup.in_stock(call.tx) if wine_type in (None, wine.wine_type)]
     choices = [
-        choice._replace(score=round(choice.score, 1)) for choice in choosing.for_taste(held, rated)[:limit]
+        choice._replace(score=round(choice.score, 1)) for choice in recommend.for_taste(held, rated)[:limit]
     ]
     again = [
         wine
         for wine in rated
         if wine.rating >= WORTH_BUYING_AGAIN and wine.quantity <= 1 and wine_type in (None, wine.wine_type)
     ]
-    usual = choosing.usual_rating(rated)
-    likes = sorted(choosing.tastes(rated).values(), key=lambda taste: -taste.lift(usual))
+    usual = recommend.usual_rating(rated)
+    likes = sorted(recommend.tastes(rated).values(), key=lambda taste: -taste.lift(usual))
     return Recommendations(
         recommendations=_suggestions(call.tx, choices),
-        buy_again=_briefs(again[:limit]),
+        buy_again=_summaries(again[:limit]),
         likes=[
             Liking(
                 kind=taste.kind,
@@ -163,24 +164,26 @@ def drink_plan(
         )
     return DrinkPlan(
         bottles_per_year=found.bottles_per_year,
-        entering=_briefs(found.entering[:MAX_IN_PLAN]),
-        leaving=_briefs(found.leaving[:MAX_IN_PLAN]),
-        past=_briefs(found.past[:MAX_IN_PLAN]),
-        at_risk=[AtRisk(**shown(wine), bottles_left_over=left) for wine, left in found.at_risk[:MAX_IN_PLAN]],
+        entering=_summaries(found.entering[:MAX_IN_PLAN]),
+        leaving=_summaries(found.leaving[:MAX_IN_PLAN]),
+        past=_summaries(found.past[:MAX_IN_PLAN]),
+        at_risk=[
+            AtRisk(**wine_fields(wine), bottles_left_over=left) for wine, left in found.at_risk[:MAX_IN_PLAN]
+        ],
         totals=totals,
         bottles_at_risk=sum(left for _, left in found.at_risk),
         note=" ".join(notes) or None,
     )
 
 
-def _briefs(rows: Iterable[Row]) -> list[Brief]:
-    return [Brief(**shown(wine)) for wine in rows]
+def _summaries(rows: Iterable[Row]) -> list[WineSummary]:
+    return [WineSummary(**wine_fields(wine)) for wine in rows]
 
 
-def _suggestions(tx: Transaction, choices: Iterable[choosing.Choice]) -> list[Suggestion]:
+def _suggestions(tx: Transaction, choices: Iterable[recommend.Candidate]) -> list[Suggestion]:
     return [
         Suggestion(
-            **shown(wine),
+            **wine_fields(wine),
             score=score,
             reasons=reasons,
             places=[each.place for each in places.of_wine(tx, wine.id)[:3]],

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from pydantic import Field
 from sqlalchemy import func, select
 
-from steward.cellar import lookup, places
-from steward.cellar.changes import Change
+from steward.cellar.collection import lookup, places
+from steward.cellar.collection.journal import Change
+from steward.cellar.collection.places import Coordinate
 from steward.cellar.fields import Count, Name
-from steward.cellar.places import Coordinate
+from steward.cellar.results import Changed, Location, label
 from steward.cellar.tables import cellars, locations, wines
-from steward.cellar.views import Changed, Location, label
 from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input, Result
@@ -83,7 +83,7 @@ def update_cellar(
     values = layout.model_dump(exclude_unset=True) | (
         lookup.free_name(call.tx, cellars, name, cellar.id) if name else {}
     )
-    places.check_fits(cellar._asdict() | values, places.furthest(call.tx, cellar.id))
+    places.check_fits(cellar._asdict() | values, places.extent(call.tx, cellar.id))
     change.update(cellars, cellar.id, **values)
     return _changed(change, cellar.id, f"Edited the cellar {cellar.name}.")
 

@@ -5,9 +5,10 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import Table, and_, or_, select, true
 
-from steward.cellar import lookup, names
+from steward.cellar import names
+from steward.cellar.collection import lookup
+from steward.cellar.results import label
 from steward.cellar.tables import cellars, wineries, wines
-from steward.cellar.views import label
 from steward.core.calls.call import Call
 from steward.core.calls.models import Completions
 from steward.core.calls.operation import Operation

@@ -5,13 +5,14 @@ from typing import Annotated
 from anyio import to_thread
 from pydantic import Field
 
-from steward.cellar import names, stats
+from steward.cellar import names
+from steward.cellar.advice import stats
 from steward.cellar.amounts import DecimalMark
-from steward.cellar.changes import Change
+from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Currency, Name, today
-from steward.cellar.sheets import exporting, importing, reading
+from steward.cellar.results import Changed, Money
+from steward.cellar.sheets import export, reader, reconciliation
 from steward.cellar.sheets.cells import DateOrder
-from steward.cellar.views import Changed, Money
 from steward.core.calls.call import Call
 from steward.core.calls.files import Download, Upload
 from steward.core.calls.models import Input
@@ -21,7 +22,7 @@ from steward.core.storage.database import Transaction
 
 class Options(Input):
     dry_run: bool = Field(False, description="Report what would happen, and save nothing.")
-    mode: importing.Mode = Field(
+    mode: reconciliation.Mode = Field(
         "reconcile",
         description="keep_missing leaves wines that the file no longer has; add takes it as a purchase.",
     )
@@ -48,8 +49,8 @@ class Report(Changed):
     new_wines: int
     bottles_added: int
     bottles_removed: int
-    differences: list[importing.Difference]
-    problems: list[reading.Problem]
+    differences: list[reconciliation.Difference]
+    problems: list[reader.Problem]
     warnings: list[str]
     assumptions: list[str]
 
@@ -62,14 +63,14 @@ async def import_wines(
     """Import a CellarTracker or Vivino export, or a spreadsheet, as one change."""
     currency = options.currency or call.settings.currency
     sheet = await to_thread.run_sync(
-        reading.read, file.content, currency, options.sheet, options.decimal, options.dates
+        reader.read, file.content, currency, options.sheet, options.decimal, options.dates
     )
 
     def apply(tx: Transaction) -> Report:
         # A preview is the import itself, rolled back, so the two cannot differ.
         with tx.connection.begin_nested() as attempt:
             change = Change(tx)
-            run = importing.Import(change, sheet, options.mode, currency)
+            run = reconciliation.Import(change, sheet, options.mode, currency)
             run.run(call.progress)
             change_id = change.finish(f"Imported {file.name}.")
             if options.dry_run:
@@ -81,10 +82,10 @@ async def import_wines(
 
 def export_wines(call: Call) -> Download:
     """The whole collection as CSV, which `import_wines` reads back."""
-    return Download(name=f"cellar-{today()}.csv", media_type="text/csv", content=exporting.as_csv(call.tx))
+    return Download(name=f"cellar-{today()}.csv", media_type="text/csv", content=export.as_csv(call.tx))
 
 
-def _report(sheet: reading.Sheet, run: importing.Import, change_id: str | None, dry_run: bool) -> Report:
+def _report(sheet: reader.Sheet, run: reconciliation.Import, change_id: str | None, dry_run: bool) -> Report:
     held = [entry for entry in sheet.entries if entry.lot.quantity]
     return Report(
         change_id=None if dry_run else change_id,

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from steward.cellar import undo
-from steward.cellar.changes import NEWEST_FIRST
+from steward.cellar.collection import undo
+from steward.cellar.collection.journal import NEWEST_FIRST
 from steward.cellar.fields import Name
+from steward.cellar.results import Changed
 from steward.cellar.tables import changes
-from steward.cellar.views import Changed
 from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from steward.cellar.collection.search import Filters
 from steward.cellar.fields import WineId
-from steward.cellar.operations import advice, browsing
-from steward.cellar.search import Filters
+from steward.cellar.operations import advice, wines
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
@@ -18,7 +18,7 @@ class PromptText(Result):
 
 def tasting_prompt(call: Call, wine: WineId) -> PromptText:
     """Be guided through tasting a wine, and keep the note."""
-    details = browsing.get_wine(call, wine)
+    details = wines.get_wine(call, wine)
     details.tasting_notes = details.tasting_notes[:3]
     record = details.model_dump_json(exclude={"stock_movements", "sources", "next_cursor"}, exclude_none=True)
     return PromptText(
@@ -37,7 +37,7 @@ def tonight_prompt(
     if dish:
         findings = [advice.find_food_pairing(call, dish).model_dump_json()]
     else:
-        ready = browsing.list_wines(call, Filters(ready="ready", sort="drink_by"), limit=8)
+        ready = wines.list_wines(call, Filters(ready="ready", sort="drink_by"), limit=8)
         findings = [ready.model_dump_json(exclude_none=True), advice.recommend_wines(call).model_dump_json()]
     return PromptText(
         text=f"Help me choose one bottle from my cellar for tonight{f', to go with {dish}' if dish else ''}. "

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from sqlalchemy import func, select
 
-from steward.cellar import lookup, places, search
-from steward.cellar.operations.browsing import WineList
+from steward.cellar.collection import lookup, places, search
 from steward.cellar.operations.cellars import Cellar, CellarId, bottles_by_cellar, occupancy
+from steward.cellar.operations.wines import WineList
+from steward.cellar.results import ListedWine, WineSummary, wine_fields
 from steward.cellar.tables import cellars, locations, wines
-from steward.cellar.views import Brief, Wine, shown
 from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
@@ -30,7 +30,7 @@ _ALL_PLACED = (
 class RackRow(Result):
     shelf: int
     row: int
-    slots: list[Brief | None]
+    slots: list[WineSummary | None]
 
 
 class Rack(Cellar):
@@ -44,7 +44,7 @@ class Rack(Cellar):
 def get_rack(call: Call, id: CellarId, cursor: paging.Cursor = None) -> Rack:
     """A cellar's slots, row by row. One without a size reaches as far as its bottles."""
     cellar, first = lookup.named(call.tx, cellars, id, "cellar"), paging.offset_of(cursor)
-    reach = places.furthest(call.tx, cellar.id)
+    reach = places.extent(call.tx, cellar.id)
     shelves, rows, columns = (getattr(cellar, size) or reach[axis] or 0 for axis, size in places.AXES.items())
     lines = range(shelves * rows if columns else 0)
     page = lines[first : first + max(1, SLOTS_ON_A_PAGE // (columns or 1))]
@@ -52,7 +52,8 @@ def get_rack(call: Call, id: CellarId, cursor: paging.Cursor = None) -> Rack:
     visible = [(each, line) for each in filled if (line := (each.shelf - 1) * rows + each.row - 1) in page]
     held = lookup.several(call.tx, [each.wine_id for each, _ in visible])
     slots = {
-        (line, each.column): Brief(**shown(wine)) for (each, line), wine in zip(visible, held, strict=True)
+        (line, each.column): WineSummary(**wine_fields(wine))
+        for (each, line), wine in zip(visible, held, strict=True)
     }
     fields = occupancy(cellar, bottles_by_cellar(call.tx))
     return Rack(
@@ -79,7 +80,9 @@ def list_unplaced_wines(
     rows, total, _ = search.find(
         call.tx, filters, call.settings.currency, offset, WINES_ON_A_PAGE + 1, wines.c.id.not_in(_ALL_PLACED)
     )
-    page, next_cursor = paging.page_of([Wine(**shown(row)) for row in rows], offset, WINES_ON_A_PAGE)
+    page, next_cursor = paging.page_of(
+        [ListedWine(**wine_fields(row)) for row in rows], offset, WINES_ON_A_PAGE
+    )
     return WineList(wines=page, total=total, next_cursor=next_cursor, note=None)
 
 

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from steward.cellar.search import Filters
+from steward.cellar.collection.search import Filters
 from steward.core.calls.service import Json
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import View

@@ -3,8 +3,8 @@
 from starlette.responses import Response
 
 from steward.cellar.pages import charts, wine_form
-from steward.cellar.pages.adding import chosen_photo
 from steward.cellar.pages.history import done
+from steward.cellar.pages.new_wine import chosen_photo
 from steward.core.calls.service import Json
 from steward.core.text import counted
 from steward.serving.pages.page import Page
@@ -20,13 +20,13 @@ async def photo(page: Page) -> Response:
     return page.picture(await _call(page, "get_wine_photo"))
 
 
-async def take_out(page: Page) -> Response:
+async def book_out(page: Page) -> Response:
     fields = page.fields("quantity", "reason", "movement_date", "notes", "location_id")
     moved = await _call(page, "add_stock_movement", movement_type="out", **fields)
     return _back(page, moved, moved["message"])
 
 
-async def bring_in(page: Page) -> Response:
+async def book_in(page: Page) -> Response:
     fields = page.fields("quantity", "price", "currency", "movement_date", "notes")
     moved = await _call(page, "add_stock_movement", movement_type="in", **fields)
     return _back(page, moved, moved["message"])
@@ -103,9 +103,9 @@ def _back(page: Page, result: Json, message: str) -> Response:
 ROUTES: list[View | Form] = [
     View("/cellar/wines/{id}", show),
     View("/cellar/wines/{id}/photo", photo),
-    Form("/cellar/wines/{id}/drink", take_out, show),
-    Form("/cellar/wines/{id}/out", take_out, show),
-    Form("/cellar/wines/{id}/in", bring_in, show),
+    Form("/cellar/wines/{id}/drink", book_out, show),
+    Form("/cellar/wines/{id}/out", book_out, show),
+    Form("/cellar/wines/{id}/in", book_in, show),
     Form("/cellar/wines/{id}/notes", note, show),
     Form("/cellar/wines/{id}/places", place, show),
     Form("/cellar/wines/{id}/enrich", enrich, show),

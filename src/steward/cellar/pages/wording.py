@@ -8,8 +8,8 @@ from typing import Any
 from steward.cellar.amounts import money_text
 from steward.cellar.fields import WINDOW, today
 from steward.cellar.names import STANDARD_ML, key
-from steward.cellar.reading.descriptions import PRODUCER_WORD
-from steward.cellar.views import FACTS
+from steward.cellar.parsing.descriptions import PRODUCER_WORD
+from steward.cellar.results import FACTS
 from steward.core.calls.service import Json
 
 _WORDS = {

@@ -1,4 +1,4 @@
-"""Reading one row's cells as numbers, years and dates, in the habits of the file that they are from."""
+"""Reading one row's cells as numbers, years and dates, in the conventions of the file that they are from."""
 
 import re
 from contextlib import suppress
@@ -29,7 +29,7 @@ _COUNTED_IN = re.compile(
 )
 
 
-class Habits:
+class Conventions:
     """How a file writes numbers and dates: as it was said to, or as its unambiguous cells show."""
 
     def __init__(self, table: Table, decimal: DecimalMark | None, dates: DateOrder | None) -> None:
@@ -44,10 +44,10 @@ class Habits:
 class Cells:
     """One row. A cell that cannot be read raises ValueError; one that is ambiguous stops the import."""
 
-    def __init__(self, table: Table, line: Line, habits: Habits, *, verbatim: bool) -> None:
+    def __init__(self, table: Table, line: Line, conventions: Conventions, *, verbatim: bool) -> None:
         self.table = table
         self.line = line
-        self._habits = habits
+        self._conventions = conventions
         self._nothing = {""} if verbatim else _NOTHING
 
     def text(self, field: str) -> str:
@@ -58,7 +58,7 @@ class Cells:
     def number(self, field: str) -> Decimal | None:
         text = _COUNTED_IN.sub("", self.text(field))
         try:
-            return amounts.number(text, self._habits.decimal) if text else None
+            return amounts.number(text, self._conventions.decimal) if text else None
         except AmbiguousNumberError as error:
             raise self._ambiguous(f"{error}. {_SAY_THE_MARK}") from None
         except ValueError as error:
@@ -72,7 +72,9 @@ class Cells:
 
     def price(self, field: str) -> tuple[Decimal | None, str | None]:
         try:
-            return amounts.price(text, self._habits.decimal) if (text := self.text(field)) else (None, None)
+            return (
+                amounts.price(text, self._conventions.decimal) if (text := self.text(field)) else (None, None)
+            )
         except AmbiguousNumberError as error:
             raise self._ambiguous(f"{error}. {_SAY_THE_MARK}") from None
 
@@ -101,7 +103,9 @@ class Cells:
             return _SPREADSHEET_DAY_ZERO + timedelta(days=int(text))
         if found := _NUMERIC_DATE.match(text):
             first, second, year = int(found[1]), int(found[3]), int(found[4])
-            order = "dmy" if found[2] == "." or first > 12 else "mdy" if second > 12 else self._habits.dates
+            order = (
+                "dmy" if found[2] == "." or first > 12 else "mdy" if second > 12 else self._conventions.dates
+            )
             if order is None and first != second:
                 raise self._ambiguous(
                     f"{found[0]} could be day first or month first. Say which: --dates dmy or --dates mdy"

@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import Field
 
+from steward.cellar.collection.places import Place
+from steward.cellar.collection.stock import Lot
 from steward.cellar.fields import Currency, Day, Price, Priced, Prose, Rating
-from steward.cellar.places import Place
+from steward.cellar.results import Source
 from steward.cellar.sheets.formats import Bottles
-from steward.cellar.stock import Lot
-from steward.cellar.views import Source
 from steward.core.calls.models import Input
 
 

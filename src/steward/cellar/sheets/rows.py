@@ -9,16 +9,16 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from steward.cellar import amounts
+from steward.cellar.collection.places import AXES, Place
+from steward.cellar.collection.stock import Lot
 from steward.cellar.fields import MAX_BOTTLES, WINDOW, Priced, WineFields
 from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.names import key
-from steward.cellar.places import AXES, Place
-from steward.cellar.reading.sentence import BRIDGED, Sentence
-from steward.cellar.reading.years import take_vintage
+from steward.cellar.parsing.sentence import BRIDGED, Sentence
+from steward.cellar.parsing.years import take_vintage
 from steward.cellar.sheets.cells import Cells
 from steward.cellar.sheets.entries import Details, Entry, Estimate, Note
 from steward.cellar.sheets.formats import Bottles, Format
-from steward.cellar.stock import Lot
 from steward.core.calls.arguments import refusal_of
 from steward.core.calls.models import Input
 from steward.core.text import clip

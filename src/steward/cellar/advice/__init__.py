@@ -1,0 +1,1 @@
+"""What to drink and when: recommendations, the plan and its alerts, and statistics."""

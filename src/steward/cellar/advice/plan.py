@@ -1,0 +1,71 @@
+"""What to drink when, at the pace that the owner really drinks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from sqlalchemy import func, select
+
+from steward.cellar.collection import lookup
+from steward.cellar.fields import today
+from steward.cellar.tables import movements
+from steward.core.storage.database import Row, Transaction
+
+PACE_LOOKS_BACK = timedelta(days=730)
+# One party in the first week must not pass for a habit.
+SHORTEST_RECORD = timedelta(days=90)
+
+
+@dataclass(frozen=True)
+class Plan:
+    bottles_per_year: float | None
+    entering: list[Row]
+    leaving: list[Row]
+    past: list[Row]
+    at_risk: list[tuple[Row, int]]
+    """Each with the bottles that will be left when its window closes."""
+    without_window: list[Row]
+
+
+def make(tx: Transaction, years: int, bottles_per_year: float | None = None) -> Plan:
+    held = sorted(lookup.in_stock(tx), key=lambda wine: wine.drink_window_end or date.max.year)
+    year = today().year
+    soon = range(year, year + years + 1)
+    pace = bottles_per_year or _pace(tx)
+    closing = [wine for wine in held if (wine.drink_window_end or 0) >= year]
+    return Plan(
+        bottles_per_year=pace,
+        entering=sorted(
+            (wine for wine in held if wine.drink_window_start in soon),
+            key=lambda wine: wine.drink_window_start,
+        ),
+        leaving=[wine for wine in held if wine.drink_window_end in soon],
+        past=[wine for wine in held if (wine.drink_window_end or year) < year],
+        at_risk=_left_over(closing, pace) if pace else [],
+        without_window=[wine for wine in held if not (wine.drink_window_start or wine.drink_window_end)],
+    )
+
+
+def _pace(tx: Transaction) -> float | None:
+    drunk = (movements.c.movement_type == "out", movements.c.reason == "drunk")
+    recent = movements.c.movement_date > today() - PACE_LOOKS_BACK
+    if not (bottles := tx.scalar(select(func.sum(movements.c.quantity)).where(*drunk, recent))):
+        return None
+    on_record = today() - tx.scalar(select(func.min(movements.c.movement_date)).where(*drunk))
+    return round(int(bottles) * 365 / min(max(on_record, SHORTEST_RECORD), PACE_LOOKS_BACK).days, 1)
+
+
+def _left_over(by_end: Sequence[Row], pace: float) -> list[tuple[Row, int]]:
+    """Drink year by year, always the ready wine whose window closes first. No order leaves fewer behind."""
+    left = [wine.quantity for wine in by_end]
+    windows = [range(wine.drink_window_start or 0, wine.drink_window_end + 1) for wine in by_end]
+    now, thirst = today(), 0.0
+    for year in range(now.year, max((window.stop for window in windows), default=0)):
+        share = ((date(year, 12, 31) - now).days + 1) / 365 if year == now.year else 1
+        thirst = thirst % 1 + pace * share
+        for position, window in enumerate(windows):
+            if year in window:
+                opened = min(left[position], int(thirst))
+                left[position] -= opened
+                thirst -= opened
+    return [(wine, bottles) for wine, bottles in zip(by_end, left, strict=True) if bottles]

@@ -1,0 +1,129 @@
+"""Choosing among the bottles in stock: for a dish, or for the owner's taste."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from statistics import fmean
+from typing import NamedTuple
+
+from steward.cellar.fields import today
+from steward.cellar.knowledge import dishes, grapes, inference, pairing
+from steward.cellar.results import FACTS, readiness
+from steward.core.storage.database import Row
+from steward.core.text import counted
+
+# A trait's ratings are pooled with this many neutral ones, so that one bottle does not make a taste.
+NEUTRAL_RATINGS = 1
+NEUTRAL = 3.0
+PERFECT_MATCH = 115
+"""The score of a classic that suits in every way and should be drunk this year."""
+
+
+class Candidate(NamedTuple):
+    wine: Row
+    score: float
+    reasons: list[str]
+
+
+class Taste(NamedTuple):
+    kind: str
+    name: str
+    ratings: list[float]
+
+    def lift(self, usual: float) -> float:
+        return sum(rating - usual for rating in self.ratings) / (len(self.ratings) + NEUTRAL_RATINGS)
+
+
+def for_dish(held: Sequence[Row], dish: dishes.Dish) -> tuple[list[Candidate], int]:
+    """The wines that fit, best first, and how many could not be judged. Urgency never rescues a misfit."""
+    choices, unjudged = [], 0
+    # A large collection has few styles.
+    judge = cache(partial(pairing.judge, dish=dish))
+    for wine in held:
+        if (profile := pairing.profile_of(wine._mapping)) is None:
+            unjudged += wine.wine_type != "spirit"
+            continue
+        score, reasons = judge(profile)
+        if _was_noted_for(wine, dish):
+            score, reasons = (
+                max(score, pairing.GOOD_ENOUGH) + 10,
+                ["Your own note pairs it with this.", *reasons],
+            )
+        if score >= pairing.GOOD_ENOUGH:
+            urgency, timing = _timing(wine)
+            liking = 3 * (wine.rating - 3.5) if wine.rating else 0
+            choices.append(Candidate(wine, score + urgency + liking, [*reasons[:3], *timing]))
+    return sorted(choices, key=lambda choice: -choice.score), unjudged
+
+
+def tastes(rated: Sequence[Row]) -> dict[tuple[str, str], Taste]:
+    ratings = defaultdict(list)
+    for wine in rated:
+        for trait in _traits(wine):
+            ratings[trait].append(wine.rating)
+    return {trait: Taste(*trait, values) for trait, values in ratings.items()}
+
+
+def usual_rating(rated: Sequence[Row]) -> float:
+    return fmean([NEUTRAL, *(wine.rating for wine in rated)])
+
+
+def for_taste(held: Sequence[Row], rated: Sequence[Row]) -> list[Candidate]:
+    """The wines that the owner should like, with the rating to expect as the score."""
+    known, usual, choices = tastes(rated), usual_rating(rated), []
+    lifts = {trait: taste.lift(usual) for trait, taste in known.items()}
+    because = {trait: _because(taste) for trait, taste in known.items()}
+    for wine in held:
+        shared = sorted((trait for trait in _traits(wine) if trait in known), key=lambda each: -lifts[each])
+        if wine.rating:
+            score, reasons = wine.rating, [f"You rated it {wine.rating:g}."]
+        elif shared:
+            score = usual + fmean([lifts[trait] for trait in shared])
+            reasons = [because[trait] for trait in shared[:2] if lifts[trait] > 0]
+        else:
+            continue
+        if score >= min(usual, 4) and score > NEUTRAL:
+            choices.append(Candidate(wine, score, [*reasons, *_timing(wine)[1]]))
+    return sorted(choices, key=lambda choice: -choice.score - _timing(choice.wine)[0] / 30)
+
+
+def _because(taste: Taste) -> str:
+    return f"You gave {taste.name} {fmean(taste.ratings):.1f} over {counted(len(taste.ratings), 'wine')}."
+
+
+def _traits(wine: Row) -> Iterator[tuple[str, str]]:
+    kind, varieties = inference.type_and_grapes(wine._mapping)
+    place = inference.place_of(wine._mapping)
+    if wine.winery:
+        yield "winery", wine.winery
+    for grape in varieties[:1]:
+        yield "grape", grapes.usual_name(grape)
+    if region := place.lineage[-2].name if place and place.parent else wine.region:
+        yield "region", region
+    if kind:
+        yield "wine_type", kind
+
+
+def _timing(wine: Row) -> tuple[float, list[str]]:
+    start, end = wine.drink_window_start, wine.drink_window_end
+    window = (
+        "window"
+        if wine.sources.get("drink_window_end", {}).get("source", "typed") in FACTS
+        else "estimated window"
+    )
+    match readiness(start, end):
+        case "too_young":
+            return -20, [f"Still young: its {window} opens in {start}."]
+        case "past":
+            return 0, [f"Its {window} closed in {end}: open it now, with a second bottle at hand."]
+        case "ready" if end and end - today().year <= 2:
+            return 12 - 2 * (end - today().year), [f"Drink it soon: its {window} closes in {end}."]
+        case "ready":
+            return 3, ["It is ready to drink."]
+    return 0, []
+
+
+def _was_noted_for(wine: Row, dish: dishes.Dish) -> bool:
+    if wine.sources.get("food_pairings", {}).get("source") not in FACTS:
+        return False
+    return dish.name.partition(",")[0] in dishes.named_in(wine.food_pairings)

@@ -1,0 +1,1 @@
+"""The stored collection: finding wines, and changing them through the journal."""

@@ -1,0 +1,124 @@
+"""The columns of a wine that follow from the rest, and the rules that must hold after any change."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import accumulate
+from statistics import fmean
+from typing import Any
+
+from sqlalchemy import Column, bindparam, case, select
+
+from steward.cellar import names
+from steward.cellar.collection.lookup import WINES
+from steward.cellar.knowledge import grapes, inference
+from steward.cellar.results import label
+from steward.cellar.tables import locations, movements, tastings, wines
+from steward.core.errors import StewardError
+from steward.core.settings import Settings
+from steward.core.storage.database import Row, Transaction
+from steward.core.text import counted
+
+BATCH_SIZE = 500
+# PostgreSQL refuses an index entry of over 2,700 bytes.
+MAX_INDEXED_BYTES = 2000
+PLACE_MARK, GRAPE_MARK = "|", ";"
+SIGNED_QUANTITY = case((movements.c.movement_type == "in", movements.c.quantity), else_=-movements.c.quantity)
+
+
+def _of_wines(wine_id: Column[str], value: Any) -> Any:
+    return select(wine_id, value).where(wine_id.in_(bindparam("ids")), value.is_not(None))
+
+
+_WINES = WINES.where(wines.c.id.in_(bindparam("ids")))
+_LEDGERS = _of_wines(movements.c.wine_id, SIGNED_QUANTITY).order_by(
+    movements.c.wine_id, movements.c.created_at, movements.c.movement_type
+)
+_PLACED = _of_wines(locations.c.wine_id, locations.c.quantity)
+_RATINGS = _of_wines(tastings.c.wine_id, tastings.c.rating)
+_STORE = wines.update().where(wines.c.id == bindparam("wine"))
+_SAME = select(wines.c.identity, wines.c.id).where(wines.c.identity.in_(bindparam("ids")))
+
+
+def refresh(tx: Transaction, wine_ids: Collection[str]) -> None:
+    ids, identities = list(wine_ids), []
+    for start in range(0, len(ids), BATCH_SIZE):
+        batch = ids[start : start + BATCH_SIZE]
+        ledgers, placed, ratings = (_grouped(tx, query, batch) for query in (_LEDGERS, _PLACED, _RATINGS))
+        rows = [
+            {
+                "wine": wine.id,
+                "quantity": _stock(wine, ledgers[wine.id], sum(placed[wine.id])),
+                "rating": round(fmean(ratings[wine.id]), 2) if ratings[wine.id] else None,
+                "identity": names.identity(wine._mapping),
+                "incomplete": bool(missing_fields(wine)),
+                **_words(wine),
+            }
+            for wine in tx.all(_WINES, {"ids": batch})
+        ]
+        if rows:
+            tx.execute(_STORE, rows)
+            identities.append([row["identity"] for row in rows])
+    for batch in identities:
+        _refuse_duplicates(tx, batch)
+
+
+def refresh_all(tx: Transaction, settings: Settings) -> None:
+    refresh(tx, tx.scalars(select(wines.c.id)))
+
+
+def missing_fields(wine: Row) -> list[str]:
+    """What a wine lacks to be complete. One without a vintage has no year to count a window from."""
+    wanted = ["winery", "wine_type", "grapes", "region", "country"]
+    if not wine.non_vintage:
+        wanted += ["vintage", "drink_window_start", "drink_window_end"]
+    return [] if wine.wine_type == "spirit" else [field for field in wanted if not getattr(wine, field)]
+
+
+def _stock(wine: Row, ledger: Sequence[int], placed: int) -> int:
+    if min(accumulate(ledger, initial=0)) < 0:
+        raise StewardError("CONFLICT", f"More bottles of {label(wine)} would have gone out than came in.")
+    if placed > sum(ledger):
+        raise StewardError(
+            "CONFLICT",
+            f"{label(wine)} would have {counted(placed, 'bottle')} placed and {sum(ledger)} in stock.",
+        )
+    return sum(ledger)
+
+
+def _words(wine: Row) -> dict[str, str]:
+    """What searches look in: `2015 lynch bages red | pauillac | medoc | bordeaux | ; merlot ;`."""
+    name = names.loose(label(wine))
+    region = inference.locate(wine._mapping)
+    places = [wine.region, wine.country, *(each.name for each in (region.lineage if region else []))]
+    known = grapes.named_in(" , ".join(wine.grapes)) or inference.grapes_in_name(wine.name)
+    varieties = [*wine.grapes, *(grape.name for grape in known)]
+    marked = f"{_phrases(places, PLACE_MARK)} {_phrases(varieties, GRAPE_MARK)}"
+    searched = f" {inference.repaired(name)} {wine.wine_type or ''} {marked}"
+    return {"name_words": _indexable(f" {name} "), "search_words": _indexable(searched)}
+
+
+def _phrases(texts: Sequence[str | None], mark: str) -> str:
+    phrases = dict.fromkeys(names.loose(text) for text in texts if text)
+    return mark + "".join(f" {phrase} {mark}" for phrase in phrases)
+
+
+def _indexable(text: str) -> str:
+    return text.encode()[:MAX_INDEXED_BYTES].decode(errors="ignore")
+
+
+def _refuse_duplicates(tx: Transaction, identities: list[Any]) -> None:
+    for same in _grouped(tx, _SAME, identities).values():
+        if len(same) > 1:
+            twin = label(tx.all(_WINES, {"ids": same})[0])
+            raise StewardError(
+                "CONFLICT",
+                f"Two wines ({same[0]} and {same[1]}) would both be {twin}. "
+                "If they are one wine, use merge_wines.",
+            )
+
+
+def _grouped(tx: Transaction, query: Any, ids: list[str]) -> dict[str, list[Any]]:
+    groups = defaultdict(list)
+    for group, value in tx.all(query, {"ids": ids}):
+        groups[group].append(value)
+    return groups

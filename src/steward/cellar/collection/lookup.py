@@ -1,0 +1,129 @@
+"""Finding the one wine, winery or cellar that a caller means."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from sqlalchemy import CompoundSelect, Table, bindparam, or_, select, union_all
+
+from steward.cellar import names
+from steward.cellar.results import label
+from steward.cellar.tables import wineries, wines
+from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
+from steward.core.text import clip, counted
+
+MAX_CANDIDATES = 10
+MAX_NAME_WORDS = 40
+NEAR = 85
+MAX_COMPARED = 1000
+
+WINES = select(wines, wineries.c.name.label("winery")).outerjoin(wineries, wineries.c.id == wines.c.winery_id)
+
+_BY_ID = WINES.where(wines.c.id == bindparam("id"))
+_BY_IDS = WINES.where(wines.c.id.in_(bindparam("ids")))
+_BY_IDENTITY = WINES.where(wines.c.identity == bindparam("identity"))
+_NAMES = select(wines.c.id, wines.c.name_words)
+_NAMES_OF_YEAR = union_all(
+    _NAMES.where(wines.c.vintage == bindparam("vintage")), _NAMES.where(wines.c.vintage.is_(None))
+)
+
+
+def wine(tx: Transaction, reference: str) -> Row:
+    """By id, or by a name that fits one wine. A typo is only suggested, as the caller may mean to delete."""
+    if found := by_id(tx, reference):
+        return found
+    words = names.loose(reference).split()[:MAX_NAME_WORDS] or [""]
+    has_words = (wines.c.name_words.contains(f" {word} ", autoescape=True) for word in words)
+    fitting = tx.all(WINES.where(*has_words).order_by(wines.c.name_words))
+    exact = [each for each in fitting if sorted(words) in _spellings(each)]
+    if len(candidates := exact or fitting) == 1:
+        return candidates[0]
+    asked = repr(clip(reference, 80))
+    if candidates:
+        raise StewardError(
+            "CONFLICT", f"{asked} fits {len(fitting)} wines. Give the id of one: {_listed(fitting)}."
+        )
+    near = _nearest(tx, " ".join(words), tx.all(_NAMES), cutoff=75)
+    hint = f"Did you mean {_listed(near)}?" if near else "Use list_wines to find its id."
+    raise StewardError("NOT_FOUND", f"There is no wine {asked}. {hint}")
+
+
+def by_id(tx: Transaction, wine_id: str) -> Row | None:
+    return tx.first(_BY_ID, {"id": wine_id})
+
+
+def several(tx: Transaction, wine_ids: Sequence[str]) -> list[Row]:
+    found = {each.id: each for each in tx.all(_BY_IDS, {"ids": wine_ids})} if wine_ids else {}
+    return [found[wine_id] for wine_id in wine_ids]
+
+
+def in_stock(tx: Transaction) -> Sequence[Row]:
+    return tx.all(WINES.where(wines.c.quantity > 0).order_by(wines.c.created_at))
+
+
+def same_wine(tx: Transaction, fields: Mapping[Any, Any]) -> Row | None:
+    return tx.first(_BY_IDENTITY, {"identity": names.identity(fields)})
+
+
+def near_matches(tx: Transaction, subject: Row) -> list[Row]:
+    """Other wines that may be this one under another spelling."""
+    if subject.vintage:
+        rows = tx.all(_NAMES_OF_YEAR, {"vintage": subject.vintage})
+    else:
+        # Any year may fit, so only those that share a long word are compared.
+        longest = sorted(subject.name_words.split(), key=len)[-2:]
+        shares_one = or_(*(wines.c.name_words.contains(word, autoescape=True) for word in longest))
+        rows = tx.all(_NAMES.where(shares_one).limit(MAX_COMPARED))
+    return [each for each in _nearest(tx, subject.name_words, rows, NEAR) if each.id != subject.id]
+
+
+def named(tx: Transaction, table: Table, reference: str, noun: str) -> Row:
+    """A winery or a cellar, by id or by name."""
+    if found := by_id_or_name(tx, table, reference):
+        return found
+    holds_words = table.c.key.contains(names.key(reference), autoescape=True)
+    near = tx.all(select(table).where(holds_words).limit(MAX_CANDIDATES))
+    offers = "; ".join(f"{each.name} (id {each.id})" for each in near)
+    hint = f"Did you mean {offers}?" if near else f"Use list_{table.name} to see them."
+    raise StewardError("NOT_FOUND", f"There is no {noun} {clip(reference, 80)!r}. {hint}")
+
+
+def free_name(tx: Transaction, table: Table, name: str, own_id: str | None = None) -> dict[str, Any]:
+    """The columns that give a winery or a cellar this name, which no other may have."""
+    if (other := by_id_or_name(tx, table, name)) and other.id != own_id:
+        raise StewardError(
+            "CONFLICT", f"{other.name} exists already (id {other.id}). Use it, or choose another name."
+        )
+    return {"name": name, "key": names.key(name)}
+
+
+def by_id_or_name(tx: Transaction, table: Table, reference: str) -> Row | None:
+    return tx.first(_by_id_or_key(table), {"id": reference, "key": names.key(reference)})
+
+
+@cache
+def _by_id_or_key(table: Table) -> CompoundSelect[Any]:
+    return union_all(*(select(table).where(table.c[name] == bindparam(name)) for name in ("id", "key")))
+
+
+def _nearest(tx: Transaction, words: str, rows: Sequence[Row], cutoff: int) -> list[Row]:
+    from rapidfuzz import fuzz, process
+
+    choices = [row[1] for row in rows]
+    best = process.extract(words, choices, scorer=fuzz.token_set_ratio, score_cutoff=cutoff, limit=4)
+    return several(tx, [rows[index].id for _, _, index in best])
+
+
+def _spellings(candidate: Row) -> list[list[str]]:
+    full_name = names.full_name(candidate.name, candidate.winery)
+    texts = (full_name, f"{candidate.vintage or 'NV'} {full_name}", label(candidate))
+    return [sorted(names.loose(text).split()) for text in texts]
+
+
+def _listed(candidates: Sequence[Row]) -> str:
+    shown = [
+        f"{label(each)} (id {each.id}, {counted(each.quantity, 'bottle')})"
+        for each in candidates[:MAX_CANDIDATES]
+    ]
+    return "; ".join(shown) + ("; …" if len(candidates) > MAX_CANDIDATES else "")

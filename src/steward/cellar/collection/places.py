@@ -1,0 +1,167 @@
+"""Where bottles lie. A slot (shelf, row and column) holds one wine; a shelf, a row or a bin holds any."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field, WithJsonSchema
+from sqlalchemy import bindparam, func, select
+
+from steward.cellar import names
+from steward.cellar.collection import lookup
+from steward.cellar.collection.journal import Change
+from steward.cellar.fields import Name
+from steward.cellar.results import Location, label
+from steward.cellar.tables import cellars, locations
+from steward.core.calls.models import Input
+from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
+from steward.core.text import counted
+
+AXES = {"shelf": "shelves", "row": "rows", "column": "columns"}
+"""Each coordinate, and the cellar's count of it."""
+
+Coordinate = Annotated[int, Field(ge=1, le=1000), WithJsonSchema({"type": "integer"})]
+
+LOCATIONS = (
+    select(locations, cellars.c.name.label("cellar"))
+    .outerjoin(cellars, cellars.c.id == locations.c.cellar_id)
+    .order_by(locations.c.created_at)
+)
+_OF_WINE = LOCATIONS.where(locations.c.wine_id == bindparam("wine"))
+_SLOT = [locations.c[name] for name in ("cellar_id", *AXES)]
+
+
+class Place(Input):
+    cellar: Name | None = Field(None, description="Name or id; created if new.")
+    shelf: Coordinate | None = Field(None, description="From 1.")
+    row: Coordinate | None = Field(None, description="From 1.")
+    column: Coordinate | None = Field(None, description="From 1.")
+    bin: Name | None = Field(None, description="Or a free-text place.")
+
+    @property
+    def is_given(self) -> bool:
+        return any(getattr(self, name) for name in Place.model_fields)
+
+    @property
+    def is_slot(self) -> bool:
+        return bool(self.shelf and self.row and self.column)
+
+
+def of_wine(tx: Transaction, wine_id: str) -> list[Location]:
+    return [as_location(row) for row in tx.all(_OF_WINE, {"wine": wine_id})]
+
+
+def by_wine(tx: Transaction) -> dict[str, list[Location]]:
+    found = defaultdict(list)
+    for row in tx.all(LOCATIONS):
+        found[row.wine_id].append(as_location(row))
+    return found
+
+
+def as_location(row: Row) -> Location:
+    return Location(**row._mapping, place=in_words(row._mapping))
+
+
+def in_words(place: Mapping[Any, Any]) -> str:
+    parts = [place["cellar"], *(f"{axis} {place[axis]}" for axis in AXES if place[axis]), place["bin"]]
+    return ", ".join(part for part in parts if part)
+
+
+def put(change: Change, wine_id: str, place: Place, quantity: int) -> None:
+    cellar = _cellar(change, place)
+    spot = {"cellar_id": cellar and cellar.id, **{axis: getattr(place, axis) for axis in AXES}}
+    if cellar:
+        check_fits(cellar._mapping, spot)
+    if place.is_slot:
+        others = LOCATIONS.where(*(part == spot[part.name] for part in _SLOT), locations.c.wine_id != wine_id)
+        if taken := change.tx.first(others):
+            occupant = label(lookup.wine(change.tx, taken.wine_id))
+            raise StewardError(
+                "CONFLICT",
+                f"{in_words(taken._mapping)} holds {occupant}. Move that first, or choose another slot.",
+            )
+    change.insert(locations, wine_id=wine_id, **spot, bin=place.bin, quantity=quantity)
+    combine(change, wine_id)
+
+
+def free(change: Change, wine: Row, quantity: int, location_id: str | None = None) -> list[Location]:
+    """Take up to `quantity` bottles from one of a wine's places, or from those that were filled first."""
+    held = [at(change.tx, wine, location_id, quantity)] if location_id else of_wine(change.tx, wine.id)
+    freed = []
+    for location in held:
+        if taken := min(quantity, location.quantity):
+            quantity -= taken
+            freed.append(location.model_copy(update={"quantity": taken}))
+            if taken == location.quantity:
+                change.delete(locations, location.id)
+            else:
+                change.update(locations, location.id, quantity=location.quantity - taken)
+    return freed
+
+
+def at(tx: Transaction, wine: Row, location_id: str, at_least: int) -> Location:
+    held = of_wine(tx, wine.id)
+    location = next((each for each in held if each.id == location_id), None)
+    if location is None:
+        raise StewardError("NOT_FOUND", f"{label(wine)} has no such location. {offered(held)}")
+    if location.quantity < at_least:
+        raise StewardError(
+            "CONFLICT", f"{location.place} holds only {counted(location.quantity, 'bottle')} of it."
+        )
+    return location
+
+
+def offered(held: list[Location]) -> str:
+    listed = "; ".join(f"{each.quantity} in {each.place} (id {each.id})" for each in held[:20])
+    return f"Its bottles: {listed}." if held else "None of its bottles has a place."
+
+
+def combine(change: Change, wine_id: str) -> None:
+    """Leave one row for each place that the wine lies in."""
+    first: dict[object, Location] = {}
+    for each in of_wine(change.tx, wine_id):
+        spot = (each.cellar_id, each.shelf, each.row, each.column, names.key(each.bin or ""))
+        if (kept := first.setdefault(spot, each)) is not each:
+            kept.quantity += each.quantity
+            change.update(locations, kept.id, quantity=kept.quantity)
+            change.delete(locations, each.id)
+
+
+def check_fits(cellar: Mapping[Any, Any], spot: Mapping[Any, Any]) -> None:
+    for axis, size in AXES.items():
+        if cellar[size] and (spot[axis] or 0) > cellar[size]:
+            raise StewardError(
+                "CONFLICT",
+                f"{cellar['name']} has {counted(cellar[size], axis, size)}, so no bottle can lie in {axis} "
+                f"{spot[axis]}. Choose another place, or give the cellar more {size}.",
+            )
+
+
+def check_all(tx: Transaction) -> None:
+    """What `put` checks, for rows that come back by another way."""
+    is_slot = (part.is_not(None) for part in _SLOT)
+    if tx.first(
+        select(*_SLOT).where(*is_slot).group_by(*_SLOT).having(func.count(locations.c.wine_id.distinct()) > 1)
+    ):
+        raise StewardError("CONFLICT", "A slot would hold two wines.")
+    for cellar in tx.all(select(cellars)):
+        check_fits(cellar._mapping, extent(tx, cellar.id))
+
+
+def extent(tx: Transaction, cellar_id: str) -> dict[str, Any]:
+    highest = select(*(func.max(locations.c[axis]).label(axis) for axis in AXES))
+    return tx.execute(highest.where(locations.c.cellar_id == cellar_id)).one()._asdict()
+
+
+def _cellar(change: Change, place: Place) -> Row | None:
+    if place.cellar:
+        if known := lookup.by_id_or_name(change.tx, cellars, place.cellar):
+            return known
+        change.insert(cellars, name=place.cellar, key=names.key(place.cellar))
+        return lookup.by_id_or_name(change.tx, cellars, place.cellar)
+    if not (place.shelf or place.row or place.column):
+        return None
+    if len(only := change.tx.all(select(cellars).limit(2))) != 1:
+        raise StewardError("VALIDATION_ERROR", "A shelf, row or column needs a cellar. Give its name.")
+    return only[0]

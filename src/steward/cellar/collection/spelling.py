@@ -1,0 +1,53 @@
+"""Forgiving typos: the collection's own words that a searched word may stand for."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from steward.cellar.collection.journal import NEWEST_FIRST
+from steward.cellar.knowledge import grapes, regions
+from steward.cellar.tables import changes, wines
+from steward.core.storage.database import Transaction
+
+MAX_KEPT = 32
+
+_LAST_CHANGE = NEWEST_FIRST.with_only_columns(changes.c.id).limit(1)
+# By owner and last change, so an entry is never out of date.
+_vocabularies: dict[tuple[str, str], str] = {}
+
+
+def corrections(tx: Transaction, words: Sequence[str]) -> dict[str, list[str]]:
+    """For each word that is nowhere in the collection, the nearest ones that are."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    vocabulary = _vocabulary(tx)
+    corrected = {}
+    for word in words:
+        # One digit off is another vintage, not a typo.
+        if len(word) < 4 or word.isdigit() or word in vocabulary or grapes.named(word) or regions.named(word):
+            continue
+        slips = 1 + (len(word) > 6)
+        if near := process.extract(word, vocabulary.split(), scorer=OSA.distance, score_cutoff=slips):
+            corrected[word] = [known for known, distance, _ in near if distance == near[0][1]]
+    return corrected
+
+
+def is_cached(tx: Transaction) -> bool:
+    """Whether `corrections` would answer without reading every wine."""
+    return _state(tx) in _vocabularies
+
+
+def _vocabulary(tx: Transaction) -> str:
+    state = _state(tx)
+    if (vocabulary := _vocabularies.get(state)) is None:
+        words = set(" ".join(tx.scalars(select(wines.c.search_words))).split())
+        vocabulary = " ".join(sorted(word for word in words if not word.isdigit()))
+        if len(_vocabularies) >= MAX_KEPT:
+            _vocabularies.clear()
+        _vocabularies[state] = vocabulary
+    return vocabulary
+
+
+def _state(tx: Transaction) -> tuple[str, str]:
+    return tx.owner, tx.scalar(_LAST_CHANGE)

@@ -1,0 +1,161 @@
+"""The ledger of bottles in and out, and what the bottles that are left cost."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from sqlalchemy import bindparam, func, select
+
+from steward.cellar.amounts import money_text
+from steward.cellar.collection import places
+from steward.cellar.collection.derived import SIGNED_QUANTITY
+from steward.cellar.collection.journal import Change, find
+from steward.cellar.fields import today
+from steward.cellar.results import TYPED, Location, Source, label
+from steward.cellar.tables import movements, wines
+from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
+from steward.core.text import counted
+
+Reason = Literal["purchase", "gift", "drunk", "sold", "broken", "correction"]
+
+HISTORY = "history"
+"""The reason of an imported bottle that came and went before the ledger began."""
+ODD_PRICE_FACTOR = 50
+
+_NEWEST_FIRST = (movements.c.movement_date.desc(), movements.c.created_at.desc())
+_PURCHASES = select(movements).where(movements.c.movement_type == "in", movements.c.reason != HISTORY)
+_BALANCE = select(func.sum(SIGNED_QUANTITY)).where(movements.c.wine_id == bindparam("wine"))
+_PRICED = select(func.count()).where(wines.c.currency == bindparam("currency"), wines.c.price > 0)
+_CHEAPER = _PRICED.where(wines.c.price <= bindparam("price"))
+
+
+class Lot(NamedTuple):
+    """Bottles in stock that came in together."""
+
+    quantity: int
+    price: Decimal | None
+    currency: str | None
+    bought: date | None
+
+
+def book_in(
+    change: Change,
+    wine_id: str,
+    quantity: int,
+    price: Decimal | None,
+    currency: str,
+    *,
+    reason: str = "purchase",
+    day: date | None = None,
+    notes: str | None = None,
+    source: Source = TYPED,
+) -> None:
+    """The wine's own `price` is the one that was entered last."""
+    paid = {} if price is None else {"price": price, "currency": currency}
+    _book(change, wine_id, "in", quantity, reason, day, notes=notes, **paid)
+    if paid and reason != HISTORY and (wine := find(change.tx, wines, wine_id)):
+        change.update(wines, wine_id, **paid, sources=wine.sources | {"price": source.model_dump()})
+
+
+def book_out(
+    change: Change,
+    wine: Row,
+    quantity: int,
+    *,
+    reason: str = "drunk",
+    day: date | None = None,
+    notes: str | None = None,
+    location_id: str | None = None,
+) -> list[Location]:
+    """Returns the places that the bottles are to be taken from."""
+    if quantity > (held := balance(change.tx, wine.id)):
+        raise StewardError(
+            "CONFLICT",
+            f"{label(wine)} has {counted(held, 'bottle')} in stock, so {quantity} cannot go out. "
+            "If that count is wrong, book the missing bottles in first.",
+        )
+    _book(change, wine.id, "out", quantity, reason, day, notes=notes)
+    return places.free(change, wine, quantity, location_id)
+
+
+def book_consumed(
+    change: Change, wine_id: str, lot: Lot, day: date | None, reason: str, notes: str | None
+) -> None:
+    """Book bottles that left before the ledger knew of them. Stock and places stay as they are."""
+    _book(
+        change,
+        wine_id,
+        "in",
+        lot.quantity,
+        HISTORY,
+        lot.bought or day,
+        price=lot.price,
+        currency=lot.currency,
+    )
+    _book(change, wine_id, "out", lot.quantity, reason, day, notes=notes)
+
+
+def balance(tx: Transaction, wine_id: str) -> int:
+    return int(tx.scalar(_BALANCE, {"wine": wine_id}) or 0)
+
+
+def reprice(change: Change, wine_id: str, price: Decimal | None, currency: str) -> None:
+    """Correct the last priced purchase, and price those that have none. None forgets every price."""
+    purchases = change.tx.all(
+        _PURCHASES.where(movements.c.wine_id == wine_id).order_by(movements.c.created_at)
+    )
+    priced = [each.id for each in purchases if each.price is not None]
+    for each in purchases:
+        if price is None:
+            change.update(movements, each.id, price=None, currency=None)
+        elif each.id not in priced[:-1]:
+            change.update(movements, each.id, price=price, currency=currency)
+
+
+def lots(tx: Transaction, held: Sequence[Row]) -> dict[str, list[Lot]]:
+    """The purchases that each wine's stock is left from, newest first: the oldest bottles go first."""
+    left = {wine.id: wine.quantity for wine in held}
+    found: dict[str, list[Lot]] = defaultdict(list)
+    for purchase in tx.all(_PURCHASES.order_by(*_NEWEST_FIRST)):
+        if quantity := min(purchase.quantity, left.get(purchase.wine_id, 0)):
+            left[purchase.wine_id] -= quantity
+            found[purchase.wine_id].append(
+                Lot(quantity, purchase.price, purchase.currency, purchase.movement_date)
+            )
+    return found
+
+
+def price_warnings(tx: Transaction, price: Decimal | None, currency: str) -> list[str]:
+    """A misread decimal mark makes a price 100 times too high, so one far above the median is pointed out."""
+    if not price:
+        return []
+    cheaper = tx.scalar(_CHEAPER, {"currency": currency, "price": price / ODD_PRICE_FACTOR})
+    # The wine itself is among the priced ones.
+    if not cheaper or 2 * cheaper < tx.scalar(_PRICED, {"currency": currency}) - 1:
+        return []
+    return [odd_price(price, currency)]
+
+
+def odd_price(price: Decimal, currency: str) -> str:
+    return f"{money_text(price, currency)} is {ODD_PRICE_FACTOR} times the median price or more. Check it."
+
+
+def _book(
+    change: Change,
+    wine_id: str,
+    direction: str,
+    quantity: int,
+    reason: str,
+    day: date | None,
+    **details: object,
+) -> None:
+    entry = {
+        "movement_type": direction,
+        "quantity": quantity,
+        "reason": reason,
+        "movement_date": day or today(),
+    }
+    change.insert(movements, wine_id=wine_id, **entry, **details)

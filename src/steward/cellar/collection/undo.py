@@ -1,0 +1,150 @@
+"""Taking a change back, unless a later one builds on it."""
+
+import base64
+from collections.abc import Mapping
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+import sqlalchemy as sa
+
+from steward.cellar.collection import places
+from steward.cellar.collection.journal import KEPT_FOR, NEWEST_FIRST, Change, Step, find
+from steward.cellar.tables import WINE_PARTS, Amount, cellars, changes, locations, wineries, wines
+from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.ownership import Moment, metadata
+
+MAX_LATER_NAMED = 3
+
+_REFERENCES = {
+    table: sa.union_all(
+        *(sa.select(column).where(column == sa.bindparam("row_id")) for column in columns)
+    ).limit(1)
+    for table, columns in {
+        wines: [part.c.wine_id for part in WINE_PARTS],
+        wineries: [wines.c.winery_id],
+        cellars: [locations.c.cellar_id],
+    }.items()
+}
+_DECODERS: dict[type, Any] = {
+    Amount: Decimal,
+    Moment: datetime.fromisoformat,
+    sa.Date: date.fromisoformat,
+    sa.LargeBinary: base64.urlsafe_b64decode,
+}
+
+
+def target(tx: Transaction, change_id: str | None) -> Row:
+    """That change, or else the last one that still stands."""
+    standing = NEWEST_FIRST.where(~changes.c.undone, changes.c.undoes.is_(None)).limit(1)
+    found = find(tx, changes, change_id) if change_id else tx.first(standing)
+    if found is None:
+        raise StewardError(
+            "NOT_FOUND",
+            f"There is no such change to undo. list_changes shows those of the last {KEPT_FOR.days} days.",
+        )
+    if found.undone:
+        raise StewardError("CONFLICT", f"That change was undone already: {found.summary}")
+    return found
+
+
+def undo(tx: Transaction, past: Row) -> str | None:
+    """Returns the id of the undoing, which is a change too."""
+    steps = [Step(*step) for step in past.steps]
+    try:
+        with tx.savepoint():
+            change = Change(tx)
+            concerns_wines = any(step.wine_id for step in steps)
+            for step in reversed(steps):
+                _reverse(change, step, concerns_wines)
+            places.check_all(tx)
+            change_id = change.finish(f"Undid: {past.summary}", undoes=past.id)
+    except (StewardError, sa.exc.IntegrityError) as error:
+        cause = (
+            error.message
+            if isinstance(error, StewardError)
+            else "It needs a name or a record that has changed."
+        )
+        raise StewardError("CONFLICT", f"That cannot be undone. {cause} {_later_changes(tx, past)}") from None
+    _toggle(tx, past)
+    return change_id
+
+
+def _reverse(change: Change, step: Step, concerns_wines: bool) -> None:
+    table = metadata.tables[step.table]
+    before = _decoded(table, step.before or {})
+    if step.after is None:
+        change.insert(table, **before)
+        return
+    # A winery or a cellar that was made along with a wine stays for the others that have come to use it.
+    in_use = step.before is None and _is_referred_to(change.tx, table, step.id)
+    if in_use and concerns_wines and table is not wines:
+        return
+    row = find(change.tx, table, step.id)
+    after = _decoded(table, step.after)
+    if in_use or row is None or _was_altered(table, row, after):
+        raise StewardError("CONFLICT", "A later change builds on it.")
+    if step.before is None:
+        change.delete(table, step.id)
+        return
+    if "sources" in before:
+        before["sources"] = _restored_sources(row.sources, before["sources"], after["sources"])
+    change.update(table, step.id, **before)
+
+
+def _was_altered(table: sa.Table, row: Row, left_as: Mapping[str, Any]) -> bool:
+    compared = (
+        name for name in left_as.keys() - {"updated_at", "sources"} if not table.c[name].info.get("derived")
+    )
+    return any(row._mapping[name] != left_as[name] for name in compared)
+
+
+def _restored_sources(
+    now: Mapping[str, Any], before: Mapping[str, Any], after: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Field by field, so that later edits of other fields keep theirs."""
+    altered = {field for field in {*before, *after} if before.get(field) != after.get(field)}
+    if any(now.get(field) != after.get(field) for field in altered):
+        raise StewardError("CONFLICT", "A later change builds on it.")
+    restored = {**now, **{field: before.get(field) for field in altered}}
+    return {field: origin for field, origin in restored.items() if origin}
+
+
+def _is_referred_to(tx: Transaction, table: sa.Table, row_id: str) -> bool:
+    return table in _REFERENCES and tx.first(_REFERENCES[table], {"row_id": row_id}) is not None
+
+
+def _decoded(table: sa.Table, values: Mapping[str, Any]) -> dict[str, Any]:
+    decoders = {name: _DECODERS.get(type(table.c[name].type)) for name in values}
+    return {
+        name: decode(value) if value is not None and (decode := decoders[name]) else value
+        for name, value in values.items()
+    }
+
+
+def _toggle(tx: Transaction, past: Row | None) -> None:
+    """Undoing an undo puts the first change back in force."""
+    while past:
+        tx.execute(changes.update().where(changes.c.id == past.id).values(undone=not past.undone))
+        past = past.undoes and find(tx, changes, past.undoes)
+
+
+def _later_changes(tx: Transaction, past: Row) -> str:
+    mine = _subjects(past)
+    later = tx.all(NEWEST_FIRST.where(changes.c.created_at > past.created_at, ~changes.c.undone))
+    related = [each for each in later if not each.undoes and mine & _subjects(each)][:MAX_LATER_NAMED]
+    listed = "; ".join(f"{each.summary} (change_id {each.id})" for each in related)
+    return (
+        f"Undo these first, in this order: {listed}" if related else "Correct it with a new change instead."
+    )
+
+
+def _subjects(past: Row) -> set[str]:
+    subjects = set()
+    for step in (Step(*each) for each in past.steps):
+        values = step.after or step.before or {}
+        subjects |= {step.id, step.wine_id, *(values.get(name) for name in ("cellar_id", "identity", "key"))}
+        if step.table == wines.name and step.before is None:
+            subjects.add(values.get("winery_id"))
+    return {subject for subject in subjects if subject}

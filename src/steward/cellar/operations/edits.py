@@ -1,0 +1,118 @@
+"""Editing, merging and deleting wines, and noting tastings."""
+
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import Field
+
+from steward.cellar.collection import lookup, records
+from steward.cellar.collection.journal import Change
+from steward.cellar.fields import Day, Prose, Rating, WineFields, WineId, today
+from steward.cellar.operations.purchases import EditedWine, warnings_about
+from steward.cellar.results import Changed, Tasting, WineSummary, label, wine_fields
+from steward.cellar.tables import tastings
+from steward.core.calls.call import Call
+from steward.core.calls.operation import SPREAD, Operation
+from steward.core.errors import StewardError
+
+Clearable = Literal[
+    "winery", "vintage", "wine_type", "grapes", "region", "country", "price", "estimated_value",
+    "drink_window_start", "drink_window_end", "bottle_size", "food_pairings", "photo_url", "notes",
+]  # fmt: skip
+_CLEARED_WITH = {"winery_id": "winery", "bottle_size_ml": "bottle_size"}
+
+
+class Removed(Changed):
+    deleted: WineSummary
+
+
+class Noted(Changed, Tasting):
+    wine: WineSummary
+
+
+def update_wine(
+    call: Call,
+    id: WineId,
+    fields: Annotated[WineFields, SPREAD],
+    clear: Annotated[list[Clearable], Field(description="Fields to empty.")] = [],  # noqa: B006
+) -> EditedWine:
+    """Correct a wine. A new price corrects its last purchase. For the quantity, use add_stock_movement."""
+    wine = lookup.wine(call.tx, id)
+    cleared = {*clear, *_nulled(fields)}
+    if not cleared and not fields.stated():
+        raise StewardError(
+            "VALIDATION_ERROR", "There is nothing to change. Give a field, or name one in clear."
+        )
+    change = Change(call.tx)
+    records.edit(change, wine, fields.stated(), cleared)
+    change_id = change.finish(f"Edited {label(wine)}.")
+    return EditedWine(
+        **wine_fields(lookup.wine(call.tx, wine.id)),
+        change_id=change_id,
+        warnings=warnings_about(call.tx, fields, wine.currency),
+    )
+
+
+def delete_wine(call: Call, id: WineId) -> Removed:
+    """Delete a wine with its notes and history. For bottles that were drunk, use add_stock_movement."""
+    wine = lookup.wine(call.tx, id)
+    change = Change(call.tx)
+    records.delete(change, wine.id)
+    return Removed(
+        change_id=change.finish(f"Deleted {label(wine)}."), deleted=WineSummary(**wine_fields(wine))
+    )
+
+
+def merge_wines(
+    call: Call, id: WineId, into: Annotated[str, Field(max_length=500, description="The wine to keep.")]
+) -> EditedWine:
+    """Merge a duplicate's bottles, notes and places into another wine, once the user agrees."""
+    duplicate, kept = lookup.wine(call.tx, id), lookup.wine(call.tx, into)
+    change = Change(call.tx)
+    records.merge(change, duplicate, kept)
+    change_id = change.finish(f"Merged {label(duplicate)} into {label(kept)}.")
+    differing = [
+        name
+        for name in ("vintage", "bottle_size_ml")
+        if getattr(duplicate, name) not in (None, getattr(kept, name))
+    ]
+    warnings = [f"The two differed in {name}; that of the kept wine stands." for name in differing]
+    return EditedWine(**wine_fields(lookup.wine(call.tx, kept.id)), change_id=change_id, warnings=warnings)
+
+
+def add_tasting_note(
+    call: Call,
+    id: WineId,
+    rating: Annotated[Rating | None, Field(description="Stars; fractions are kept.")] = None,
+    notes: Annotated[Prose | None, Field(description="The user's words.")] = None,
+    tasted_at: Annotated[Day | None, Field(description="Default: today.")] = None,
+) -> Noted:
+    """Record a rating, notes or both. It takes no bottle out of stock."""
+    if rating is None and not notes:
+        raise StewardError("VALIDATION_ERROR", "Give a rating from 1 to 5, notes, or both.")
+    wine = lookup.wine(call.tx, id)
+    change = Change(call.tx)
+    tasting: dict[str, Any] = {"rating": rating, "notes": notes or None, "tasted_at": tasted_at or today()}
+    note_id = change.insert(tastings, wine_id=wine.id, **tasting)
+    change_id = change.finish(f"Noted a tasting of {label(wine)}.")
+    return Noted(
+        id=note_id,
+        **tasting,
+        change_id=change_id,
+        wine=WineSummary(**wine_fields(lookup.wine(call.tx, wine.id))),
+    )
+
+
+def _nulled(fields: WineFields) -> set[str]:
+    """A null clears its field, unless the name is null too: some clients send one for all they leave out."""
+    nulls = {name for name in fields.model_fields_set if getattr(fields, name) in (None, "", [])}
+    named = {_CLEARED_WITH.get(name, name) for name in nulls} & set(get_args(Clearable))
+    kept = {_CLEARED_WITH.get(name, name) for name in fields.stated()}
+    return set() if "name" in nulls else named - kept
+
+
+OPERATIONS = [
+    Operation(update_wine, "changes", "Edit a wine", idempotent=True),
+    Operation(delete_wine, "changes", "Delete a wine", replayable=True),
+    Operation(merge_wines, "changes", "Merge two wines", replayable=True),
+    Operation(add_tasting_note, "adds", "Note a tasting", replayable=True),
+]

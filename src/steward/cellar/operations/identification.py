@@ -1,0 +1,201 @@
+"""Identifying a wine from a sentence or a label."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from anyio import to_thread
+from pydantic import Field
+from sqlalchemy import select
+
+from steward.cellar import amounts
+from steward.cellar.collection import lookup, matching, photos, records
+from steward.cellar.collection.journal import Change
+from steward.cellar.fields import Confidence, Count, Grapes, Name, NewWine, Priced, Vintage, WineId, WineType
+from steward.cellar.knowledge import inference
+from steward.cellar.operations.purchases import AddedWine, finish_purchase
+from steward.cellar.parsing import descriptions, labels
+from steward.cellar.results import TYPED, Money, Source, WineSummary, label, wine_fields
+from steward.cellar.tables import wineries
+from steward.core.ai import language_model, ocr
+from steward.core.calls.arguments import validate
+from steward.core.calls.call import Call
+from steward.core.calls.files import Upload
+from steward.core.calls.models import Input, Result
+from steward.core.calls.operation import SPREAD, Operation
+from steward.core.errors import StewardError
+from steward.core.storage.database import Transaction
+
+MAX_TEXT = 2000
+
+_READ_THE_LABEL = (
+    "Read the wine label in the picture. Give only what is printed on it, and null for the rest. "
+    "A founding date is no vintage. If it is no wine label, name is null."
+)
+
+
+class Label(Input):
+    """What a vision model reads on a label."""
+
+    name: Name | None = None
+    winery: Name | None = None
+    vintage: Vintage | None = None
+    bottle_size_ml: int | None = Field(None, gt=0, le=amounts.MAX_BOTTLE_ML)
+    wine_type: WineType | None = None
+    grapes: Grapes | None = None
+    region: Name | None = None
+    country: Name | None = None
+    confidence: Confidence = "medium"
+
+
+class Match(WineSummary):
+    score: float
+
+
+class Identified(Result):
+    name: str | None = None
+    winery: str | None = None
+    vintage: int | None = None
+    non_vintage: bool | None = None
+    quantity: int | None = None
+    price: Money | None = None
+    currency: str | None = None
+    bottle_size_ml: int | None = None
+    wine_type: str | None = None
+    grapes: list[str] | None = None
+    region: str | None = None
+    country: str | None = None
+    drink_window_start: int | None = None
+    drink_window_end: int | None = None
+    confidence: Confidence
+    matches: list[Match]
+    sources: dict[str, Source]
+    assumptions: list[str]
+
+
+class IdentifiedLabel(Identified):
+    label_text: str
+    wine: AddedWine | None = None
+    change_id: str | None = None
+
+
+def identify_wine_from_description(
+    call: Call,
+    description: Annotated[
+        str, Field(min_length=1, max_length=MAX_TEXT, description="In English, German or French.")
+    ],
+) -> Identified:
+    """Read a sentence about one wine into fields (price is per bottle), and find it in the collection. Saves
+    nothing. Fields whose source is `rule` are guesses: leave those out of add_wine, and use enrich_wine."""
+    stated = descriptions.read(description, _winery_names(call.tx))
+    text = " ".join(filter(None, (stated.get("winery"), stated.get("name"))))
+    return Identified(**_identified(call.tx, stated, TYPED, text))
+
+
+async def identify_wine_from_label(
+    call: Call,
+    paid: Annotated[Priced, SPREAD],
+    file: Annotated[Upload | None, Field(description="A photo.")] = None,
+    label_text: Annotated[
+        str | None, Field(max_length=MAX_TEXT, description="Or its lines, as you read them.")
+    ] = None,
+    create: Annotated[bool, Field(description="Add the wine, with the photo.")] = False,
+    quantity: Annotated[Count, Field(description="Bottles to add.")] = 1,
+    id: Annotated[WineId | None, Field(description="Or keep the photo for this wine.")] = None,
+) -> IdentifiedLabel:
+    """Read a label and find it in the collection. If you can see the photo, send label_text. Look at
+    `matches` before you create."""
+    if not (file or (label_text or "").strip()) or (id and (create or not file)):
+        raise StewardError(
+            "VALIDATION_ERROR", "Give a photo or label_text. id takes a photo, and excludes create."
+        )
+    jpeg = await to_thread.run_sync(photos.prepared, file.content) if file else None
+    stated, origin, text = await _read_label(call, jpeg, label_text)
+    found = IdentifiedLabel(**await call.read(_identified, stated, origin, text), label_text=text)
+
+    def save(tx: Transaction) -> IdentifiedLabel:
+        change = Change(tx)
+        if id and jpeg:
+            photos.keep(change, (wine := lookup.wine(tx, id)).id, jpeg)
+            return found.model_copy(update={"change_id": change.finish(f"Kept a photo of {label(wine)}.")})
+        new = _as_new_wine(found, quantity, paid)
+        wine_id, restocked = records.buy(
+            change, new, call.settings.currency, found.sources | {"bottle_size": origin}
+        )
+        if jpeg:
+            photos.keep(change, wine_id, jpeg)
+        added = finish_purchase(call.within(tx), change, new, wine_id, restocked)
+        return found.model_copy(update={"wine": added, "change_id": added.change_id})
+
+    return await call.commit(save) if create or id else found
+
+
+async def _read_label(call: Call, jpeg: bytes | None, text: str | None) -> tuple[dict[str, Any], Source, str]:
+    """The label's fields, who read them, and its text."""
+    if jpeg and not text and (model := language_model.configured(call.settings)):
+        seen = (await model.fill(Label, _READ_THE_LABEL, "The picture.", image=jpeg)).value
+        text = " ".join(str(part) for part in (seen.winery, seen.name, seen.region, seen.vintage) if part)
+        return (
+            seen.model_dump(exclude={"confidence"}),
+            Source(source="model", confidence=seen.confidence, model=model.name),
+            text,
+        )
+    origin = Source(source="label", confidence="medium" if text else "low")
+    if jpeg and not text:
+        try:
+            text = "\n".join(line.text for line in await to_thread.run_sync(ocr.read_lines, jpeg))[:MAX_TEXT]
+        except StewardError as error:
+            raise StewardError(
+                error.code, f"Read the label yourself and send label_text. {error.message}"
+            ) from None
+    lines = (text or "").splitlines()
+    if len(lines) == 1:
+        lines = lines[0].replace(" / ", ",").replace("|", ",").replace(", ", "\n").splitlines()
+    return await call.read(lambda tx: labels.read(lines, _winery_names(tx))), origin, text or ""
+
+
+def _identified(tx: Transaction, stated: Mapping[str, Any], origin: Source, text: str) -> dict[str, Any]:
+    """What was stated, with what the tables add to it and the wines that it may be."""
+    known = {
+        field: value for field, value in stated.items() if value not in (None, []) and field != "assumptions"
+    }
+    sources = dict.fromkeys(known.keys() - {"currency", "non_vintage", "quantity"}, origin)
+    guesses = inference.infer(known) if "name" in known else {}
+    for field, guess in guesses.items():
+        if guess.confidence != "low" and records.window_holds(known, {field: guess.value}):
+            known[field], sources[field] = guess.value, Source(source="rule", confidence=guess.confidence)
+    matches = [
+        Match(**wine_fields(wine), score=score)
+        for wine, score in matching.best(tx, text, known.get("vintage"))
+    ]
+    assumptions = (
+        list(stated.get("assumptions", [])) if "name" in known else ["No wine was recognised in it."]
+    )
+    is_placed = bool(descriptions.wine_signs(text)) or any(match.score >= 0.9 for match in matches)
+    is_dated = bool(known.get("vintage") or known.get("non_vintage"))
+    own = ("low", "medium", "high")[is_placed + is_dated if "name" in known else 0]
+    confidence = "low" if own == "low" else origin.confidence or own
+    return known | {
+        "confidence": confidence,
+        "matches": matches,
+        "sources": dict(sorted(sources.items())),
+        "assumptions": assumptions,
+    }
+
+
+def _as_new_wine(found: Identified, quantity: int, paid: Priced) -> NewWine:
+    if not found.name:
+        raise StewardError(
+            "VALIDATION_ERROR", "No name could be read on that label. Send label_text, or use add_wine."
+        )
+    fields = found.model_dump(include=set(NewWine.model_fields), exclude_none=True)
+    return validate(NewWine, fields | paid.model_dump() | {"quantity": quantity})
+
+
+def _winery_names(tx: Transaction) -> list[str]:
+    return list(tx.scalars(select(wineries.c.name)))
+
+
+OPERATIONS = [
+    Operation(identify_wine_from_description, "reads", "Read a sentence about a wine"),
+    Operation(identify_wine_from_label, "adds", "Read a label", open_world=True, replayable=True),
+]

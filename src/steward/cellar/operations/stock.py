@@ -1,0 +1,163 @@
+"""Bottles in and out, and their places."""
+
+from collections import Counter
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from steward.cellar.collection import lookup, places, stock
+from steward.cellar.collection.journal import Change
+from steward.cellar.collection.places import Place
+from steward.cellar.fields import Count, Day, Name, Priced, Prose, WineId
+from steward.cellar.results import Changed, Location, WineSummary, label, wine_fields
+from steward.core.calls.call import Call
+from steward.core.calls.operation import SPREAD, Operation
+from steward.core.errors import StewardError
+from steward.core.storage.database import Row
+from steward.core.text import counted
+
+MAX_PLACEMENTS = 1000
+
+
+class Placement(Place):
+    id: WineId
+    quantity: Count | None = Field(None, description="Default: 1 for a slot, else all there are.")
+    from_location_id: Name | None = Field(None, description="Move them from here.")
+
+
+class OptionalPlacement(Placement):
+    id: WineId | None = Field(None, description="The wine's id or name.")  # type: ignore[assignment]
+
+
+class Moved(Changed, WineSummary):
+    """The wine, with the `quantity` that it now has."""
+
+    taken_from: list[Location]
+    message: str
+    warnings: list[str]
+
+
+class Placed(Changed):
+    bottles: int
+    wine_locations: list[Location]
+    """All places of the wine, if there was only one."""
+
+
+def add_stock_movement(
+    call: Call,
+    id: WineId,
+    movement_type: Annotated[Literal["in", "out"], Field(description="The direction.")],
+    paid: Annotated[Priced, SPREAD],
+    quantity: Annotated[Count, Field(description="Bottles.")] = 1,
+    reason: Annotated[stock.Reason | None, Field(description="Default: purchase, or drunk.")] = None,
+    movement_date: Annotated[Day | None, Field(description="Default: today.")] = None,
+    notes: Annotated[Prose | None, Field(description="The occasion or the shop.")] = None,
+    location_id: Annotated[Name | None, Field(description="For out: the place to take from.")] = None,
+) -> Moved:
+    """Book bottles in or out. Out frees their place and says where to find them."""
+    wine, change = lookup.wine(call.tx, id), Change(call.tx)
+    currency = paid.currency or call.settings.currency
+    if movement_type == "in":
+        _refuse_for("in", location_id=location_id, reason=reason in ("drunk", "sold", "broken") or None)
+        taken = []
+        stock.book_in(
+            change,
+            wine.id,
+            quantity,
+            paid.price,
+            currency,
+            reason=reason or "purchase",
+            day=movement_date,
+            notes=notes,
+        )
+    else:
+        _refuse_for("out", price=paid.price, reason=reason == "purchase" or None)
+        taken = stock.book_out(
+            change,
+            wine,
+            quantity,
+            reason=reason or "drunk",
+            day=movement_date,
+            notes=notes,
+            location_id=location_id,
+        )
+    summary = f"Booked {counted(quantity, 'bottle')} of {label(wine)} {movement_type}."
+    change_id = change.finish(summary)
+    wine = lookup.wine(call.tx, wine.id)
+    directions = "".join(f" Take {each.quantity} from {each.place}." for each in taken)
+    return Moved(
+        **wine_fields(wine),
+        change_id=change_id,
+        taken_from=taken,
+        message=f"{summary}{directions} {wine.quantity} in stock.",
+        warnings=stock.price_warnings(call.tx, paid.price, currency),
+    )
+
+
+def update_wine_location(
+    call: Call,
+    one: Annotated[OptionalPlacement, SPREAD],
+    placements: Annotated[
+        list[Placement], Field(max_length=MAX_PLACEMENTS, description="Or a whole rack at once.")
+    ] = [],  # noqa: B006
+) -> Placed:
+    """Give unplaced bottles a place, or move placed ones: from_location_id (see get_wine) with no new place
+    takes them off the rack. A slot (shelf, row and column) holds one wine."""
+    if bool(placements) == bool(one.id) or (placements and one.is_given):
+        raise StewardError("VALIDATION_ERROR", "Give either id and a place, or placements.")
+    change = Change(call.tx)
+    moves = [(lookup.wine(call.tx, each.id), each) for each in placements or [one]]
+    # All are lifted before any is put down, so that two wines can swap slots.
+    in_hand: Counter[str] = Counter()
+    counts = [_lift(change, wine, each, in_hand) for wine, each in moves]
+    for (wine, each), count in zip(moves, counts, strict=True):
+        if each.is_given:
+            places.put(change, wine.id, each, count)
+    first = moves[0][0]
+    is_one_wine = all(wine.id == first.id for wine, _ in moves)
+    change_id = change.finish(
+        f"Moved {counted(sum(counts), 'bottle')}{f' of {label(first)}' if is_one_wine else ''}."
+    )
+    return Placed(
+        change_id=change_id,
+        bottles=sum(counts),
+        wine_locations=places.of_wine(call.tx, first.id) if is_one_wine else [],
+    )
+
+
+def _refuse_for(direction: str, **unfitting: object) -> None:
+    for name, value in unfitting.items():
+        if value is not None:
+            raise StewardError(
+                "VALIDATION_ERROR", f"That {name} does not go with {direction!r}. Leave it out."
+            )
+
+
+def _lift(change: Change, wine: Row, placement: Placement, in_hand: Counter[str]) -> int:
+    """Take up the bottles that a placement is about, and return how many they are."""
+    wanted = placement.quantity or (1 if placement.is_slot else None)
+    if placement.from_location_id:
+        wanted = wanted or places.at(change.tx, wine, placement.from_location_id, 1).quantity
+        places.free(change, wine, wanted, placement.from_location_id)
+    elif not placement.is_given:
+        raise StewardError(
+            "VALIDATION_ERROR", "Give a place: a cellar, with shelf, row and column, or a bin."
+        )
+    else:
+        held = places.of_wine(change.tx, wine.id)
+        unplaced = wine.quantity - sum(each.quantity for each in held) - in_hand[wine.id]
+        if (wanted := wanted or unplaced or 1) > unplaced:
+            raise StewardError(
+                "CONFLICT",
+                f"{label(wine)} has {counted(unplaced, 'bottle')} left to place, "
+                f"of {wine.quantity} in stock. "
+                f"To move a placed one, give from_location_id. {places.offered(held)}",
+            )
+    in_hand[wine.id] += wanted if placement.is_given else 0
+    return wanted
+
+
+OPERATIONS = [
+    Operation(add_stock_movement, "adds", "Book bottles in or out", replayable=True),
+    Operation(update_wine_location, "changes", "Place or move bottles", replayable=True),
+]

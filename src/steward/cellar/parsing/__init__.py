@@ -1,0 +1,1 @@
+"""Parsing a sentence or a label into the fields of a wine."""

@@ -1,0 +1,87 @@
+"""The price in a sentence, and what it is the price of."""
+
+import re
+from decimal import Decimal
+
+from steward.cellar import amounts
+from steward.cellar.parsing.bottles import BOTTLES, CASES
+from steward.cellar.parsing.sentence import TAKEN, Sentence
+from steward.cellar.parsing.years import YEAR
+
+_NUMBER = r"(?:\d{1,3}(?:[' ]\d{3})+|\d+(?:[.,]\d{3})*)(?:[.,]\d{1,2})?(?!\d)"
+_NO_CENTS = r"[.,][-–—]{1,2}"
+_SIGN = (
+    r"chf|eur|usd|gbp|s?frs?\.?|(?:us|hk|au?|ca?|nz|r)?\$|[€£¥]|"
+    rf"(?-i:{amounts.CURRENCY_CODES.replace(' ', '|')})"
+)
+_MONEY_WORD = r"franken|francs|stutz|euros?|dollars?|bucks|pounds?|quid|pfund|yen"
+_COST = r"for|at|@|à|a|zu|für|pour|je|price|preis|prix|paid|costs?|costing|kostete?n?|payée?s?"
+_EACH = (
+    rf"each|apiece|ea\.?|(?:a|per|pro|je|die|das|la|par) (?:{BOTTLES}|magnum|pièce)|pièce|chacune?|"
+    rf"l'unité|/ ?(?:{BOTTLES})"
+)
+_IN_ALL = (
+    r"(?:in |au )?total|altogether|in all|all together|(?:for )?the lot|for (?:all|both)|insgesamt|"
+    r"zusammen|gesamt|en tout|(?:pour )?le (?:tout|lot)"
+)
+_PER_CASE = rf"(?:for the|für die|für den|pour l[ea]|per|a|pro|die|der|l[ea]|par) (?:{CASES})"
+
+
+def take_price(sentence: Sentence) -> tuple[Decimal | None, str | None, str | None]:
+    """The amount, its currency, and what it is for: each, case, all, or None if that is left open."""
+    lead, amount = rf"(?:(?P<lead>{_COST}):? ?)?", rf"(?P<amount>{_NUMBER})(?:{_NO_CENTS})?"
+    found = (
+        sentence.take(rf"{lead}{amount} ?(?P<sign>{_SIGN}|{_MONEY_WORD})", only_if=_is_no_vintage)
+        or sentence.take(rf"{lead}(?P<sign>{_SIGN}) ?{amount}")
+        or sentence.take(rf"{lead}(?P<amount>{_NUMBER}){_NO_CENTS}(?P<sign>)")
+        or sentence.take(rf"{lead}{amount}(?P<sign>)(?= ?(?:{_EACH})(?!\w))", only_if=_is_no_vintage)
+        or sentence.take(
+            rf"(?P<lead>{_COST}):? ?{amount}(?P<sign>)(?! ?(?:%|[x×]|[mcd]?l\b|{BOTTLES}|people|years?))",
+            only_if=_is_bare_price,
+        )
+    )
+    if not found:
+        return None, None, None
+    value: Decimal | None
+    try:
+        value = amounts.number(found["amount"])
+    except amounts.AmbiguousNumberError:
+        value = Decimal(re.sub("[.,]", "", found["amount"]))
+        sentence.assumptions.append(f"{found['amount']} was read as {value}.")
+    except ValueError:
+        value = None
+    if value is None or value > amounts.MAX_PRICE:
+        sentence.assumptions.append(f"{found['amount']} could not be read as a price, and was left out.")
+        return None, None, None
+    if found["sign"] == "$":
+        sentence.assumptions.append("$ was read as US dollars.")
+    basis = _take_basis(sentence, (found["lead"] or "").lower())
+    return value, amounts.currency(found["sign"]) if found["sign"] else None, basis
+
+
+def _take_basis(sentence: Sentence, lead: str) -> str | None:
+    def is_about_the_price(found: re.Match[str]) -> bool:
+        """The words "a bottle" say what a price is for only right after it."""
+        before, after = found.string[: found.start()], found.string[found.end() :]
+        has_article = re.match(r"(?:a|die|der|das|l[ea]) ", found[0], re.IGNORECASE)
+        return not has_article or (before.rstrip(" ").endswith(TAKEN) and not after.startswith(" of "))
+
+    for basis, words in (("case", _PER_CASE), ("all", _IN_ALL), ("each", _EACH)):
+        if sentence.take(words, only_if=is_about_the_price):
+            return basis
+    if lead in ("at", "@", "à", "a", "zu", "je"):
+        return "each"
+    return "probably all" if lead in ("for", "für", "pour", "paid") else None
+
+
+def _is_no_vintage(found: re.Match[str]) -> bool:
+    """Not the year of "2010 CHF 200", nor that of "2019 Franken Silvaner"."""
+    is_followed_by_price = re.match(
+        rf"\.? ?{_NUMBER}(?! ?(?:{BOTTLES}|[x×]))", found.string[found.end() :], re.IGNORECASE
+    )
+    return bool(found["lead"]) or not (re.fullmatch(YEAR, found["amount"]) or is_followed_by_price)
+
+
+def _is_bare_price(found: re.Match[str]) -> bool:
+    lead = found["lead"].lower()
+    return lead in ("@", "price", "preis", "prix") or not (lead == "a" or re.fullmatch(YEAR, found["amount"]))

@@ -1,1 +1,0 @@
-"""Making out a wine from a sentence or a label."""

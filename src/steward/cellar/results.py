@@ -1,0 +1,135 @@
+"""Wines and their parts, as results show them."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from pydantic import PlainSerializer
+
+from steward.cellar import names
+from steward.cellar.fields import Confidence, today
+from steward.core.calls.models import Omissible, Result
+from steward.core.storage.database import Row
+
+Money = Annotated[Decimal, PlainSerializer(float, when_used="json")]
+Readiness = Literal["ready", "too_young", "past", "unknown"]
+
+FACTS = ("typed", "imported")
+
+
+class Source(Result):
+    """Where a field's value came from. All but `typed` and `imported` are guesses."""
+
+    source: Literal["typed", "imported", "label", "rule", "model", "assistant"]
+    confidence: Omissible[Confidence] = None
+    model: Omissible[str] = None
+
+
+TYPED = Source.model_construct(source="typed")
+IMPORTED = Source.model_construct(source="imported")
+
+
+class Changed(Result):
+    change_id: str | None
+    """None if nothing needed to change."""
+
+
+class Named(Result):
+    id: str
+    name: str
+
+
+class WineSummary(Result):
+    """Enough of a wine to choose it by."""
+
+    id: str
+    label: str
+    name: str
+    vintage: int | None
+    quantity: int
+    wine_type: str | None
+    drink_window_start: int | None
+    drink_window_end: int | None
+    ready: Readiness
+    rating: float | None
+    guessed: list[str]
+
+
+class ListedWine(WineSummary):
+    user_id: str
+    winery_id: str | None
+    winery: Named | None
+    non_vintage: bool
+    grapes: list[str]
+    region: str | None
+    country: str | None
+    price: Money | None
+    currency: str
+    estimated_value: Money | None
+    estimated_value_currency: str | None
+    bottle_size: str | None
+    bottle_size_ml: int | None
+    food_pairings: str | None
+    photo_url: str | None
+    created_at: datetime
+    updated_at: datetime
+
+
+class SourcedWine(ListedWine):
+    notes: str | None
+    sources: dict[str, Source]
+
+
+class Movement(Result):
+    id: str
+    movement_type: str
+    quantity: int
+    reason: str
+    price: Money | None
+    currency: str | None
+    movement_date: date
+    notes: str | None
+
+
+class Tasting(Result):
+    id: str
+    rating: float | None
+    notes: str | None
+    tasted_at: date
+
+
+class Location(Result):
+    id: str
+    place: str
+    quantity: int
+    cellar_id: str | None
+    cellar: str | None
+    shelf: int | None
+    row: int | None
+    column: int | None
+    bin: str | None
+
+
+def readiness(start: int | None, end: int | None) -> Readiness:
+    """Both ends are inclusive years, and a missing end is open."""
+    if start is None and end is None:
+        return "unknown"
+    year = today().year
+    return "too_young" if start and year < start else "past" if end and year > end else "ready"
+
+
+def wine_fields(wine: Row) -> dict[str, Any]:
+    """The fields of any view of a wine, from a row of `lookup.WINES`."""
+    fields = dict(zip(wine._fields, wine, strict=True))
+    fields["user_id"] = fields["owner_id"]
+    fields["label"] = names.label(fields)
+    fields["winery"] = fields["winery_id"] and {"id": fields["winery_id"], "name": fields["winery"]}
+    fields["ready"] = readiness(fields["drink_window_start"], fields["drink_window_end"])
+    fields["guessed"] = sorted(
+        name for name, origin in fields["sources"].items() if origin["source"] not in FACTS
+    )
+    return fields
+
+
+def label(wine: Row) -> str:
+    return names.label(wine._mapping)

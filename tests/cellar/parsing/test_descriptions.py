@@ -1,0 +1,142 @@
+"""Sentences, amounts and the wine tables."""
+
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from steward.cellar.parsing import descriptions, labels
+
+FIELDS = ("name", "vintage", "quantity", "price", "currency", "bottle_size_ml")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("I bought six 2019 Margaux at CHF 450", ("Margaux", 2019, 6, 450, "CHF", None)),
+        (
+            "Add 3 bottles of Tignanello 2018 to my cellar, €95 a bottle",
+            ("Tignanello", 2018, 3, 95, "EUR", None),
+        ),
+        ("a bottle of Barolo for 45 euros", ("Barolo", None, 1, 45, "EUR", None)),
+        (
+            "Picked up two magnums of Ridge Monte Bello 2015 for $1,200 total",
+            ("Ridge Monte Bello", 2015, 2, 600, "USD", 1500),
+        ),
+        ("2 cases of 6 Château Talbot 2016 at £330 per case", ("Château Talbot", 2016, 12, 55, "GBP", None)),
+        ("Penfolds 2018 Bin 28 x3 45.-", ("Penfolds Bin 28", 2018, 3, 45, None, None)),
+        ("Chinon Cabernet Franc 2020 25 CHF 6 bottles", ("Chinon Cabernet Franc", 2020, 6, 25, "CHF", None)),
+        ("Eine Kiste (6 Fl.) Heida 2022, total Fr. 174.–", ("Heida", 2022, 6, 29, "CHF", None)),
+        ("2 x 6 Château Talbot 2018 at 55", ("Château Talbot", 2018, 12, 55, None, None)),
+        ("2 x 12 Year Old Madeira", ("12 Year Old Madeira", None, 2, None, None, None)),
+        ("I bought 2 bottles of Único 2011 on 3 March 2024", ("Único", 2011, 2, None, None, None)),
+        ("Am 3.5.2024 sechs Flaschen Barolo gekauft", ("Barolo", None, 6, None, None, None)),
+        ("On May 3rd, 2024 I bought six Barolo", ("Barolo", None, 6, None, None, None)),
+        ("6 Barolo 2019 at €40 and 3 Chablis 2021 at €25", ("Barolo", 2019, 6, 40, "EUR", None)),
+        ("zwei Barolo und drei Chablis", ("Barolo", None, 2, None, None, None)),
+        ("6 Moët et Chandon Champagne 2015", ("Moët et Chandon Champagne", 2015, 6, None, None, None)),
+        ("Pomerol 2015, 3 bottles, goes in the Bordeaux rack", ("Pomerol", 2015, 3, None, None, None)),
+        ("2021 Franken Silvaner", ("Franken Silvaner", 2021, None, None, None, None)),
+        (
+            "a dozen Cloudy Bay Sauvignon Blanc '22 bought in March 2024",
+            ("Cloudy Bay Sauvignon Blanc", 2022, 12, None, None, None),
+        ),
+        (
+            "Ich habe gestern zwölf Flaschen 2021er Fläscher Pinot Noir für insgesamt 420 Franken gekauft",
+            ("Fläscher Pinot Noir", 2021, 12, 35, "CHF", None),
+        ),
+        (
+            "Eine 6er-Kiste Reichsrat von Buhl Riesling, Jahrgang 2022, je 14,50 €",
+            ("Reichsrat von Buhl Riesling", 2022, 6, Decimal("14.5"), "EUR", None),
+        ),
+        ("drei halbe Flaschen Amigne 2020 zu Fr. 19.–", ("Amigne", 2020, 3, 19, "CHF", 375)),
+        (
+            "J'ai reçu deux demi-bouteilles de Sauternes 2009 en cadeau",
+            ("Sauternes", 2009, 2, None, None, 375),
+        ),
+        ("un carton de six Morgon 2022 pour 1 020,00 €", ("Morgon", 2022, 6, 170, "EUR", None)),
+        ("une bouteille d'Yvorne 2023 7 dl à 24 francs", ("Yvorne", 2023, 1, 24, "CHF", 700)),
+        ("My brother gave me a 2005 Cheval Blanc", ("Cheval Blanc", 2005, 1, None, None, None)),
+        ("six Tignanello for 110 francs a bottle", ("Tignanello", None, 6, 110, "CHF", None)),
+        ("6 Fl. Dôle für Fr. 18.–", ("Dôle", None, 6, 18, "CHF", None)),
+        ("2 Magnumsflaschen Dôle, ſfr 40 pro Flasche", ("Dôle", None, 2, 40, "CHF", 1500)),
+        ("Moët Impérial Brut NV", ("Moët Impérial Brut", None, None, None, None, None)),
+        ("Graham's Vintage Port 1994, one bottle", ("Graham's Vintage Port", 1994, 1, None, None, None)),
+        ("two bottles of milk", (None, None, 2, None, None, None)),
+    ],
+)
+def test_a_sentence_gives_its_facts(sentence, expected):
+    found = descriptions.read(sentence)
+    assert tuple(found.get(field) for field in FIELDS) == expected
+
+
+def test_what_a_sentence_leaves_open_is_said():
+    assert "1.250.00 could not be read" in descriptions.read("Barolo CHF 1.250.00")["assumptions"][0]
+    assert descriptions.read("6 Barolo 2019 and 3 Chablis 2021")["assumptions"] == [
+        "Only the first wine was read. Left out: '3 Chablis 2021'."
+    ]
+    assert descriptions.read("a case of Musar 2012")["assumptions"] == [
+        "A case holds 6 or 12 bottles: ask which."
+    ]
+    assert descriptions.read("6 Barolo 2016 for CHF 300")["assumptions"] == [
+        "300 was taken as the price of all 6 bottles."
+    ]
+
+
+async def test_identifying_saves_nothing_marks_guesses_and_finds_matches(cellar):
+    known = await cellar.call("add_wine", name="Médinette", winery="Bovard", vintage=2020)
+    found = await cellar.call(
+        "identify_wine_from_description", description="Bovard Dézaley Médinette 2022, à boire 2025-2035"
+    )
+    expected = {
+        "winery": "Bovard",
+        "wine_type": "white",
+        "grapes": ["Chasselas"],
+        "region": "Dézaley",
+        "country": "Switzerland",
+        "drink_window_end": 2035,
+        "price": None,
+        "confidence": "high",
+    }
+    assert found.items() >= expected.items()
+    assert [found["sources"][field]["source"] for field in ("vintage", "grapes")] == ["typed", "rule"]
+    assert [match["id"] for match in found["matches"]] == [known["id"]]
+    assert len((await cellar.call("list_changes"))["changes"]) == 1
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "6",
+                "0",
+                "2019",
+                "CHF",
+                "x",
+                "à",
+                "of",
+                "case",
+                "Demi-Bouteilles",
+                "75cl",
+                "0l",
+                "1.250",
+                ",",
+                "'",
+                "ſix",
+                "for",
+                "each",
+                "Château",
+                "von",
+                "İ",
+                "²",
+            ]
+        )
+        | st.text(max_size=3),
+        max_size=9,
+    )
+)
+def test_no_text_crashes_the_readers(words):
+    assert descriptions.read(" ".join(words))["quantity"] != 0
+    assert labels.read(words)["vintage"] in (None, 2019)
