@@ -13,8 +13,8 @@ import httpx2
 from benchmarks import made_up
 from benchmarks.made_up import SHOPPING_LIST, STORE
 from benchmarks.servers import calling, echo_server, installation
-from steward.grocery.cache import Cache
 from steward.grocery.sql.guide import EXAMPLES
+from steward.grocery.store.cache import Cache
 from tests.grocery.stand_in import standing_in
 from tests.grocery.whole_store import slim_store
 from tests.support import needs

@@ -4,8 +4,8 @@ import itertools
 import json
 import random
 
-from steward.grocery.cache import Cache
 from steward.grocery.catalogue.saved_hits import load_hits
+from steward.grocery.store.cache import Cache
 from steward.study.documents.language import sentences
 from tests.grocery.whole_store import full_store
 from tests.support.needs import shared_data
@@ -74,10 +74,10 @@ def write_hits(path, count):
 
 
 def load_store(settings, hits):
-    shelf = Cache(settings).shelf(STORE)
-    shelf.folder.mkdir(parents=True, exist_ok=True)
+    snapshots = Cache(settings).snapshots(STORE)
+    snapshots.folder.mkdir(parents=True, exist_ok=True)
     with hits.open("rb") as lines:
-        load_hits(shelf, STORE, lines, lambda: None)
+        load_hits(snapshots, STORE, lines, lambda: None)
 
 
 def retrieval_rows(name):

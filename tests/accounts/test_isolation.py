@@ -15,7 +15,7 @@ from sqlalchemy import select
 
 from steward.apps import served
 from steward.core.storage.ownership import OwnedTable, metadata
-from steward.ping.choices import button_tokens
+from steward.ping.answers import button_tokens
 from steward.serving.pages.section import View
 from tests.ping.push import Browser
 from tests.support.browser import signed_in

@@ -12,7 +12,7 @@ import pytest
 from steward import demo
 from steward.cli import steward as root
 from steward.core.storage.database import Database
-from steward.ping import devices
+from steward.ping.storage import devices
 from steward.study.samples import HEART
 from tests.docs.references import contexts, example_of
 from tests.grocery.records import as_lines, small_store

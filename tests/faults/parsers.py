@@ -13,7 +13,7 @@ from steward.core.errors import StewardError
 from steward.grocery.catalogue.rows import Rows
 from steward.grocery.products import sizes
 from steward.grocery.products.hits import read_hit
-from steward.ping import choices
+from steward.ping import answers
 from steward.study.documents import layout, plain
 from steward.study.documents.pdf import RawPage, RawPdf
 from steward.study.ingest import store
@@ -134,7 +134,7 @@ PARSERS = {
     "import": Parser(lambda text: reader.read(text.encode(), "CHF", None, None, None), SHEETS),
     "catalogue hit": Parser(_in_each_text_of_a_hit, _TEXTS),
     "typed answer": Parser(
-        lambda text: choices.typed(text, ["Yes", "No"]), ["2: after lunch", "yes, but"], 8000
+        lambda text: answers.typed(text, ["Yes", "No"]), ["2: after lunch", "yes, but"], 8000
     ),
 }
 

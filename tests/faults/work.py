@@ -119,8 +119,8 @@ class CatalogueSwaps:
         sql = "SELECT count(*), min(price_in_store), max(price_in_store) FROM products"
         [[count, least, most]] = (await call("grocery", "query", sql=sql, storeNumber="74"))["rows"]
         assert (count, least) == (100, most)
-        for edition in self.settings.cache_folder.glob("grocery/74/*.db"):
-            assert_sound(edition)
+        for snapshot in self.settings.cache_folder.glob("grocery/74/*.db"):
+            assert_sound(snapshot)
         return int(most)
 
 

@@ -2,8 +2,8 @@ import io
 
 import pytest
 
-from steward.grocery.cache import Cache
 from steward.grocery.catalogue.saved_hits import load_hits
+from steward.grocery.store.cache import Cache
 from tests.grocery.records import as_lines, small_store
 from tests.grocery.stand_in import standing_in
 from tests.support.assistant import in_process
@@ -32,9 +32,11 @@ def load(settings):
     """Put a catalogue on disk, from hits or from a file's bytes."""
 
     def load(hits, store="74"):
-        shelf = Cache(settings).shelf(store)
-        shelf.folder.mkdir(parents=True, exist_ok=True)
-        return load_hits(shelf, store, io.BytesIO(hits if isinstance(hits, bytes) else as_lines(hits)), int)
+        snapshots = Cache(settings).snapshots(store)
+        snapshots.folder.mkdir(parents=True, exist_ok=True)
+        return load_hits(
+            snapshots, store, io.BytesIO(hits if isinstance(hits, bytes) else as_lines(hits)), int
+        )
 
     return load
 

@@ -10,8 +10,8 @@ import pytest
 from steward.core.extras import Extra
 from steward.installation.clients.known import CLIENTS
 from steward.installation.doctor import checks
-from steward.ping import devices
 from steward.ping.channels.ntfy import new_topics
+from steward.ping.storage import devices
 from steward.serving.remote import keychain
 from tests.support.keychain import running_keyring
 from tests.support.loopback import Reply, serving

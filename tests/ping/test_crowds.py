@@ -12,7 +12,7 @@ import pytest
 
 from steward.core.calls import jobs
 from steward.core.tasks import task_group
-from steward.ping import outbox
+from steward.ping.storage import outbox
 from tests.ping.people import asked, once, open_questions, outcome
 from tests.support.assistant import in_process
 from tests.support.needs import ROOT

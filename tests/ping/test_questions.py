@@ -5,7 +5,7 @@ import anyio
 import pytest
 
 from steward.core.errors import StewardError
-from steward.ping import choices, workplace
+from steward.ping import answers, workplace
 from tests.ping.people import asked, outcome, status_of
 from tests.support.assistant import ERAS, in_process
 
@@ -138,7 +138,7 @@ async def test_bad_input_is_explained(agent, arguments, message):
     ],
 )
 def test_what_typed_text_means(text, options, meant):
-    assert choices.typed(text, options) == meant
+    assert answers.typed(text, options) == meant
 
 
 async def test_a_ping_carries_project_branch_and_agent(agent, tmp_path, monkeypatch):

@@ -25,7 +25,7 @@ from steward.core.calls.service import LocalService
 from steward.core.storage.ownership import metadata
 from steward.core.storage.tables import limit_overrides, own_settings
 from steward.grocery import samples as groceries
-from steward.ping.tables import devices
+from steward.ping.storage.tables import devices
 from steward.study.tables import vectors
 from tests.study import samples
 from tests.support.loopback import Reply, serving

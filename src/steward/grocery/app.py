@@ -1,7 +1,7 @@
 """Grocery, put together."""
 
 from steward.core.calls.app import App, Resource
-from steward.grocery.operations import browsing, choosing, finding, querying, showing, upkeep
+from steward.grocery.operations import categories, maintenance, page_data, shopping_list, sql, stores
 
 INSTRUCTIONS = """\
 Answers questions about a Wegmans store from a local copy of its catalogue: aisles, prices and labels.
@@ -24,6 +24,6 @@ RESOURCES = [
 
 
 def build() -> App:
-    subjects = (choosing, querying, finding, browsing, showing, upkeep)
+    subjects = (stores, sql, shopping_list, categories, page_data, maintenance)
     operations = [operation for subject in subjects for operation in subject.OPERATIONS]
     return App("grocery", "Grocery", INSTRUCTIONS, operations, RESOURCES)

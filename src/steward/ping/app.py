@@ -3,8 +3,9 @@
 from steward.core.calls.app import App
 from steward.core.calls.runtime import Runtime
 from steward.core.calls.worker import Worker
-from steward.ping import counters, delivery, outbox, questions, replies, upkeep
+from steward.ping.jobs import delivery, maintenance, replies
 from steward.ping.operations import agent, devices, hooks, inbox, presence, queue
+from steward.ping.storage import counters, outbox, questions
 
 LISTENERS_AT_ONCE = 1_000
 
@@ -23,7 +24,7 @@ def build() -> App:
         "Ping",
         INSTRUCTIONS,
         [operation for subject in subjects for operation in subject.OPERATIONS],
-        jobs={outbox.DELIVER: delivery.delivery_job, questions.UPKEEP: upkeep.upkeep_job},
+        jobs={outbox.DELIVER: delivery.delivery_job, questions.MAINTENANCE: maintenance.maintenance_job},
         background=_listen,
         on_error=counters.count_error,
     )

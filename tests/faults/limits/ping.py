@@ -106,6 +106,6 @@ async def old_ping(call, days):
 async def kept_pings(call, count):
     with refusing() as nowhere:
         laptop = call.runtime.settings.model_copy(update={"url": nowhere, "token": SecretStr("any")})
-        async with apps.connect("ping", laptop) as courier:
+        async with apps.connect("ping", laptop) as offline:
             for _ in range(count):
-                await courier.invoke(Origin(OWNER, "mcp", 0), "ping", {"message": "Deploy?"})
+                await offline.invoke(Origin(OWNER, "mcp", 0), "ping", {"message": "Deploy?"})

@@ -10,10 +10,10 @@ from steward.core import clock
 from steward.core.errors import StewardError
 from steward.core.text import counted
 from steward.grocery.catalogue import schema
-from steward.grocery.catalogue.edition import Catalogue, catalogue_at, newest_catalogue
+from steward.grocery.catalogue.reader import Catalogue, catalogue_at, newest_catalogue
 from steward.grocery.catalogue.rows import LEVEL_SEPARATOR, Row, Rows, plain
+from steward.grocery.catalogue.snapshots import Snapshots
 from steward.grocery.products.hits import Hit, at_store
-from steward.grocery.shelf import Shelf
 
 SMALLEST_SHARE = 0.8
 """Of the last catalogue. Stores do not shrink by more in a day, but broken fetches do."""
@@ -28,12 +28,12 @@ _SPECIAL_VALUES = {
 
 
 class Builder:
-    def __init__(self, shelf: Shelf, database: sqlite3.Connection, store: str) -> None:
+    def __init__(self, snapshots: Snapshots, database: sqlite3.Connection, store: str) -> None:
         self.store = store
         self.unusable = 0
         """Hits of this store with no id or no name."""
         self.other_stores: Counter[str] = Counter()
-        self._shelf = shelf
+        self._snapshots = snapshots
         self._database = database
         self._rows = Rows()
         self._seen: set[str] = set()
@@ -70,14 +70,14 @@ class Builder:
             " (?, ?, ?, ?, ?, EXISTS (SELECT 1 FROM products WHERE allergen_source IS NOT NULL), ?)",
             (self.store, clock.now().isoformat(), source, self.count, expected, " ".join(notes) or None),
         )
-        return catalogue_at(self._shelf.publish(self._database))
+        return catalogue_at(self._snapshots.publish(self._database))
 
     def _refuse_if_much_smaller(self) -> None:
         if not self.count:
             raise StewardError(
                 "NOT_FOUND", f"No readable product of store {self.store} came. Run: steward grocery check"
             )
-        if (last := newest_catalogue(self._shelf)) and self.count < SMALLEST_SHARE * last.product_count:
+        if (last := newest_catalogue(self._snapshots)) and self.count < SMALLEST_SHARE * last.product_count:
             raise StewardError(
                 "CONFLICT",
                 f"Only {counted(self.count, 'product')} came, so store {self.store} keeps its catalogue of "
@@ -118,10 +118,10 @@ class Builder:
 
 
 @contextmanager
-def building(shelf: Shelf, store: str) -> Iterator[Builder]:
-    """Nothing on the shelf changes unless the builder publishes. Hold the shelf's lock."""
-    with shelf.draft() as database:
-        yield Builder(shelf, database, store)
+def building(snapshots: Snapshots, store: str) -> Iterator[Builder]:
+    """Nothing changes unless the builder publishes. Hold the snapshots' lock."""
+    with snapshots.draft() as database:
+        yield Builder(snapshots, database, store)
 
 
 def _name_of(hit: Hit) -> str:

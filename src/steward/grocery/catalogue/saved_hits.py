@@ -9,9 +9,9 @@ from steward.core.decoding import decode, with_plain_line_ends
 from steward.core.errors import StewardError
 from steward.core.text import clip
 from steward.grocery.catalogue.builder import Builder, building
-from steward.grocery.catalogue.edition import Catalogue
+from steward.grocery.catalogue.reader import Catalogue
+from steward.grocery.catalogue.snapshots import Snapshots
 from steward.grocery.products.hits import Hit, hit_reader, read_hit
-from steward.grocery.shelf import Shelf
 
 _LINES_PER_REPORT = 1000
 _LINES_NAMED = 5
@@ -20,7 +20,7 @@ _SNIFFED_BYTES = 65_536
 
 
 def load_hits(
-    shelf: Shelf, store: str, file: BinaryIO, progress: Callable[[], None], warning: str = ""
+    snapshots: Snapshots, store: str, file: BinaryIO, progress: Callable[[], None], warning: str = ""
 ) -> Catalogue:
     broken: list[int] = []
 
@@ -33,7 +33,7 @@ def load_hits(
                     broken.append(number)
                 yield hit or {}
 
-    with building(shelf, store) as builder:
+    with building(snapshots, store) as builder:
         builder.add(_hits_of_document(file) or hits_by_line())
         if not builder.count:
             raise _nothing_found(builder)

@@ -99,6 +99,7 @@ CREATE VIRTUAL TABLE products_fts USING fts5(
 );
 """
 
+# `_edition` describes the snapshot. Files on disk have that name.
 PRIVATE_TABLES = """
 CREATE TABLE _edition (
   store TEXT, fetched_at TEXT, source TEXT, product_count INTEGER, expected_count INTEGER,

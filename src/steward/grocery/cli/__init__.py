@@ -2,10 +2,10 @@
 
 import click
 
-from steward.grocery.cli import looking, searching, upkeep
+from steward.grocery.cli import catalogue, maintenance, shopping_list
 
 
-@click.group(commands=[*looking.COMMANDS, *searching.COMMANDS, *upkeep.COMMANDS])
+@click.group(commands=[*catalogue.COMMANDS, *shopping_list.COMMANDS, *maintenance.COMMANDS])
 def commands() -> None:
     """Look things up in a Wegmans store. The service that this reads is unofficial.
 

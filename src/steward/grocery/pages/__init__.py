@@ -1,7 +1,7 @@
 """Grocery's pages. They store nothing but the store, so their forms go in the address, and Back works."""
 
-from steward.grocery.money import dollars
 from steward.grocery.pages import products, shopping_list, sql, stores
+from steward.grocery.products.prices import dollars
 from steward.serving.pages.section import Section
 
 SECTION = Section(

@@ -102,7 +102,7 @@ def _meaning_of(word: str) -> frozenset[str]:
     return _MEANINGS.get(word, _NOTHING).union(within)
 
 
-def allergens_meant(wishes: list[str]) -> list[str]:
+def resolve_allergens(wishes: list[str]) -> list[str]:
     """What a person means by "nuts", "dairy" or "cashews". A word that cannot be checked is refused."""
     # A symbol is a word too, so that an emoji is refused and not passed over.
     words = re.findall(r"[^\W_]+|[^\w\s,.;:/&+()'-]", fold(" ".join(wishes)))

@@ -135,6 +135,14 @@ def at_store(hit: Hit, store: str) -> Hit | None:
     return local
 
 
+def moment_of(text: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
 def _price(price: PriceV2) -> Price:
     return {"amount": price.get("amt", 0), "unitPrice": price.get("utp", "")}
 

@@ -74,6 +74,11 @@ def deal_of(loyalty: Price | None, discounts: list[Discount] | None, regular: fl
     return Deal(amount, name, 1, discounts[0].get("expiryDate") or None if discounts else None)
 
 
+def dollars(amount: float | None) -> str | None:
+    """A small amount keeps a third decimal, or every milk would cost the same by the fluid ounce."""
+    return None if amount is None else f"${amount:,.{3 if 0 < amount < 0.2 else 2}f}"
+
+
 def _stated_per_pound(price: Price) -> float | None:
     stated = _PER_POUND.match(price.get("unitPrice", ""))
     return float(stated[1]) or None if stated else None

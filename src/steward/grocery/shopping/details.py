@@ -2,45 +2,15 @@
 
 import sqlite3
 
-from steward.core.calls.models import Result
 from steward.grocery.products.allergen_words import ALLERGENS
 from steward.grocery.products.nutrition import PANEL_ORDER
-from steward.grocery.shopping.models import Match
-from steward.grocery.shopping.needs import diet_of
+from steward.grocery.results import Details, Match, Nutrient
 from steward.grocery.shopping.ranking import MATCH_COLUMNS
+from steward.grocery.shopping.restrictions import diet_of
 
 _COLUMNS = """brand, category_path, description, ingredients, allergens AS warnings, allergen_source,
     label_suspect, price_per_serving, protein_g_per_dollar, household_measurement, serving_g, serving_ml,
     serving_count"""
-
-
-class Nutrient(Result):
-    nutrient: str
-    quantity: float
-    unit: str | None
-    percent_daily: float | None
-    is_less_than: bool
-
-
-class Details(Match):
-    brand: str | None
-    category_path: str | None
-    description: str | None
-    tags: list[str]
-    ingredients: str | None
-    warnings: str | None
-    allergens: dict[str, str]
-    """The status of each one that the label names. The others are unknown."""
-    allergen_source: str | None
-    allergen_caution: bool
-    nutrients: list[Nutrient]
-    label_suspect: bool | None
-    price_per_serving: float | None
-    protein_g_per_dollar: float | None
-    household_measurement: str | None
-    serving_g: float | None
-    serving_ml: float | None
-    serving_count: float | None
 
 
 def details_of(database: sqlite3.Connection, product_id: str) -> Details | None:

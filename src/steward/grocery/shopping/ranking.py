@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from steward.grocery.products.names import singular
-from steward.grocery.shopping.needs import Needs
-from steward.grocery.shopping.wishes import Search, barcodes_in, is_restricted, searches_for
+from steward.grocery.shopping.restrictions import Restrictions
+from steward.grocery.shopping.terms import Search, barcodes_in, is_restricted, searches_for
 
 AS_GOOD_WITHIN = 1.1
 """Matches that score this close to the best are the same kind of thing, so their prices may decide."""
@@ -62,10 +62,12 @@ class Ranked(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, database: sqlite3.Connection, needs: Needs, limit: int, cheapest: bool) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, restrictions: Restrictions, limit: int, cheapest: bool
+    ) -> None:
         self._database = database
-        self._avoiding = bool(needs.avoid)
-        self._conditions, self._parameters = needs.conditions()
+        self._avoiding = bool(restrictions.avoid)
+        self._conditions, self._parameters = restrictions.conditions()
         self._limit = limit
         self._cheapest = cheapest
 
@@ -80,7 +82,7 @@ class Ranker:
         return Ranked([], [], "Nothing matches. Try another word for it.")
 
     def _among(self, source: str, parameters: dict[str, str], caveat: str | None) -> Ranked | None:
-        """None if the source is empty, whatever the shopper's needs."""
+        """None if the source is empty, whatever the shopper's restrictions."""
         if self._avoiding:
             matches = self._top(f"{source} AND NOT r.allergens_unknown", parameters)
             unknown = self._top(f"{source} AND r.allergens_unknown", parameters)

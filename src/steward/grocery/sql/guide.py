@@ -6,8 +6,8 @@ from functools import cache
 from textwrap import dedent
 from typing import Literal, NamedTuple
 
-from steward.grocery import directory
 from steward.grocery.catalogue import schema
+from steward.grocery.store import directory
 
 DatabaseName = Literal["products", "stores"]
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from steward.core.calls.paging import PAGE_CHARACTERS
 from steward.core.errors import StewardError
-from steward.grocery.catalogue.edition import damaged, is_damage
+from steward.grocery.catalogue.reader import damaged, is_damage
 from steward.grocery.sql.child import MAX_HEAP_BYTES, MAX_VALUE_BYTES
 from steward.grocery.sql.guide import DatabaseName, tables_of
 

@@ -13,7 +13,7 @@ from anyio.abc import TaskGroup, TaskStatus
 
 from steward.core.calls.paging import PAGE_CHARACTERS
 from steward.core.settings import Settings
-from steward.grocery.shelf import address_of
+from steward.grocery.catalogue.snapshots import address_of
 
 MAX_ROWS = 1000
 QUERIES_AT_ONCE = 4
@@ -28,12 +28,12 @@ Answer = dict[str, Any]
 class Sandbox:
     def __init__(self, settings: Settings) -> None:
         self._idle: list[Process] = []
-        self._turns = asyncio.Semaphore(QUERIES_AT_ONCE)
+        self._slots = asyncio.Semaphore(QUERIES_AT_ONCE)
 
-    async def run(self, tasks: TaskGroup, edition: Path, sql: str, seconds: float) -> Answer:
+    async def run(self, tasks: TaskGroup, snapshot: Path, sql: str, seconds: float) -> Answer:
         """A child that this starts lives as long as `tasks`."""
-        request = json.dumps([address_of(edition), sql, seconds, MAX_ROWS, PAGE_CHARACTERS])
-        async with self._turns:
+        request = json.dumps([address_of(snapshot), sql, seconds, MAX_ROWS, PAGE_CHARACTERS])
+        async with self._slots:
             self._idle = [child for child in self._idle if child.returncode is None]
             child = self._idle.pop() if self._idle else await tasks.start(_keep_child)
             line = b""

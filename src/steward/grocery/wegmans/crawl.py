@@ -9,13 +9,13 @@ from steward.core.errors import StewardError
 from steward.core.settings import Settings
 from steward.core.tasks import task_group
 from steward.grocery.catalogue.builder import Builder, building
-from steward.grocery.catalogue.edition import Catalogue
+from steward.grocery.catalogue.reader import Catalogue
+from steward.grocery.catalogue.snapshots import Snapshots
 from steward.grocery.products.hits import FIELDS, read_hit
-from steward.grocery.shelf import Shelf
 from steward.grocery.wegmans.algolia import MAX_FACET_VALUES, MAX_HITS, Algolia, Found
 from steward.grocery.wegmans.indexes import Source, choose_source
 from steward.grocery.wegmans.slices import FACETS, Slice, cut
-from steward.grocery.wegmans.web import ADVICE, CONNECTIONS, browsing
+from steward.grocery.wegmans.web import ADVICE, CONNECTIONS, open_web
 
 MAX_QUERIES = 600
 
@@ -23,13 +23,13 @@ Report = Callable[[int, int], None]
 """Takes the products so far, and those expected."""
 
 
-async def fetch_catalogue(settings: Settings, shelf: Shelf, store: str, report: Report) -> Catalogue:
-    """One slice that fails, fails the whole fetch. Hold the shelf's lock."""
-    async with browsing(settings) as web:
+async def fetch_catalogue(settings: Settings, snapshots: Snapshots, store: str, report: Report) -> Catalogue:
+    """One slice that fails, fails the whole fetch. Hold the snapshots' lock."""
+    async with open_web(settings) as web:
         algolia = await Algolia.connect(web)
         source = await choose_source(algolia, settings, store)
         report(0, source.expected)
-        with building(shelf, store) as builder:
+        with building(snapshots, store) as builder:
             crawl = _Crawl(algolia, source, builder, report)
             await crawl.take(Slice((source.filters,), source.expected))
             warnings = filter(None, [source.warning])

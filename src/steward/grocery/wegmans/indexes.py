@@ -6,8 +6,7 @@ from datetime import datetime, timedelta
 from steward.core import clock
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
-from steward.grocery.moments import moment_of
-from steward.grocery.products.hits import at_store, read_hit
+from steward.grocery.products.hits import at_store, moment_of, read_hit
 from steward.grocery.settings import GrocerySettings
 from steward.grocery.wegmans.algolia import MAX_HITS, Algolia
 from steward.grocery.wegmans.web import ADVICE

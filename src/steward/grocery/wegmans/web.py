@@ -117,7 +117,7 @@ class Web:
 
 
 @asynccontextmanager
-async def browsing(settings: Settings) -> AsyncIterator[Web]:
+async def open_web(settings: Settings) -> AsyncIterator[Web]:
     async with http_client(
         headers={"User-Agent": f"Mozilla/5.0 (compatible; Steward/{__version__})"},
         timeout=_TIMEOUT,

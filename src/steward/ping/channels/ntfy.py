@@ -12,7 +12,7 @@ from steward.core.calls.service import Json
 from steward.core.storage.database import Row
 from steward.core.text import clip, printable, storable
 from steward.ping.channels.ntfy_layout import OURS, notifications
-from steward.ping.channels.sending import Undelivered, check, request
+from steward.ping.channels.transport import Undelivered, check, request
 
 if TYPE_CHECKING:
     import httpx2

@@ -8,8 +8,9 @@ from steward.core.addresses import is_loopback
 from steward.core.calls.service import Json
 from steward.core.storage.database import Row
 from steward.core.text import clip, printable
-from steward.ping import choices, records
+from steward.ping import answers
 from steward.ping.channels import wording
+from steward.ping.storage import records
 
 OURS = "stw-"
 """Starts the sequence id of all that we publish, which tells it from what the person types."""
@@ -47,13 +48,13 @@ def _button_groups(row: Row, reply_url: str) -> list[tuple[list[Json], list[str]
     """Each notification's buttons and, if their labels will not fit, the lines that spell them out."""
     labels = [printable(option) for option in row.options]
     is_long = any(len(label) > LETTERS_ON_A_BUTTON for label in labels)
-    if (is_long or len(labels) > BUTTONS) and choices.is_numbered(row.options):
+    if (is_long or len(labels) > BUTTONS) and answers.is_numbered(row.options):
         labels = [f"{number}. {label}" for number, label in enumerate(labels, 1)]
     elif is_long:
         labels = [f"({letter}) {label}" for letter, label in zip(ascii_lowercase, labels, strict=False)]
     buttons = [
         {"action": "http", "label": clip(label, 30), "url": reply_url, "body": token, "clear": True}
-        for label, token in zip(labels, choices.button_tokens(row), strict=True)
+        for label, token in zip(labels, answers.button_tokens(row), strict=True)
     ]
     return [
         (buttons[at : at + BUTTONS], [clip(label, 100) for label in labels[at : at + BUTTONS] if is_long])

@@ -14,9 +14,10 @@ from steward.core.errors import StewardError
 from steward.core.storage import preferences
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip, printable
-from steward.ping import choices, records
+from steward.ping import answers
 from steward.ping.channels import wording
-from steward.ping.channels.sending import Undelivered, check, request
+from steward.ping.channels.transport import Undelivered, check, request
+from steward.ping.storage import records
 
 # This much encrypts to the 4,096 bytes that every push service takes.
 MAX_BYTES = 3_993
@@ -72,7 +73,7 @@ def _payload(row: Row, site: str) -> dict[str, Any]:
     ping = records.as_ping(row)
     buttons = [
         {"action": token, "title": clip(printable(option), 40)}
-        for option, token in zip(row.options, choices.button_tokens(row), strict=True)
+        for option, token in zip(row.options, answers.button_tokens(row), strict=True)
     ]
     payload = {
         "notification_id": row.id,

@@ -3,7 +3,7 @@
 import json
 
 from steward.core.text import clip, printable
-from steward.ping.models import Ping
+from steward.ping.results import Ping
 
 _CUT = "…\n[Cut. See all of it with: steward ping inbox]"
 

@@ -2,13 +2,13 @@
 
 import click
 
-from steward.ping.cli import asking, devices, hook, hook_settings, inbox, presence, queue
+from steward.ping.cli import devices, hook, hook_settings, inbox, presence, questions, queue
 
 
 @click.group(
     commands=[
         *inbox.COMMANDS,
-        *asking.COMMANDS,
+        *questions.COMMANDS,
         *devices.COMMANDS,
         *presence.COMMANDS,
         queue.queue,

@@ -12,13 +12,13 @@ def local_time(moment: str) -> str:
 
 
 def sender_of(ping: Json) -> str:
-    from steward.ping.models import Ping
+    from steward.ping.results import Ping
 
     return Ping.model_validate(ping).sender
 
 
 def show_question(ping: Json) -> None:
-    from steward.ping.choices import is_numbered
+    from steward.ping.answers import is_numbered
 
     facts = (ping["notification_id"][:4], sender_of(ping), f"open until {local_time(ping['expires_at'])}")
     say("  ".join(filter(None, facts)))

@@ -13,7 +13,7 @@ import click
 
 from steward.core.text import clip, storable
 from steward.ping import workplace
-from steward.ping.cli.asking import answer_or_withdraw
+from steward.ping.cli.questions import answer_or_withdraw
 from steward.serving.terminal import Json, Terminal, note, run_in_terminal
 
 ALLOW, DENY, STOP_HERE = "Allow", "Deny", "Stop here"

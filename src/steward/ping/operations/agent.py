@@ -9,10 +9,13 @@ from steward.core.calls.call import Call
 from steward.core.calls.operation import SPREAD, Operation, RequestId
 from steward.core.errors import StewardError
 from steward.core.storage.database import Transaction
-from steward.ping import delivery, outbox, questions, records, replies, waiting, workplace
-from steward.ping.models import Asker, Label, PingId, PingState, Question, Removed
+from steward.ping import long_poll, workplace
+from steward.ping.arguments import Asker, Label, PingId, Question
+from steward.ping.jobs import delivery, replies
+from steward.ping.results import PingState, Removed
 from steward.ping.settings import PingSettings
-from steward.ping.tables import pings
+from steward.ping.storage import outbox, questions, records
+from steward.ping.storage.tables import pings
 
 LONGEST_LIFE = 7 * 24 * 3600
 
@@ -54,7 +57,7 @@ async def ping(
     deadline = _deadline(call, timeout_seconds if wait else 0)
     question.agent = question.agent or call.origin.client
 
-    def open_and_claim(tx: Transaction) -> tuple[str, list[outbox.Parcel]]:
+    def open_and_claim(tx: Transaction) -> tuple[str, list[outbox.ClaimedDelivery]]:
         ping_id = questions.open_ping(
             tx,
             question,
@@ -65,11 +68,11 @@ async def ping(
         )
         return ping_id, outbox.claim(tx, delivery.claim_seconds(call), ping_id)
 
-    ping_id, parcels = await call.write(open_and_claim)
-    await delivery.send(call, parcels)
-    if request_id and not parcels:
-        await waiting.hear_missed_answers(call)
-    return await waiting.until_closed(call, ping_id, deadline)
+    ping_id, claims = await call.write(open_and_claim)
+    await delivery.send(call, claims)
+    if request_id and not claims:
+        await long_poll.hear_missed_answers(call)
+    return await long_poll.until_closed(call, ping_id, deadline)
 
 
 async def wait_for_response(
@@ -86,21 +89,21 @@ async def wait_for_response(
     """
     deadline = _deadline(call, timeout_seconds)
     ping_id, is_unheard = await call.read(
-        lambda tx: (waiting.meant(tx, notification_id, asker), waiting.nobody_listens(tx))
+        lambda tx: (long_poll.resolve_ping_id(tx, notification_id, asker), long_poll.nobody_listens(tx))
     )
     if is_unheard:
         await replies.catch_up(call)
-    return await waiting.until_closed(call, ping_id, deadline)
+    return await long_poll.until_closed(call, ping_id, deadline)
 
 
 async def cancel_ping(call: Call, notification_id: PingId) -> PingState:
     """Withdraw a question that no longer needs an answer. If it was answered first, you get that answer."""
-    ping_id = await call.read(waiting.meant, notification_id, None)
+    ping_id = await call.read(long_poll.resolve_ping_id, notification_id, None)
     # A listener may have been killed with its lease still running, and after this no tap would count.
     await replies.catch_up(call)
     await call.write(questions.close_all, "cancelled", pings.c.id == ping_id, records.is_open())
     await delivery.deliver_due(call, ping_id)
-    return await call.read(waiting.state, ping_id)
+    return await call.read(long_poll.state, ping_id)
 
 
 async def withdraw_request(call: Call, request_id: Label) -> Removed:

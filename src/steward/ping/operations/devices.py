@@ -8,37 +8,17 @@ from pydantic import Field
 
 from steward.core import clock
 from steward.core.calls.call import Call
-from steward.core.calls.models import Input, Result
+from steward.core.calls.models import Input
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.core.settings.types import WebAddress
 from steward.core.storage.database import Row, Transaction
-from steward.ping import devices
+from steward.ping.arguments import Label
 from steward.ping.channels import ntfy, webpush
-from steward.ping.channels.sending import Undelivered, in_time
-from steward.ping.models import Device, Label, Removed
+from steward.ping.channels.transport import Undelivered, in_time
+from steward.ping.results import CheckedDevice, CheckedDevices, Device, PhoneSetup, PushKey, Removed
 from steward.ping.settings import PingSettings
-
-
-class PhoneSetup(Device):
-    server: str
-    topic: str
-    reply_topic: str
-    subscribe_url: str
-    """Opens the ntfy app on Android at this topic."""
-    has_login: bool
-
-
-class PushKey(Result):
-    public_key: str
-
-
-class CheckedDevice(Device):
-    problem: str | None
-
-
-class CheckedDevices(Result):
-    devices: list[CheckedDevice]
+from steward.ping.storage import devices
 
 
 class BrowserKeys(Input):

@@ -5,17 +5,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from steward.core.calls.call import Call
-from steward.core.calls.models import Result
 from steward.core.calls.operation import SPREAD, Operation, RequestId
 from steward.core.storage.database import Transaction
-from steward.ping import delivery, presence, questions, records
-from steward.ping.models import Kind, Label, Question, Removed
+from steward.ping.arguments import Label, Question
+from steward.ping.jobs import delivery
 from steward.ping.operations.agent import LONGEST_LIFE, require_tier
-from steward.ping.tables import pings
-
-
-class Opened(Result):
-    notification_id: str | None
+from steward.ping.results import Kind, Opened, Removed
+from steward.ping.storage import presence, questions, records
+from steward.ping.storage.tables import pings
 
 
 async def ping_if_away(

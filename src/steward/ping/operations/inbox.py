@@ -11,28 +11,12 @@ from steward.core.calls.paging import Cursor, offset_of, page_of
 from steward.core.errors import StewardError
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import fold
-from steward.ping import (
-    choices,
-    counters,
-    delivery,
-    devices,
-    presence,
-    questions,
-    queue,
-    records,
-    replies,
-    upkeep,
-    waiting,
-)
-from steward.ping.models import Device, Label, Ping, PingId, Pings, Presence, Words
-from steward.ping.tables import pings
-
-
-class Overview(Presence):
-    open_questions: int
-    queued_answers: int
-    devices: list[Device]
-    counters: dict[str, int]
+from steward.ping import answers, long_poll
+from steward.ping.arguments import Label, PingId, Words
+from steward.ping.jobs import delivery, maintenance, replies
+from steward.ping.results import Cleaned, Overview, Ping, Pings
+from steward.ping.storage import counters, devices, presence, questions, queue, records
+from steward.ping.storage.tables import pings
 
 
 async def answer(
@@ -46,7 +30,7 @@ async def answer(
 
     def record(tx: Transaction) -> Ping:
         row = records.find(tx, notification_id)
-        choice, remark = choices.typed(response, row.options)
+        choice, remark = answers.typed(response, row.options)
         questions.answer(tx, row, choice, " ".join(filter(None, (remark, comment))) or None, via)
         return _as_it_is(tx, row.id)
 
@@ -57,7 +41,7 @@ async def tap(call: Call, token: Label) -> Ping:
     """Answer with the token of a Web Push button."""
 
     def record(tx: Transaction) -> Ping:
-        if (found := choices.tapped(tx, token)) is None:
+        if (found := answers.tapped(tx, token)) is None:
             raise StewardError("NOT_FOUND", "That button belongs to no ping of yours. Answer in the inbox.")
         questions.answer(tx, found[0], found[1], None, "webpush")
         return _as_it_is(tx, found[0].id)
@@ -133,8 +117,8 @@ def status(call: Call) -> Overview:
     )
 
 
-async def cleanup(call: Call) -> upkeep.Cleaned:
-    return await upkeep.clean_up(call)
+async def cleanup(call: Call) -> Cleaned:
+    return await maintenance.clean_up(call)
 
 
 def _as_it_is(tx: Transaction, ping_id: str) -> Ping:
@@ -147,7 +131,7 @@ def _mentions(row: Row, words: str) -> bool:
 
 async def _closing(call: Call, record: Callable[[Transaction], Ping]) -> Ping:
     # A tap that is waiting on ntfy came first.
-    await waiting.hear_missed_answers(call)
+    await long_poll.hear_missed_answers(call)
     ping = await call.write(record)
     await delivery.deliver_due(call, ping.notification_id)
     return ping

@@ -8,18 +8,11 @@ from pydantic import Field
 from steward.core.calls.call import Call
 from steward.core.calls.operation import Operation
 from steward.core.storage.database import Transaction
-from steward.ping import (
-    delivery,
-    outbox,
-    presence,
-    questions,
-    records,
-)
-from steward.ping.models import (
-    Label,
-    Presence,
-)
-from steward.ping.tables import pings
+from steward.ping.arguments import Label
+from steward.ping.jobs import delivery
+from steward.ping.results import Presence
+from steward.ping.storage import outbox, presence, questions, records
+from steward.ping.storage.tables import pings
 
 
 def away(call: Call) -> Presence:

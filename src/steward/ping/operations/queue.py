@@ -2,8 +2,9 @@
 
 from steward.core.calls.call import Call
 from steward.core.calls.operation import Operation
-from steward.ping import queue
-from steward.ping.models import Label, Queue, QueuedAnswer, Removed, Words
+from steward.ping.arguments import Label, Words
+from steward.ping.results import Queue, QueuedAnswer, Removed
+from steward.ping.storage import queue
 
 
 def queue_add(

@@ -1,7 +1,7 @@
 """Ping's pages: the inbox, the queue, devices and history."""
 
-from steward.ping.models import Ping
 from steward.ping.pages import devices, inbox, queue
+from steward.ping.results import Ping
 from steward.serving.pages.section import Section
 
 SECTION = Section(

@@ -1,0 +1,99 @@
+"""What the pages show. None of this is a tool."""
+
+from typing import Annotated
+
+from anyio import to_thread
+from pydantic import Field, StringConstraints
+
+from steward.core.calls.call import Call
+from steward.core.calls.operation import Operation
+from steward.core.calls.paging import Cursor, offset_of, page_of
+from steward.core.errors import StewardError
+from steward.core.text import clip
+from steward.grocery.operations.arguments import AnotherStore
+from steward.grocery.operations.stores import state_of
+from steward.grocery.products.allergen_words import resolve_allergens
+from steward.grocery.results import (
+    CurrentStore,
+    Details,
+    Filters,
+    Found,
+    Product,
+    Products,
+)
+from steward.grocery.settings import GrocerySettings
+from steward.grocery.shopping.details import details_of
+from steward.grocery.shopping.restrictions import tags_by_diet
+from steward.grocery.shopping.search import Order, search
+from steward.grocery.store.access import StoreAccess
+from steward.grocery.store.chosen import chosen_store
+
+
+async def current_store(call: Call) -> CurrentStore:
+    """The chosen store as it is on disk. It never waits, and fetches nothing."""
+    if (store := await chosen_store(call)) is None:
+        return CurrentStore(store=None)
+    access = StoreAccess(call)
+    download = None if access.cache.catalogue(store) else access.download_of(store)
+    return CurrentStore(store=state_of(access, store, download, refreshed=False))
+
+
+async def search_products(
+    call: Call,
+    text: Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)] = "",
+    department: Annotated[str | None, Field(max_length=300)] = None,
+    order: Order = "match",
+    limit: Annotated[int, Field(ge=1, le=100)] = 25,
+    cursor: Cursor = None,
+    storeNumber: AnotherStore = None,
+) -> Products:
+    """Every product that the words find, or without words every product. Allergens are not filtered."""
+    access = StoreAccess(call)
+    catalogue, offset = await access.catalogue(await access.store(storeNumber)), offset_of(cursor)
+
+    def look() -> tuple[list[Found], str | None]:
+        with catalogue.open() as database:
+            return search(database, text, department, order, offset, limit + 1)
+
+    found, note = await to_thread.run_sync(look)
+    products, next_cursor = page_of(found, offset, limit)
+    return Products(
+        **vars(access.provenance(catalogue)), products=products, note=note, next_cursor=next_cursor
+    )
+
+
+async def get_product(
+    call: Call, product_id: Annotated[str, Field(max_length=100)], storeNumber: AnotherStore = None
+) -> Product:
+    """One product's prices, nutrition and allergens."""
+    access = StoreAccess(call)
+    catalogue = await access.catalogue(await access.store(storeNumber))
+
+    def look() -> Details | None:
+        with catalogue.open() as database:
+            return details_of(database, product_id)
+
+    if (product := await to_thread.run_sync(look)) is None:
+        raise StewardError(
+            "NOT_FOUND",
+            f"Store {catalogue.store} has no product {clip(product_id, 40)!r}. Search for it by name.",
+        )
+    return Product(**vars(access.provenance(catalogue)), product=product)
+
+
+async def list_filters(call: Call, storeNumber: AnotherStore = None) -> Filters:
+    """The diets that `find_products` takes in this store, and the allergens that it avoids unasked."""
+    access = StoreAccess(call)
+    catalogue = await access.catalogue(await access.store(storeNumber))
+
+    def look() -> Filters:
+        always_avoided = resolve_allergens(list(call.settings.of(GrocerySettings).grocery_avoid))
+        with catalogue.open() as database:
+            return Filters(diets=sorted(tags_by_diet(database)), always_avoided=always_avoided)
+
+    return await to_thread.run_sync(look)
+
+
+OPERATIONS = [
+    Operation(function, "reads") for function in (current_store, search_products, get_product, list_filters)
+]

@@ -1,0 +1,1 @@
+"""Which store is meant, and getting at its data."""

@@ -1,0 +1,15 @@
+"""Each user's chosen store."""
+
+from steward.core.calls.call import Call
+from steward.core.storage import preferences
+from steward.grocery.store.places import store_number_in
+
+_PREFERENCE = "grocery.store"
+
+
+async def choose(call: Call, store: str) -> None:
+    await call.write(preferences.put, _PREFERENCE, store)
+
+
+async def chosen_store(call: Call) -> str | None:
+    return store_number_in(str(await call.read(preferences.get, _PREFERENCE)))

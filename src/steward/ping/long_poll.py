@@ -1,0 +1,127 @@
+"""Waiting for an answer, and telling the agent where its question stands."""
+
+from collections.abc import Collection
+
+import anyio
+from sqlalchemy import bindparam, select
+
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
+from steward.core.errors import StewardError
+from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import across_owners
+from steward.core.text import clip, counted
+from steward.ping.jobs import replies
+from steward.ping.results import Delivery, Ping, PingState
+from steward.ping.storage import devices, outbox, records
+from steward.ping.storage.tables import pings
+
+SECONDS_BETWEEN_PROGRESS = 10
+CANDIDATES_LISTED = 10
+
+_all_pings = across_owners(pings).c
+_PENDING = select(_all_pings.owner_id, _all_pings.id).where(
+    _all_pings.owner_id.in_(bindparam("owners", expanding=True)), _all_pings.status == "pending"
+)
+
+_NO_APPROVAL = "This is not approval: do not go ahead with what you asked about."
+_ENDINGS = {
+    "dismissed": f"The person dismissed the question. {_NO_APPROVAL}",
+    "expired": f"The question expired unanswered. {_NO_APPROVAL} Ask again if it still matters.",
+    "cancelled": f"The question was withdrawn. {_NO_APPROVAL}",
+    "sent": "This was a notice. No answer will come, and it is not approval of anything.",
+}
+
+
+def state(tx: Transaction, ping_id: str) -> PingState:
+    ping = records.as_ping(records.find(tx, ping_id))
+    deliveries = list(outbox.deliveries(tx, ping.notification_id))
+    return PingState.model_validate({**vars(ping), "deliveries": deliveries, "note": _note(ping, deliveries)})
+
+
+async def until_closed(call: Call, ping_id: str, deadline: float) -> PingState:
+    """`deadline` is on the event loop's clock."""
+    now = await _watched(call, ping_id, deadline)
+    if now.status == "expired":
+        # A tap that was made in time may not have been heard yet.
+        await replies.catch_up(call)
+        now = await call.read(state, ping_id)
+    return now
+
+
+async def _watched(call: Call, ping_id: str, deadline: float) -> PingState:
+    started = anyio.current_time()
+    with call.watch(records.topic_of(ping_id), _no_longer_pending) as watch:
+        while (now := await call.read(state, ping_id)).status == "pending" and call.seconds_until(deadline):
+            call.start_worker()
+            while rest := min(call.seconds_until(deadline), _seconds_of_life(now)):
+                call.progress(
+                    anyio.current_time() - started, deadline - started, f"Waiting for an answer to {ping_id}"
+                )
+                if await watch.changed(min(rest, SECONDS_BETWEEN_PROGRESS)):
+                    break
+    return now
+
+
+def _seconds_of_life(ping: PingState) -> float:
+    return max(0, (ping.expires_at - clock.now()).total_seconds())
+
+
+def _no_longer_pending(tx: Transaction, signals: Collection[str]) -> set[str]:
+    owners = list({signal.partition("/")[0] for signal in signals})
+    pending = tx.all(_PENDING, {"owners": owners})
+    return set(signals) - {f"{row.owner_id}/{records.topic_of(row.id)}" for row in pending}
+
+
+async def hear_missed_answers(call: Call) -> None:
+    """Unless a listener is at work, whose requests to ntfy are enough for all agents."""
+    if await call.read(nobody_listens):
+        await replies.catch_up(call)
+
+
+def nobody_listens(tx: Transaction) -> bool:
+    return any(not jobs.is_running(tx, outbox.LISTEN, phone.id) for phone in devices.of(tx, "ntfy"))
+
+
+def resolve_ping_id(tx: Transaction, ping_id: str | None, asker: str | None) -> str:
+    """The id of the named ping, or else of this asker's latest question. Never a guess."""
+    if ping_id:
+        return str(records.find(tx, ping_id).id)
+    is_question = pings.c.kind == "question"
+    if asker and (own := records.newest(tx, is_question, pings.c.asker == asker, limit=1)):
+        return str(own[0].id)
+    recent = [records.as_ping(row) for row in records.newest(tx, is_question, limit=CANDIDATES_LISTED)]
+    if not recent:
+        raise StewardError("NOT_FOUND", "No question has been asked. Call ping first.")
+    lines = [
+        f"{each.notification_id} {each.status} {clip(each.message, 80)!r} {each.sender}" for each in recent
+    ]
+    raise StewardError(
+        "VALIDATION_ERROR",
+        "This server cannot tell which ping is yours. Send its notification_id. The latest:\n"
+        + "\n".join(lines),
+    )
+
+
+def _note(ping: Ping, deliveries: list[Delivery]) -> str:
+    if ping.status == "answered":
+        if ping.answered_via == "queue":
+            return "The person queued this answer beforehand, and has not seen the question."
+        is_own = ping.options and ping.response not in ping.options
+        return "The person typed an answer that is none of the options." if is_own else "The person answered."
+    if ping.status == "pending":
+        minutes = max(1, round((ping.expires_at - clock.now()).total_seconds() / 60))
+        note = (
+            f"No answer yet. {_NO_APPROVAL} The question stays open for {counted(minutes, 'more minute')}; "
+            f"call wait_for_response with notification_id {ping.notification_id}."
+        )
+        at_the_terminal = f"They can answer with: steward ping answer {ping.code} TEXT"
+    else:
+        note, at_the_terminal = _ENDINGS[ping.status], "They can read it with: steward ping history"
+    if ping.status in ("pending", "sent"):
+        if not deliveries:
+            note += f" The person has no device set up (steward ping setup). {at_the_terminal}"
+        elif not any(delivery.status in ("sent", "silent") for delivery in deliveries):
+            note += f" It has reached none of the person's devices; see deliveries. {at_the_terminal}"
+    return note

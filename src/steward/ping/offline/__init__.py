@@ -1,0 +1,1 @@
+"""Ping on a laptop whose server may be out of reach."""

@@ -1,0 +1,102 @@
+"""The outbox: for each ping and device, what has been delivered and when more is due."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import bindparam, func, select
+
+from steward.core import clock
+from steward.core.calls import jobs
+from steward.core.storage.database import Row, Transaction
+from steward.ping.results import Delivery
+from steward.ping.storage import records
+from steward.ping.storage.tables import devices, outbox
+
+DELIVER, LISTEN = "ping.deliver", "ping.listen"
+# Whoever makes a row due sends it at once. The job is for when that process dies, and can take its time.
+SECONDS_BEFORE_THE_JOB_STEPS_IN = 30
+MAX_CLAIMED = 20
+
+_OF_PING = select(outbox).where(outbox.c.ping_id == bindparam("id")).order_by(outbox.c.device_id)
+_WITHDRAW = outbox.update().where(outbox.c.ping_id == bindparam("id"), outbox.c.shown, ~outbox.c.in_doubt)
+
+
+@dataclass(frozen=True)
+class ClaimedDelivery:
+    """An outbox row that one process has claimed, as it was before the claim."""
+
+    entry: Row
+    ping: Row
+    device: Row | None
+
+
+def add(tx: Transaction, ping_id: str) -> None:
+    fresh = {"status": "sending", "shown": False, "in_doubt": False, "failures": 0, "due_at": clock.now()}
+    for device in tx.all(select(devices)):
+        tx.insert(outbox, [{"ping_id": ping_id, "device_id": device.id, "channel": device.channel, **fresh}])
+        _start_job(tx, SECONDS_BEFORE_THE_JOB_STEPS_IN)
+        if device.channel == "ntfy":
+            jobs.start(tx, LISTEN, {"device_id": device.id}, key=device.id)
+
+
+def withdraw(tx: Transaction, ping_id: str) -> None:
+    """A send that is under way finds the ping closed when it ends, and a failed one when it is retried."""
+    if tx.execute(_WITHDRAW, {"id": ping_id, "due_at": clock.now()}).rowcount:
+        _start_job(tx, SECONDS_BEFORE_THE_JOB_STEPS_IN)
+
+
+def release_held(tx: Transaction) -> None:
+    held = outbox.c.status.in_(["held", "silent"]) & outbox.c.due_at.is_not(None) & ~outbox.c.in_doubt
+    if tx.execute(outbox.update().where(held).values(due_at=clock.now())).rowcount:
+        _start_job(tx, SECONDS_BEFORE_THE_JOB_STEPS_IN)
+
+
+def hurry(tx: Transaction) -> None:
+    """Have the job send what is due, at once."""
+    _start_job(tx, 0)
+
+
+def is_anything_due(tx: Transaction) -> bool:
+    due_at = next_due(tx)
+    return due_at is not None and due_at <= clock.now()
+
+
+def next_due(tx: Transaction) -> datetime | None:
+    due_at: datetime | None = tx.scalar(select(func.min(outbox.c.due_at)))
+    return due_at
+
+
+def claim(tx: Transaction, seconds: float, ping_id: str | None = None) -> list[ClaimedDelivery]:
+    due = select(outbox).where(outbox.c.due_at <= clock.now()).order_by(outbox.c.due_at).limit(MAX_CLAIMED)
+    claims = []
+    for entry in tx.all(due.where(outbox.c.ping_id == ping_id) if ping_id else due):
+        _update(tx, entry, {"due_at": clock.after(seconds), "in_doubt": True})
+        device = tx.first(select(devices).where(devices.c.id == entry.device_id))
+        claims.append(ClaimedDelivery(entry, records.find(tx, entry.ping_id), device))
+    return claims
+
+
+def settle(tx: Transaction, claimed: ClaimedDelivery, changes: dict[str, Any]) -> None:
+    changes = {"in_doubt": False, "due_at": None} | changes
+    now = records.by_id(tx, claimed.ping.id)
+    if now and now.status != claimed.ping.status:
+        changes["due_at"] = clock.now()
+    _update(tx, claimed.entry, changes)
+    if changes["due_at"]:
+        _start_job(tx, (changes["due_at"] - clock.now()).total_seconds())
+    tx.signal(records.topic_of(claimed.ping.id))
+
+
+def deliveries(tx: Transaction, ping_id: str) -> Sequence[Delivery]:
+    return [Delivery.model_validate(row._mapping) for row in tx.all(_OF_PING, {"id": ping_id})]
+
+
+def _update(tx: Transaction, entry: Row, changes: dict[str, Any]) -> None:
+    same = (outbox.c.ping_id == entry.ping_id) & (outbox.c.device_id == entry.device_id)
+    tx.execute(outbox.update().where(same).values(changes))
+
+
+def _start_job(tx: Transaction, delay: float) -> None:
+    jobs.start(tx, DELIVER, {}, key=DELIVER, delay=delay)

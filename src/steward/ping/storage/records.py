@@ -1,0 +1,66 @@
+"""Reading pings. One that has outlived its time reads as expired, whether or not maintenance has seen it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, bindparam, select
+
+from steward.core import clock
+from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
+from steward.core.text import clip
+from steward.ping.results import Ping
+from steward.ping.storage.tables import pings
+
+ANY_CHANGE = "pings"
+
+_BY_ID = select(pings).where(pings.c.id == bindparam("id"))
+_NEWEST_FIRST = select(pings).order_by(pings.c.created_at.desc(), pings.c.id)
+
+
+def topic_of(ping_id: str) -> str:
+    return f"ping/{ping_id}"
+
+
+def as_ping(row: Row) -> Ping:
+    overdue = row.status == "pending" and row.expires_at <= clock.now()
+    changes = {"status": "expired", "closed_at": row.expires_at} if overdue else {}
+    return Ping.model_validate({**row._mapping, "notification_id": row.id, **changes})
+
+
+def by_id(tx: Transaction, ping_id: str) -> Row | None:
+    return tx.first(_BY_ID, {"id": ping_id})
+
+
+def find(tx: Transaction, wanted: str) -> Row:
+    """By its id, or by the start of one."""
+    if row := by_id(tx, wanted):
+        return row
+    start = wanted.lower().removeprefix("#")
+    rows = newest(tx, pings.c.id.startswith(start, autoescape=True)) if len(start) >= 4 else []
+    rows = [row for row in rows if as_ping(row).status == "pending"] or rows
+    if not rows:
+        raise StewardError(
+            "NOT_FOUND", f"There is no ping {clip(wanted, 40)!r}. `steward ping history` lists the ids."
+        )
+    if len(rows) > 1:
+        raise StewardError(
+            "CONFLICT", f"Several pings start so. Choose: {', '.join(row.id for row in rows)}."
+        )
+    return rows[0]
+
+
+def newest(
+    tx: Transaction, *conditions: ColumnElement[bool], limit: int | None = None, offset: int = 0
+) -> Sequence[Row]:
+    return tx.all(_NEWEST_FIRST.where(*conditions).limit(limit).offset(offset or None))
+
+
+def is_open() -> ColumnElement[bool]:
+    return (pings.c.status == "pending") & (pings.c.expires_at > clock.now())
+
+
+def was_open_after(moment: datetime) -> ColumnElement[bool]:
+    """Questions that a person could have been answering at some time since then."""
+    still_open = pings.c.closed_at.is_(None) & (pings.c.expires_at > moment)
+    return still_open | (pings.c.closed_at > moment) & (pings.c.closed_at > pings.c.created_at)
