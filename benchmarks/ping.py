@@ -65,7 +65,7 @@ async def measure_answers(bench, agent, person, ntfy):
         for _ in range(bench.size(ROUNDS, 1)):
             ours += [await answer_to_result(agent, person) for _ in block]
             theirs += [await ask_tap_answer(http, questions, replies) for _ in block]
-    what = "From an answer to the agent's result / ntfy's ask-tap-answer"
+    what = "Handing an answer to the waiting agent / sending a question and its tap through ntfy alone"
     bench.ratio(what, statistics.median(ours), statistics.median(theirs), at_most=1)
 
 
