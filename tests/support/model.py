@@ -33,7 +33,8 @@ class ScriptedModel:
 def scripted_model(settings, *replies, provider="openai"):
     """Answers with each reply in turn, and then with the last again.
 
-    A reply is text, a dict or list (sent as JSON), an HTTP status, HANG, or a function of the Request.
+    A reply is text, a dict or list (sent as JSON), an HTTP status, a Reply, HANG, or a function of the
+    Request.
     """
     model, ended, counting = ScriptedModel(), threading.Event(), threading.Lock()
 
@@ -45,6 +46,8 @@ def scripted_model(settings, *replies, provider="openai"):
         if reply is HANG:
             ended.wait()
             return None
+        if isinstance(reply, Reply):
+            return reply
         if isinstance(reply, int):
             return Reply({"error": {"code": reply, "message": "Scripted.", "type": "error"}}, reply)
         text = reply if isinstance(reply, str) else json.dumps(reply)

@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 from pydantic import BaseModel, Field, SecretStr
 
-from steward.core.ai import language_model
+from steward.core.ai import language_model, providers
 from steward.core.errors import StewardError
+from tests.support.loopback import Reply
 from tests.support.model import HANG, NAMES, scripted_model
 
 each_provider = pytest.mark.parametrize("provider", NAMES)
@@ -114,3 +115,38 @@ async def test_a_providers_own_key_never_goes_to_another_address(settings, monke
 async def test_without_a_model_the_error_says_how_to_get_one(settings, name, message):
     with pytest.raises(StewardError, match=f"MODEL_REQUIRED.*{message}"):
         await language_model.required(settings.model_copy(update={"model": name}), "This").write("", "")
+
+
+async def test_text_that_ran_into_the_token_limit_is_marked(settings):
+    choice = {"index": 0, "finish_reason": "length", "message": {"role": "assistant", "content": "Give 5"}}
+    cut = Reply({"id": "1", "created": 1, "model": "m", "object": "chat.completion", "choices": [choice]})
+    with scripted_model(settings, cut, "Give 50 mg.") as script:
+        replies = [await model_of(script).write("Answer.", "", max_tokens=2) for _ in range(2)]
+    assert [reply.is_cut for reply in replies] == [True, False]
+
+
+async def test_ollama_gets_its_own_name_for_the_limit_and_does_not_think(settings, monkeypatch):
+    with scripted_model(settings, "Yes.") as script:
+        await model_of(script).write("Answer.", "", max_tokens=9)
+        monkeypatch.setattr(
+            providers, "OLLAMA_PORT", int(re.search(r":(\d+)", script.settings.model_base_url)[1])
+        )
+        await model_of(script).write("Answer.", "", max_tokens=9)
+    names = ("max_tokens", "max_completion_tokens", "reasoning_effort")
+    sent = [[request.json().get(name) for name in names] for request in script.requests]
+    assert sent == [[None, 9, None], [9, None, "none"]]
+
+
+async def test_geminis_bad_key_is_blamed_on_the_key(settings):
+    error = {"code": 400, "status": "INVALID_ARGUMENT", "details": [{"reason": "API_KEY_INVALID"}]}
+    with (
+        scripted_model(settings, Reply({"error": error}, 400), provider="google") as script,
+        pytest.raises(StewardError, match="STEWARD_MODEL_API_KEY"),
+    ):
+        await model_of(script).write("Answer.", "")
+
+
+async def test_a_claude_that_the_library_does_not_know_is_asked_all_the_same(settings):
+    with scripted_model(settings, {"name": "A", "vintage": 2000}, provider="anthropic") as script:
+        reply = await model_of(script, model="anthropic:claude-next-9").fill(Wine, "Read it.", "")
+    assert reply.value.vintage == 2000

@@ -48,6 +48,8 @@ class Reply(Generic[T]):
     value: T
     input_tokens: int
     output_tokens: int
+    is_cut: bool = False
+    """The text ran into the token limit, so it must not pass for complete."""
 
 
 class UnusableReply(StewardError):  # noqa: N818 - named for what the caller got
@@ -121,13 +123,15 @@ class LanguageModel:
         async with self._agent(None, instructions, max_tokens) as agent:
             if on_text is None:
                 result = await agent.run(prompt)
-                text, usage = result.output, result.usage
+                text, usage, response = result.output, result.usage, result.response
             else:
                 async with agent.run_stream(prompt) as stream:
                     async for piece in stream.stream_text(delta=True, debounce_by=None):
                         on_text(storable(piece))
-                    text, usage = await stream.get_output(), stream.usage
-        return Reply(storable(text), usage.input_tokens, usage.output_tokens)
+                    text, usage, response = await stream.get_output(), stream.usage, stream.response
+        return Reply(
+            storable(text), usage.input_tokens, usage.output_tokens, response.finish_reason == "length"
+        )
 
     async def fill(
         self,
@@ -184,7 +188,7 @@ class LanguageModel:
         from pydantic_ai.exceptions import ModelAPIError, ModelHTTPError
 
         if isinstance(error, ModelHTTPError):
-            return self._refusal(error.status_code)
+            return self._refusal(error.status_code, error.body)
         causes = list(_chain(error))
         if guarded := next((each for each in causes if isinstance(each, StewardError)), None):
             return guarded
@@ -199,14 +203,16 @@ class LanguageModel:
                 return UnusableReply(self.name, refusal_of(cause, shape).message)
         return UnusableReply(self.name, "it is empty, cut off or malformed.")
 
-    def _refusal(self, status: int) -> StewardError:
+    def _refusal(self, status: int, body: object) -> StewardError:
         if status == 429:
             return StewardError(
                 "RATE_LIMIT_EXCEEDED",
                 _("{model} is over its rate limit (429).", model=self.name),
                 _("Try again later."),
             )
-        check = _("Check {setting}.", setting=self._setting("key" if status in (401, 403) else "model"))
+        # Gemini answers a bad key with 400, and this reason.
+        is_the_key = status in (401, 403) or "API_KEY_INVALID" in str(body)
+        check = _("Check {setting}.", setting=self._setting("key" if is_the_key else "model"))
         return StewardError(
             "SERVICE_UNAVAILABLE",
             _("{model} refused the request ({status}).", model=self.name, status=status),

@@ -3,11 +3,13 @@
 import io
 import os
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx2
 from pydantic import BaseModel
 from pydantic_ai import Agent, BinaryContent, NativeOutput
 from pydantic_ai.models import Model
+from pydantic_ai.profiles import ModelProfile
 from pydantic_ai.settings import ModelSettings
 
 from steward.core.errors import StewardError
@@ -16,6 +18,7 @@ from steward.core.settings import Settings
 
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
 
+OLLAMA_PORT = 11434
 _KEY_VARIABLES = {
     "google": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     "anthropic": ("ANTHROPIC_API_KEY",),
@@ -88,10 +91,21 @@ def _model(provider: str, name: str, key: str, url: str | None, http: httpx2.Asy
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
         claude = AsyncAnthropic(api_key=key, base_url=url, http_client=http, max_retries=0)
-        return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=claude))
+        # pydantic-ai goes by a list of names, and would refuse each Claude that is newer than itself.
+        takes_shapes = ModelProfile(supports_json_schema_output=True)
+        return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=claude), profile=takes_shapes)
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
     client = AsyncOpenAI(api_key=key, base_url=url, http_client=http, max_retries=0)
-    return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client))
+    if url is None or urlsplit(url).port != OLLAMA_PORT:
+        return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client))
+    # Ollama reads only the older name of the token limit, and would spend that limit on thinking.
+    return OpenAIChatModel(
+        name,
+        provider=OpenAIProvider(openai_client=client),
+        profile=OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False),
+        settings=ModelSettings(extra_body={"reasoning_effort": "none"}),
+    )
