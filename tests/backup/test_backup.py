@@ -16,9 +16,9 @@ from steward.core import clock
 from steward.core.calls import jobs
 from steward.core.calls.caller import OWNER
 from steward.core.storage.database import Database
+from steward.core.storage.formats import revisions
 from steward.core.storage.tables import jobs as job_rows
 from steward.core.storage.tables import own_settings, tokens, users
-from steward.core.storage.upgrade import revisions
 from steward.study.tables import unread
 from tests.promises.data_folders import stopped_clock
 from tests.support.filler import FIRST_PURCHASE, fill, operations, row_counts

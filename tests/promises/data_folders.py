@@ -14,7 +14,7 @@ import anyio
 from steward.core import clock
 from steward.core.settings import Settings, config
 from steward.core.storage.database import Database
-from steward.core.storage.upgrade import revisions
+from steward.core.storage.formats import revisions
 from tests.promises.visitors import visit
 from tests.support.filler import FIRST_PURCHASE, fill, row_counts
 from tests.support.loopback import refusing

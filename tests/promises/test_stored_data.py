@@ -14,7 +14,7 @@ from steward.core.calls import users
 from steward.core.errors import StewardError
 from steward.core.settings import load_settings
 from steward.core.storage.database import Database
-from steward.core.storage.upgrade import revisions
+from steward.core.storage.formats import revisions
 from tests.promises.data_folders import FOLDERS, stopped_clock, write
 from tests.support.filler import operations, row_counts
 from tests.support.oauth import post

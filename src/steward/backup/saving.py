@@ -14,7 +14,7 @@ from steward.core.calls.caller import Caller
 from steward.core.disk import replacing
 from steward.core.errors import StewardError
 from steward.core.storage.database import Transaction
-from steward.core.storage.upgrade import revisions
+from steward.core.storage.formats import revisions
 
 Progress = Callable[[float, float | None, str | None], None]
 

@@ -26,7 +26,8 @@ from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
 from steward.core.storage.database import Database, Transaction
-from steward.core.storage.upgrade import revisions, upgrade
+from steward.core.storage.formats import revisions
+from steward.core.storage.upgrade import upgrade
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, OSError),

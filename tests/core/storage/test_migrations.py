@@ -13,8 +13,9 @@ from steward import apps
 from steward.core.errors import StewardError
 from steward.core.storage import preferences
 from steward.core.storage.database import Database
+from steward.core.storage.formats import revisions
 from steward.core.storage.ownership import metadata
-from steward.core.storage.upgrade import revisions, upgrade
+from steward.core.storage.upgrade import upgrade
 from tests.support.postgres import migrate
 from tests.support.settings import Settings
 
@@ -50,8 +51,9 @@ def test_data_from_a_newer_release_is_refused_untouched(settings, database):
         tx.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with closing(Database(settings)) as again, pytest.raises(StewardError, match=r"newer Steward.*Upgrade"):
         again.as_system().__enter__()
-    with database.as_system() as tx:
-        assert tx.scalar(text("SELECT version_num FROM alembic_version")) == "9999"
+    with database.backend.engine.connect() as connection:
+        table = "steward.alembic_version" if settings.database_url else "alembic_version"
+        assert connection.scalar(text(f"SELECT version_num FROM {table}")) == "9999"
 
 
 def test_alembic_is_not_imported_for_a_current_schema(settings):

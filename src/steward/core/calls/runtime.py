@@ -11,6 +11,7 @@ from anyio.abc import TaskGroup
 from steward.core.calls import users
 from steward.core.calls.caller import Caller
 from steward.core.settings import Settings, config
+from steward.core.storage.admission import Admission
 from steward.core.storage.database import Database, Transaction
 from steward.core.storage.wakeups import Wakeups
 from steward.core.tasks import background_tasks
@@ -26,6 +27,7 @@ class Runtime:
         self.database = database
         self.tasks = tasks
         self.wakeups = Wakeups(database, tasks, settings.poll_seconds)
+        self._admission = Admission(database.backend.HAS_ONE_WRITER)
         self._cleanup = cleanup
         self._singletons: dict[object, Any] = {}
         self._making = threading.RLock()
@@ -63,7 +65,8 @@ class Runtime:
             with self.database.as_user(owner, write=write) as tx:
                 return work(tx)
 
-        return await to_thread.run_sync(in_transaction)
+        async with self._admission.turn(owner, write=write):
+            return await to_thread.run_sync(in_transaction)
 
     async def read_as_system(self, work: Callable[[Transaction], T]) -> T:
         return await self.as_user("", work)

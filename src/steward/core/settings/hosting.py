@@ -16,6 +16,9 @@ class HostingSettings(BaseModel, defer_build=True):
     listen_url: SecretStr | None = Field(
         None, description="A direct PostgreSQL URL for wake-ups, if `database_url` is a transaction pooler."
     )
+    database_connections: int = Field(
+        7, ge=3, description="A node's connections to PostgreSQL, one of which listens for wake-ups."
+    )
     trusted_proxies: Annotated[Words, AfterValidator(_networks)] = Field(
         ("127.0.0.1", "::1"), description="The addresses or networks whose `X-Forwarded-*` headers count."
     )

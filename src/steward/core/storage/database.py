@@ -79,7 +79,9 @@ class Database:
             from steward.core.storage import postgres
 
             direct = settings.listen_url.get_secret_value() if settings.listen_url else None
-            self.backend = postgres.Postgres(settings.database_url.get_secret_value(), direct)
+            self.backend = postgres.Postgres(
+                settings.database_url.get_secret_value(), direct, settings.database_connections
+            )
         else:
             self.backend = Sqlite(settings.data_folder)
         self._up_to_date = False

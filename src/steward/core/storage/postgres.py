@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from steward.core.errors import StewardError, database_outage
 from steward.core.extras import require_extra
 from steward.core.storage import row_security
+from steward.core.storage.formats import STORED_FORMAT, check_format
 
 log = logging.getLogger(__name__)
 
@@ -19,16 +20,20 @@ _ENTER = (
     "SELECT set_config('role', :role, true), set_config('search_path', 'steward', true), "
     "set_config('steward.owner', :owner, true), set_config('steward.system', (:owner = '')::text, true)"
 )
-_BEGIN_READING = sa.text(_ENTER)
 # One writer per user at a time, as on SQLite, so that "check, then write" is safe on both.
-_BEGIN_WRITING = sa.text(f"{_ENTER}, pg_advisory_xact_lock(hashtextextended('steward/' || :owner, 0))")
+_LOCK = "pg_advisory_xact_lock(hashtextextended('steward/' || :owner, 0))"
+_FORMAT = f"({STORED_FORMAT.replace('FROM ', 'FROM steward.')}) AS format"
+_BEGIN_READING = sa.text(f"{_ENTER}, {_FORMAT}")
+_BEGIN_WRITING = sa.text(f"{_ENTER}, {_FORMAT}, {_LOCK}")
+_BEGIN_UPGRADING = sa.text(f"{_ENTER}, NULL AS format, {_LOCK}")
 _NOTIFY = sa.text("SELECT pg_notify('steward', :signal)")
 SECONDS_BEFORE_LISTENING_AGAIN = 1
-CONNECTIONS = 15
 
 
 class Postgres:
-    def __init__(self, url: str, listen_url: str | None = None) -> None:
+    HAS_ONE_WRITER = False
+
+    def __init__(self, url: str, listen_url: str | None, connections: int) -> None:
         require_extra("postgres", "psycopg", "PostgreSQL")
         self._url = _parsed(url, "STEWARD_DATABASE_URL")
         self._listen_url = _parsed(listen_url, "STEWARD_LISTEN_URL") if listen_url else self._url
@@ -37,7 +42,7 @@ class Postgres:
             self._url.set(drivername="postgresql+psycopg"),
             connect_args={"prepare_threshold": None, "connect_timeout": 10, "client_encoding": "utf8"},
             # A connection above the pool's size would be closed after each transaction, and made again.
-            pool_size=CONNECTIONS,
+            pool_size=connections - 1,
             max_overflow=0,
             pool_use_lifo=True,
             hide_parameters=True,
@@ -50,18 +55,18 @@ class Postgres:
     def transaction(self, owner: str, write: bool) -> Iterator[sa.Connection]:
         assert self._roles is not None, "`upgrade` comes first."
         role = self._roles.user if owner else self._roles.system
-        with self._begin(role, owner, write) as connection:
+        with self._begin(_BEGIN_WRITING if write else _BEGIN_READING, role, owner) as connection:
             yield connection
 
-    def _begin(self, role: str, owner: str, write: bool, may_retry: bool = True) -> sa.Connection:
-        connection = (self.engine if write else self._snapshots).connect()
+    def _begin(self, entry: sa.TextClause, role: str, owner: str, may_retry: bool = True) -> sa.Connection:
+        connection = (self._snapshots if entry is _BEGIN_READING else self.engine).connect()
         try:
-            connection.execute(_BEGIN_WRITING if write else _BEGIN_READING, {"role": role, "owner": owner})
+            check_format(connection.execute(entry, {"role": role, "owner": owner}).one().format)
         except BaseException as error:
             connection.close()
             # This first statement does the work of a ping: after a restart, the pool's connections are dead.
             if may_retry and isinstance(error, sa.exc.DBAPIError) and error.connection_invalidated:
-                return self._begin(role, owner, write, may_retry=False)
+                return self._begin(entry, role, owner, may_retry=False)
             raise
         return connection
 
@@ -112,7 +117,7 @@ class Postgres:
 
     @contextmanager
     def upgrading(self) -> Iterator[sa.Connection]:
-        with self._begin("none", "", write=True) as connection:
+        with self._begin(_BEGIN_UPGRADING, "none", "") as connection:
             yield connection
             self._roles = row_security.enforce(connection)
             connection.commit()

@@ -87,7 +87,9 @@ def _take_up(connection: sa.Connection, role: str) -> bool:
     """Whether this login can act as the role, which is made if need be, and the policies then hold."""
     name = _quoted(connection, role)
     if not _can_become(connection, name):
-        for statement in (f"CREATE ROLE {name} NOLOGIN", f"GRANT {name} TO CURRENT_USER"):
+        # By name: `TO CURRENT_USER` crashes the whole cluster on Supabase's images from before July 2026.
+        login = _quoted(connection, connection.scalar(sa.text("SELECT current_user")))
+        for statement in (f"CREATE ROLE {name} NOLOGIN", f"GRANT {name} TO {login}"):
             try:
                 with connection.begin_nested():
                     connection.exec_driver_sql(statement)

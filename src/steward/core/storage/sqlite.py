@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from steward.core.disk import private_folder
 from steward.core.errors import StewardError, database_outage
 from steward.core.storage.fifo_signals import FifoSignals
+from steward.core.storage.formats import STORED_FORMAT, check_format
 
 BUSY_SECONDS = 45
 CHECK_SECONDS = 5
@@ -34,6 +35,8 @@ _REMEDIES = {
 
 
 class Sqlite:
+    HAS_ONE_WRITER = True
+
     def __init__(self, folder: Path) -> None:
         self.path = folder / "steward.db"
         self.engine = sa.create_engine(
@@ -61,6 +64,7 @@ class Sqlite:
             connection.info["owner"] = owner
             connection.begin()
             _driver(connection).execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            check_format(*_driver(connection).execute(f"SELECT ({STORED_FORMAT})").fetchone())
             yield connection
 
     def commit(self, connection: sa.Connection, signals: Collection[str]) -> None:
@@ -133,7 +137,9 @@ class Sqlite:
             return self._opened
 
     def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         try:
             # The default cache of 2 MB is smaller than the index that a search of 10,000 wines reads.
             connection.executescript(

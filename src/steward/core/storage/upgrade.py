@@ -1,22 +1,15 @@
 """Bringing a database up to this release's schema."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
 from steward.core.errors import StewardError, database_outage
+from steward.core.storage.formats import MIGRATIONS, STORED_FORMAT, revisions
 
 if TYPE_CHECKING:
     from steward.core.storage.postgres import Postgres
     from steward.core.storage.sqlite import Sqlite
-
-MIGRATIONS = Path(__file__).parents[2] / "migrations"
-
-
-def revisions() -> list[str]:
-    """Oldest first. Read from the file names, since importing Alembic is slow."""
-    return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 def upgrade(backend: "Sqlite | Postgres", target: str | None = None) -> None:
@@ -45,7 +38,7 @@ def upgrade(backend: "Sqlite | Postgres", target: str | None = None) -> None:
 def _stored_revision(connection: sa.Connection) -> str | None:
     if not sa.inspect(connection).has_table("alembic_version"):
         return None
-    revision = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    revision = connection.scalar(sa.text(STORED_FORMAT))
     if not (isinstance(revision, str) and revision.isdecimal()):
         raise database_outage(
             "The database is damaged: its format number is lost.",

@@ -17,7 +17,7 @@ from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS, install_command, require_extra
 from steward.core.settings import Settings
 from steward.core.storage.database import Database
-from steward.core.storage.upgrade import revisions
+from steward.core.storage.formats import revisions
 from steward.installation import autostart, service
 from steward.installation.doctor.finding import Finding, failed, noted, noted_with, ok
 from steward.serving.remote import keychain
@@ -101,7 +101,8 @@ async def check_model(settings: Settings, *, offline: bool) -> list[Finding]:
         language_model.parts_of(model.name, "MODEL_REQUIRED")
         require_extra("llm", "pydantic_ai", "A language model")
         return [ok("Model", f"{model.name} is set, and was not asked.")]
-    await model.write("Reply with the one word: ready", "Are you there?", max_tokens=200)
+    # A reasoning model thinks before its one word.
+    await model.write("Reply with the one word: ready", "Are you there?", max_tokens=4_000)
     return [ok("Model", f"{model.name} answers.")]
 
 
