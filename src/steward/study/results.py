@@ -1,15 +1,23 @@
 """What the commands make, as it is stored and returned."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 
-from steward.core.calls.models import Omissible, Result
-from steward.core.calls.paging import encode_cursor
+from steward.core.calls.models import Omissible, Remark, Result
+from steward.core.errors import Code
+from steward.core.i18n.messages import _, as_data, from_data
 from steward.study.library.contents import Passage
 from steward.study.line.commands import Name
 
 RULES, ASSISTANT = "rules", "assistant"
+AUTHORS = {
+    RULES: _("Made by rules, with no model"),
+    ASSISTANT: _("Written by your assistant"),
+    "user": _("Edited by you"),
+}
+"""What `generated_by` means, where it is no model's name."""
 
 
 class Place(Result):
@@ -20,7 +28,7 @@ class Place(Result):
 
     @property
     def citation(self) -> str:
-        return f"{self.file}, p. {self.page}"
+        return _("{file}, p. {page}", file=self.file, page=self.page)
 
 
 class Excerpt(Place):
@@ -44,7 +52,7 @@ class Citation(Source):
 class Evidence(Source):
     id: Omissible[str] = None
     """Of the question or card that it supports."""
-    flags: list[str] = Field(default_factory=list)
+    flags: list[Remark] = Field(default_factory=list)
 
 
 class Option(Result):
@@ -84,7 +92,7 @@ class Flashcard(Result):
 
 class Rejected(Result):
     question: str
-    reason: str
+    reason: Remark
 
 
 class Usage(Result):
@@ -103,9 +111,11 @@ class Report(Result):
     created_at: datetime
     pending: bool = False
     """A job is still adding to it."""
+    stopped_early: Omissible[bool] = None
+    """The model failed part of the way, and this is what it had finished."""
     evidence: list[Evidence] = Field(default_factory=list)
-    covers: Omissible[str] = None
-    notes: list[str] = Field(default_factory=list)
+    covers: Omissible[Remark] = None
+    notes: list[Remark] = Field(default_factory=list)
     rejected: Omissible[list[Rejected]] = None
     usage: Omissible[Usage] = None
     instructions: Omissible[str] = None
@@ -129,19 +139,52 @@ class Generated(Report):
     def value(self) -> list[Question] | list[Flashcard] | str:
         return self.summary or self.translation or self.items
 
-    def page(self, offset: int, characters: int) -> "Generated":
-        """As many items, each with its evidence, as fit; or that much of a translation."""
-        if self.translation:
-            end = offset + characters * 3 // 4
-            rest = encode_cursor(end) if end < len(self.translation) else None
-            return self.model_copy(update={"translation": self.translation[offset:end], "next_cursor": rest})
-        field = "flashcards" if self.flashcards else "questions"
-        page = self
-        for end in range(len(self.items), offset, -1):
-            rest = encode_cursor(end) if end < len(self.items) else None
-            part = {field: self.items[offset:end], "evidence": self.evidence[offset:end], "next_cursor": rest}
-            notes = [*self.notes, "There are more: call get_result with next_cursor."] if rest else self.notes
-            page = self.model_copy(update=part | {"notes": notes})
-            if len(page.model_dump_json()) <= characters:
-                break
-        return page
+    def as_data(self) -> dict[str, Any]:
+        """As it is stored: the English in its fields, and under `remarks` what any reader's wording needs."""
+        flags = (flag for each in self.evidence for flag in each.flags)
+        remarks = [self.covers, *self.notes, *flags, *(each.reason for each in self.rejected or [])]
+        return self.model_dump(mode="json") | {
+            "remarks": {str(each): as_data(each) for each in remarks if each}
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Generated":
+        def remark(english: str) -> str:
+            return stored_remark(english, data.get("remarks", {}).get(english))
+
+        generated = cls(**data)
+        generated.covers = generated.covers and remark(generated.covers)
+        generated.notes = list(map(remark, generated.notes))
+        for evidence in generated.evidence:
+            evidence.flags = list(map(remark, evidence.flags))
+        for rejected in generated.rejected or []:
+            rejected.reason = remark(rejected.reason)
+        return generated
+
+
+class Failure(Result):
+    code: Code
+    message: Remark
+    field: Omissible[str] = None
+
+
+class AskResult(Result):
+    question: str
+    resources: list[str]
+    commands: list[str]
+    answer: Remark
+    found: bool
+    sources: list[Citation]
+    toolResults: dict[str, Any] = Field(default_factory=dict)
+    reports: dict[str, Report] = Field(default_factory=dict)
+    errors: dict[str, Failure] = Field(default_factory=dict)
+    generated_by: str
+    usage: Omissible[Usage] = None
+    instructions: Omissible[str] = None
+    passages: Omissible[list[Excerpt]] = None
+
+
+def stored_remark(english: str, data: Any) -> str:
+    """The first release stored only the English, which is the catalogue's key where it has no values."""
+    remark: str = from_data(data) if data else _(english.replace("{", "{{").replace("}", "}}"))
+    return remark

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from steward.core.calls.call import Call
+from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, joined
+from steward.core.storage.database import Transaction
 from steward.core.text import clip
 from steward.study.documents import plain
 from steward.study.documents.document import split_into_chunks, tidy
 from steward.study.documents.language import Language, detect, roots, sentences, words
-from steward.study.library import catalogue, contents
-from steward.study.library.catalogue import Selection
+from steward.study.library import contents
+from steward.study.library.catalogue import Catalogue, Selection
 from steward.study.library.contents import Passage
 from steward.study.line import parser
 
@@ -50,8 +52,12 @@ class Scope:
             numbers = [passage.page for passage in used if passage.file == file and passage.page]
             pages = range(whole[file].first, whole[file].last + 1) if file in whole else []
             listed = contents.page_ranges([*numbers, *pages])
-            parts.append(f"{file}, {'page' if listed.isdigit() else 'pages'} {listed}")
-        return "; ".join(parts) or "the text given"
+            one, several = (
+                _("{file}, page {page}", file=file, page=listed),
+                _("{file}, pages {pages}", file=file, pages=listed),
+            )
+            parts.append(one if listed.isdigit() else several)
+        return joined(*parts, separator="; ") or _("the text given")
 
 
 def asks_for_an_overview(question: str) -> bool:
@@ -59,10 +65,10 @@ def asks_for_an_overview(question: str) -> bool:
     return roots(question) <= _OVERVIEW
 
 
-def of_files(call: Call, selections: list[Selection], language: Language | None = None) -> Scope:
-    passages = contents.passages_in(call.tx, selections)
+def of_files(tx: Transaction, selections: list[Selection], language: Language | None = None) -> Scope:
+    passages = contents.passages_in(tx, selections)
     if not passages:
-        raise StewardError("NOT_FOUND", "Those pages hold no text. Choose others.")
+        raise StewardError("NOT_FOUND", _("Those pages hold no text."), _("Choose others."))
     title = clip(", ".join(dict.fromkeys(each.material.file for each in selections)), LONGEST_TITLE)
     return Scope(title, language or selections[0].material.language, passages, selections=selections)
 
@@ -71,7 +77,7 @@ def of_text(text: str) -> Scope:
     chunks = split_into_chunks(plain.read_pages(tidy(text).replace("\r\n", "\n")))
     if not chunks:
         raise StewardError(
-            "VALIDATION_ERROR", "There is nothing to work on. Give a text, a topic or an @file."
+            "VALIDATION_ERROR", _("There is nothing to work on."), _("Give a text, a topic or an @file.")
         )
     passages = [
         Passage(chunk.text, heading=chunk.headings[-1] if chunk.headings else None) for chunk in chunks
@@ -79,21 +85,24 @@ def of_text(text: str) -> Scope:
     return Scope(clip(" ".join(text[:500].split()), LONGEST_TITLE), detect(text) or "en", passages, text)
 
 
-def of_context(call: Call, context: str, *, literal: bool = False) -> Scope:
+def of_context(
+    tx: Transaction, runtime: Runtime, known: Catalogue, context: str, *, literal: bool = False
+) -> Scope:
     """@files, a topic to look up, or the very text. If `literal`, words alone are never a topic."""
     from steward.study.search.retrieval import search
 
-    parsed = parser.parse(context, catalogue.load(call.tx), with_commands=False)
+    parsed = parser.parse(context, known, with_commands=False)
     topic, language = parsed.question, detect(parsed.question)
     if parsed.selections and asks_for_an_overview(topic):
-        return of_files(call, parsed.selections, language)
+        return of_files(tx, parsed.selections, language)
     is_prose = len(words(topic)) > LONGEST_TOPIC_WORDS or len(sentences(topic)) > 1 or topic.endswith(".")
     if not parsed.selections and (literal or is_prose or not topic):
         return of_text(context)
-    if not (found := search(call, topic, parsed.selections, PASSAGES_ON_A_TOPIC).relevant):
+    if not (found := search(tx, runtime, topic, parsed.selections, PASSAGES_ON_A_TOPIC).relevant):
         raise StewardError(
             "NOT_FOUND",
-            f"The materials hold nothing on {clip(topic, 60)!r}. Try other words, or only an @file.",
+            _("The materials hold nothing on {topic!r}.", topic=clip(topic, 60)),
+            _("Try other words, or only an @file."),
         )
     found.sort(key=lambda passage: (passage.file, passage.page))
     return Scope(clip(topic, LONGEST_TITLE), language or detect(found[0].text) or "en", found)

@@ -4,6 +4,8 @@ from pydantic import Field
 
 from steward.core.settings import Settings
 
+DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 
 class StudySettings(Settings):
     pdf_seconds: float = Field(120, gt=0, description="How long parsing one PDF may take.")
@@ -12,8 +14,8 @@ class StudySettings(Settings):
         True, description="Whether to search by meaning too, where the semantic extra is installed."
     )
     embedding_model: str = Field(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        description="A BERT sentence model: its name on Hugging Face, or a folder.",
+        DEFAULT_EMBEDDING_MODEL,
+        description="A BERT sentence model with mean pooling: its name on Hugging Face, or a folder.",
     )
     costly_tokens: int = Field(
         50_000, ge=1, description="A command that would send the model more tokens asks first."

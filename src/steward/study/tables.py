@@ -68,6 +68,7 @@ vectors = owned_table(
 )
 
 # Files that wait to be read in the background, or, with a problem and no content, that could not be.
+# `recognised` has a scan's pages so far, or else the problem as data.
 unread = owned_table(
     "study_unread",
     Column("id", Text, primary_key=True),

@@ -1,9 +1,12 @@
 import re
 import uuid
+from unittest.mock import Mock
 
 import pytest
 from mcp.types import PromptReference, ResourceTemplateReference
 
+from steward.core.errors import StewardError
+from steward.study.library import catalogue
 from tests.study.samples import HEART, MITRAL, key_of
 from tests.study.support import failure
 from tests.support.needs import shared_data
@@ -175,3 +178,30 @@ async def test_commands_are_prompts_and_materials_are_resources_with_completions
 async def test_a_list_in_an_extract_stays_a_list(desk):
     answer = (await desk.invoke("ask", input="Co to jest asystolia?"))["answer"]
     assert "mięśnia sercowego\n- Ekstrasystolia" in answer
+
+
+async def test_a_line_with_no_model_is_one_read_and_one_write(desk, monkeypatch):
+    await desk.call("search_materials", query="mitral")  # Loads the index.
+    transactions, loads = Mock(wraps=desk.service.runtime.as_user), Mock(wraps=catalogue.load)
+    monkeypatch.setattr(desk.service.runtime, "as_user", transactions)
+    monkeypatch.setattr(catalogue, "load", loads)
+    asked = await desk.call("ask", input="@heart where does the mitral valve lie? /flashcards + /quiz")
+    assert all(report["id"] for report in asked["reports"].values())
+    assert (len(asked["reports"]), transactions.call_count, loads.call_count) == (2, 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments"),
+    [
+        ("ask", {"input": "@haert"}),
+        ("quiz", {"context": "@haert"}),
+        ("get_user_material", {"filename": "haert"}),
+        ("get_user_material", {"filename": "heart", "pages": "9"}),
+        ("search_materials", {"query": "valve", "files": ["haert"]}),
+        ("add_material", {"title": "a", "text": " - "}),
+    ],
+)
+async def test_a_refusal_names_the_argument_at_fault(desk, operation, arguments):
+    with pytest.raises(StewardError) as raised:
+        await desk.invoke(operation, **arguments)
+    assert raised.value.field == list(arguments)[-1]

@@ -24,11 +24,6 @@ async def test_a_text_reads_the_same_in_each_encoding_and_line_ending(empty):
     assert readings == {f"[page 1]\n{KRAZENIE.strip()}"}
 
 
-async def test_one_stray_byte_does_not_turn_utf8_into_windows_1250(empty):
-    await add(empty, "a.txt", KRAZENIE.encode() + b"\xff")
-    assert "Układ krążenia" in await text_of(empty, "a.txt")
-
-
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [

@@ -79,7 +79,7 @@ async def test_a_models_answer_streams_after_a_retry_and_is_context_for_the_next
         if route.request.post_data_json["tool"] != "ask":
             await route.fallback()
             return
-        error = {"code": "TIMEOUT", "message": "The model did not answer."}
+        error = {"code": "TIMEOUT", "message": "To trwało zbyt długo."}
         await route.fulfill(
             content_type="text/event-stream", body=f"data: {json.dumps({'error': error})}\n\n"
         )

@@ -6,7 +6,6 @@ import re
 import pytest
 
 from steward.study.operations.page_data import CELLS_ON_A_PAGE
-from steward.study.pages.wording import table, with_noun
 from tests.study.samples import HEART, MITRAL, pdf
 from tests.support.browser import signed_in
 from tests.support.model import HANG, scripted_model
@@ -22,44 +21,6 @@ def student(site):
 
 def link(page, start):
     return html.unescape(re.search(rf'href="({re.escape(start)}[^"]*)"', page.text)[1])
-
-
-def keys_of(words):
-    return {key: keys_of(value) if isinstance(value, dict) else None for key, value in words.items()}
-
-
-def test_both_languages_word_the_same_things():
-    english, polish = keys_of(table("en")), keys_of(table("pl"))
-    assert english["script"].pop("errors").keys() <= polish["script"].pop("errors").keys()
-    assert english == polish
-
-
-@pytest.mark.parametrize("said", ["0 fiszek", "1 fiszka", "3 fiszki", "12 fiszek", "21 fiszek", "22 fiszki"])
-def test_polish_nouns_agree_with_their_number(said):
-    assert with_noun(int(said.split()[0]), table("pl")["nouns"]["cards"]) == said
-
-
-@pytest.mark.both_databases
-def test_every_page_comes_in_polish(student):
-    student.headers["Accept-Language"] = "pl-PL"
-    notebook = student.send_form("/study/cells/a/ask", input="@heart /quiz + /fiszka 2")
-    assert "Kontynuuj rozmowę" in notebook.text
-    result = link(notebook, "/study/history/")
-    for address, words in {
-        "/study/materials": "1 strona",
-        "/study/materials/search?query=mitral": "heart.md, strona 1",
-        "/study/materials/read?file=heart.md": "Strona 1 z 1",
-        "/study/cards": "2 fiszki do powtórki",
-        "/study/history": "Quiz: 3 pytania",
-        result: "Odpowiedź i źródło",
-        f"{result}/test": "Sprawdź odpowiedzi",
-        "/study/weak": "Nie ma słabych punktów",
-    }.items():
-        page = student.get(address).text
-        assert words in page
-        assert '<html lang="pl"' in page
-    assert "Wynik: 0 z 3" in student.send_form(f"{result}/test").text
-    assert "Błędy: " in student.get("/study/weak").text
 
 
 def test_a_citation_marks_its_quote_across_the_lines_of_a_pdf(student):
@@ -78,6 +39,12 @@ def test_a_quote_that_has_gone_is_said_to_have(student):
     page = student.get("/study/materials/read", params={"file": "heart.md", "quote": MITRAL}).text
     assert "no longer on this page" in page
     assert "<mark" not in page
+
+
+def test_an_upload_that_is_partly_refused_is_not_shown_as_a_success(student):
+    files = [("files", ("a.txt", b"The spleen filters blood.")), ("files", ("b.docx", b"PK"))]
+    page = student.send_form("/study/materials/upload", files).text
+    assert re.search(r'class="notice warn.*b\.docx: Refused.*a\.txt: Added', page, re.S)
 
 
 def test_a_refused_line_is_kept(student):

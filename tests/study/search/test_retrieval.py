@@ -1,3 +1,4 @@
+import json
 import threading
 
 import pytest
@@ -107,6 +108,29 @@ async def test_a_model_that_cannot_be_loaded_is_explained_and_keywords_go_on(set
         with pytest.raises(Exception, match="STEWARD_EMBEDDING_MODEL"):
             await desk.invoke("embed_materials", seconds=170)
         assert (await best(desk, "mitral"))["file"] == "heart.md"
+
+
+@pytest.mark.parametrize(
+    ("steps", "pooling", "is_taken"),
+    [
+        (["Pooling", "Normalize"], {"pooling_mode_mean_tokens": True, "pooling_mode_cls_token": False}, True),
+        (["Pooling"], {"pooling_mode": "mean"}, True),
+        (["Pooling"], {"pooling_mode_mean_tokens": False, "pooling_mode_cls_token": True}, False),
+        (["Pooling"], {"pooling_mode_mean_tokens": True, "pooling_mode_max_tokens": True}, False),
+        (["Pooling", "Dense"], {"pooling_mode_mean_tokens": True}, False),
+    ],
+)
+async def test_only_a_model_that_pools_by_mean_is_taken(settings, tmp_path, steps, pooling, is_taken):
+    (folder := tmp_path / "model" / "1_Pooling").mkdir(parents=True)
+    (folder / "config.json").write_text(json.dumps(pooling))
+    modules = [{"type": f"sentence_transformers.models.{step}"} for step in ("Transformer", *steps)]
+    (folder.parent / "modules.json").write_text(json.dumps(modules))
+    async with studying(
+        settings.model_copy(update={"embeddings": True, "embedding_model": str(folder.parent)})
+    ) as desk:
+        # One that is taken fails only for its missing weights.
+        with pytest.raises(Exception, match="Cannot load" if is_taken else "mean pooling"):
+            await desk.invoke("embed_materials", seconds=170)
 
 
 async def test_search_does_not_wait_for_the_download(steward, monkeypatch, tmp_path):

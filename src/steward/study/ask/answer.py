@@ -10,7 +10,11 @@ from pydantic import Field
 from steward.core.ai.language_model import LanguageModel, estimate_tokens
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input
-from steward.study.documents.language import NAMES, Language, roots, sentences
+from steward.core.calls.runtime import Runtime
+from steward.core.i18n.messages import _, by_audience, joined
+from steward.core.i18n.translation import Reader
+from steward.core.storage.database import Transaction
+from steward.study.documents.language import NAMES, Language, detect, roots, sentences
 from steward.study.generation.llm import budget, prompts
 from steward.study.items.quotes import best_quote, support_for
 from steward.study.library import contents
@@ -25,14 +29,8 @@ FILES_COMPARED = 4
 EXTRACT_CHARACTERS = 500
 SURE = 0.7
 
-NOT_IN_MATERIALS: dict[Language, str] = {
-    "en": "Your materials do not seem to hold the answer to this.",
-    "pl": "Wygląda na to, że w Twoich materiałach nie ma odpowiedzi na to pytanie.",
-}
-_UNSURE: dict[Language, str] = {
-    "en": "Your materials may not hold the answer. These passages come closest:",
-    "pl": "Możliwe, że w Twoich materiałach nie ma odpowiedzi. Najbliższe są te fragmenty:",
-}
+NOT_IN_MATERIALS = _("Your materials do not seem to hold the answer to this.")
+_UNSURE = _("Your materials may not hold the answer. These passages come closest:")
 _CITATION = re.compile(r" ?\[(\d{1,3}(?:, ?\d{1,3})*)\]")
 
 
@@ -47,6 +45,12 @@ class Retrieved:
     others: list[Passage]
     """Weaker matches, which a model or an assistant may yet find the answer in."""
     is_sure: bool
+    language: Language
+    """Of the question, or else of the nearest passage."""
+
+    @property
+    def nearest(self) -> list[Passage]:
+        return [*self.relevant, *self.others]
 
 
 @dataclass(frozen=True)
@@ -58,56 +62,58 @@ class Answer:
     usage: Usage | None = None
 
 
-def retrieve(call: Call, question: str, within: Sequence[Selection], earlier: Sequence[Message]) -> Retrieved:
+def retrieve(
+    tx: Transaction, runtime: Runtime, question: str, within: Sequence[Selection], earlier: Sequence[Message]
+) -> Retrieved:
     from steward.study.search.retrieval import search
 
-    found = search(call, question, within, MOST_PASSAGES)
+    found = search(tx, runtime, question, within, MOST_PASSAGES)
+    language = detect(question)
     asked_before = [message.content for message in earlier if message.role == "user"]
     # "And what does it do?" says too little to be looked up alone.
     if asked_before and len(roots(question)) <= 1 + (not found.relevant):
         question = f"{question} {asked_before[-1]}"
-        found = search(call, question, within, MOST_PASSAGES)
+        found = search(tx, runtime, question, within, MOST_PASSAGES)
     best = found.hits[0].score if found.hits else 0
     relevant = [hit.passage for hit in found.hits if hit.is_relevant and hit.score >= 0.6 * best]
     if 1 < len(within) <= FILES_COMPARED:
         # A comparison needs something from each file, though no passage holds all of its words.
-        firsts = [hit for each in within for hit in search(call, question, [each], 1).hits]
+        firsts = [hit for each in within for hit in search(tx, runtime, question, [each], 1).hits]
         if relevant or sum(hit.coverage for hit in firsts) >= 0.8:
             relevant = [hit.passage for hit in firsts if hit.score >= best / 4] + relevant
     relevant = list(dict.fromkeys(relevant))[:MOST_PASSAGES]
     others = [hit.passage for hit in found.hits]
     if within and sum(each.last - each.first + 1 for each in within) <= 3:
-        others += contents.passages_in(call.tx, within)
+        others += contents.passages_in(tx, within)
     is_sure = any(max(hit.coverage, hit.similarity) >= SURE for hit in found.hits)
-    return Retrieved(relevant, [each for each in dict.fromkeys(others) if each not in relevant], is_sure)
+    others = [each for each in dict.fromkeys(others) if each not in relevant]
+    nearest = next((each.text for each in (*relevant, *others)), "")
+    return Retrieved(relevant, others, is_sure, language or detect(nearest) or "en")
 
 
-def by_rules(question: str, found: Retrieved, most_sources: int, language: Language) -> Answer:
+def by_rules(question: str, found: Retrieved, most_sources: int) -> Answer:
     """The best passages, each from its most telling sentence on. The others are only cited."""
     if not (passages := found.relevant[:most_sources]):
-        return Answer(NOT_IN_MATERIALS[language])
+        return Answer(_in_reply(NOT_IN_MATERIALS, found.language))
     sources = [best_quote(question, passage) for passage in passages]
     extracts = [
         f"{_extract(*pair)} [{number}]" for number, pair in enumerate(zip(passages, sources, strict=True), 1)
     ]
-    text = "\n\n".join([*([] if found.is_sure else [_UNSURE[language]]), *extracts[:PASSAGES_SHOWN]])
+    text = "\n\n".join(extracts[:PASSAGES_SHOWN])
+    if not found.is_sure:
+        text = joined(_in_reply(_UNSURE, found.language), text, separator="\n\n")
     return Answer(text, _citations(dict(enumerate(sources, 1))), found.relevant)
 
 
 async def by_model(
-    call: Call,
-    model: LanguageModel,
-    question: str,
-    found: Retrieved,
-    earlier: Sequence[Message],
-    language: Language,
+    call: Call, model: LanguageModel, question: str, found: Retrieved, earlier: Sequence[Message]
 ) -> Answer:
     room = budget.material_tokens(model)
     said = [f"{each.role}: {budget.within(each.content, room // 16)}" for each in earlier]
     asking = "\n".join([*said, f"Question: {budget.within(question, room // 4)}"])
-    shown = budget.packed([*found.relevant, *found.others], room - estimate_tokens(asking))[0]
+    shown = budget.packed(found.nearest, room - estimate_tokens(asking))[0]
     reply = await model.write(
-        prompts.ANSWER.format(language=NAMES[language]),
+        prompts.ANSWER.format(language=NAMES[found.language]),
         f"{budget.numbered(shown)}\n\n{asking}",
         on_text=_unless_no_answer(call.stream),
         max_tokens=budget.reply_tokens(model),
@@ -115,7 +121,7 @@ async def by_model(
     usage = Usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
     text = reply.value.strip()
     if not text or prompts.NO_ANSWER in text:
-        return Answer(NOT_IN_MATERIALS[language], usage=usage)
+        return Answer(_in_reply(NOT_IN_MATERIALS, found.language), usage=usage)
     cited = _cited(text, shown)
     # A number that points at no passage is dropped, so that the answer never cites what is not there.
     text = _CITATION.sub(lambda mark: "".join(f" [{n}]" for n in _numbers(mark[1]) if n in cited), text)
@@ -123,6 +129,11 @@ async def by_model(
     sources = cited or dict(enumerate({each.quote: each for each in supports if each}.values(), 1))
     passages = [shown[number - 1] for number in cited] + found.relevant
     return Answer(text.strip(), _citations(sources), list(dict.fromkeys(passages)) or shown, usage)
+
+
+def _in_reply(remark: str, language: Language) -> str:
+    """A page has a language of its own. Any other caller is answered in the question's."""
+    return by_audience(Reader(language=language).say(remark), page=remark)
 
 
 def _citations(sources: dict[int, Source]) -> list[Citation]:

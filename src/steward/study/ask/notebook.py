@@ -6,13 +6,13 @@ from typing import Any, Literal
 from sqlalchemy import func, select
 
 from steward.core import clock
-from steward.core.calls.call import Call
-from steward.core.calls.models import Omissible, Result
+from steward.core.calls.models import Omissible, Remark, Result
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, as_data, by_audience, from_data
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip
-from steward.study.library import catalogue, contents
-from steward.study.library.catalogue import Selection
+from steward.study.library import contents
+from steward.study.library.catalogue import Catalogue, Selection
 from steward.study.results import Citation
 from steward.study.scope import Scope
 from steward.study.tables import cells
@@ -24,13 +24,22 @@ CellType = Literal["rag", "note"]
 
 
 class Response(Result):
-    answer: str
+    answer: Remark
     sources: list[str]
     citations: list[Citation]
     timestamp: datetime
     toolResults: dict[str, Any]
     resultIds: dict[str, str]
     generated_by: str
+
+    def as_data(self) -> dict[str, Any]:
+        """An answer with a remark of ours in it is also stored in a form that any reader's wording fits."""
+        answer = as_data(self.answer)
+        return self.model_dump(mode="json") | ({} if isinstance(answer, str) else {"answer_data": answer})
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Response":
+        return cls(**data | {"answer": from_data(data.get("answer_data", data["answer"]))})
 
 
 class Cell(Result):
@@ -44,7 +53,8 @@ class Cell(Result):
 
     @classmethod
     def of(cls, row: Row) -> "Cell":
-        return cls(**row._asdict(), createdAt=row.created_at, updatedAt=row.updated_at)
+        columns = row._asdict() | {"response": row.response and Response.from_data(row.response)}
+        return cls(**columns, createdAt=row.created_at, updatedAt=row.updated_at)
 
 
 def in_order(tx: Transaction) -> list[Cell]:
@@ -54,7 +64,8 @@ def in_order(tx: Transaction) -> list[Cell]:
 def get(tx: Transaction, cell_id: str) -> Cell:
     if row := tx.first(select(cells).where(cells.c.id == cell_id)):
         return Cell.of(row)
-    raise StewardError("NOT_FOUND", f"There is no cell {clip(cell_id, 40)!r}. Load the notebook again.")
+    cause = by_audience(f"There is no cell {clip(cell_id, 40)!r}.", page=_("That cell is gone."))
+    raise StewardError("NOT_FOUND", cause, _("Load the notebook again."), field="id")
 
 
 def save(tx: Transaction, cell_id: str, **values: Any) -> None:
@@ -63,7 +74,9 @@ def save(tx: Transaction, cell_id: str, **values: Any) -> None:
     if not tx.execute(cells.update().where(cells.c.id == cell_id).values(values)).rowcount:
         count, last = tx.all(select(func.count(), func.max(cells.c.position)))[0]
         if count >= MAX_CELLS and cell_id != MAIN_CELL:
-            raise StewardError("TOO_LARGE", f"A notebook holds up to {MAX_CELLS} cells. Delete some.")
+            raise StewardError(
+                "TOO_LARGE", _("A notebook holds up to {most} cells.", most=MAX_CELLS), _("Delete some.")
+            )
         new: dict[str, Any] = {
             "id": cell_id,
             "position": (last or 0) + 1,
@@ -96,21 +109,24 @@ def scope_as_data(scope: Scope | None) -> dict[str, Any]:
     }
 
 
-def last_response(call: Call, cell_id: str) -> tuple[Scope, Response]:
-    row = call.tx.first(select(cells).where(cells.c.id == cell_id))
+def last_response(tx: Transaction, known: Catalogue, cell_id: str) -> tuple[Scope, Response]:
+    row = tx.first(select(cells).where(cells.c.id == cell_id))
     if row is None or not row.basis:
         raise StewardError(
             "VALIDATION_ERROR",
-            "There is no earlier answer to work on. Add a question or an @file to the command.",
+            _("There is no earlier answer to work on."),
+            _("Add a question or an @file to the command."),
         )
-    known, response = catalogue.load(call.tx), Response(**row.response)
+    response = Response.from_data(row.response)
     selections = [Selection(known.file(file), first, last) for file, first, last in row.basis["spans"]]
-    passages = contents.passages_in(call.tx, selections)
+    passages = contents.passages_in(tx, selections)
     for file, page, opening in row.basis["passages"]:
-        on_the_page = contents.passages_in(call.tx, [Selection(known.file(file), page, page)])
+        on_the_page = contents.passages_in(tx, [Selection(known.file(file), page, page)])
         passages += [passage for passage in on_the_page if passage.text.startswith(opening)]
     if not passages:
-        raise StewardError("CONFLICT", "The sources of the last answer have changed. Ask the question again.")
+        raise StewardError(
+            "CONFLICT", _("The sources of the last answer have changed."), _("Ask the question again.")
+        )
     return Scope(
         row.basis["title"], row.basis["language"], passages, response.answer or None, selections
     ), response

@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable
 import click
 
 from steward.core.errors import StewardError
-from steward.serving.terminal import Json, Terminal, note, say, with_terminal
-from steward.study.cli.display import citation, quoted, show_made
+from steward.serving.terminal import TERMINAL, Json, Terminal, note, say, with_terminal
+from steward.study.cli.display import citation, quoted, show_generated
 
 
 @click.command()
@@ -41,7 +41,7 @@ async def converse(terminal: Terminal, cell: str | None = None) -> int:
                     messages += [{"role": role, "content": content} for role, content in said.items()]
                 say()
         except StewardError as error:
-            note(str(error))
+            note(f"{error.code}: {TERMINAL.say(error.message)}")
         except EOFError:
             return 0
 
@@ -95,6 +95,6 @@ def _show(asked: Json, was_streamed: bool) -> None:
     for place, (name, report) in enumerate(asked["reports"].items()):
         if place:
             say()
-        show_made(report, asked["toolResults"][name])
+        show_generated(report, asked["toolResults"][name])
     for name, error in asked["errors"].items():
         note(f"/{name} failed. {error['code']}: {error['message']}")

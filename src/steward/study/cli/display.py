@@ -32,7 +32,7 @@ def local_time(moment: str) -> str:
     return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
 
 
-def show_made(report: Json, value: str | list[Json]) -> None:
+def show_generated(report: Json, value: str | list[Json]) -> None:
     """A test is shown without its answers, so that it can still be taken."""
     say(f"/{report['command']}: {report['title']} (by {report['generated_by']})")
     if isinstance(value, str):

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from steward.serving.terminal import Json, Terminal, say, table, with_terminal
-from steward.study.cli.display import every_page, local_time, show_made
+from steward.study.cli.display import every_page, local_time, show_generated
 
 _FORMATS = ("wolfmed", "anki", "gift", "moodle-xml", "quizlet", "html")
 
@@ -27,7 +27,7 @@ async def history(terminal: Terminal, id: str | None, delete: bool) -> None:
         value = next(
             filter(None, map(generated.get, ("questions", "flashcards", "summary", "translation"))), ""
         )
-        terminal.show(generated, lambda _: show_made(generated, value))
+        terminal.show(generated, lambda _: show_generated(generated, value))
     else:
         terminal.show(await every_page(terminal, "list_history", "results"), _show_history)
 

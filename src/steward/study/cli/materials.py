@@ -4,15 +4,16 @@ import click
 
 from steward.core.errors import StewardError
 from steward.core.text import clip, counted
-from steward.serving.terminal import Json, Terminal, note, say, table, with_terminal
+from steward.serving.terminal import TERMINAL, Json, Terminal, note, say, table, with_terminal
 from steward.study.cli.display import citation, every_page
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True)
 @click.option("--category", "-c", help="The course or subject. Subfolders become categories below it.")
+@click.option("--encoding", help="Of text files whose letters come out wrong, such as windows-1250.")
 @with_terminal("study")
-async def add(terminal: Terminal, paths: tuple[str, ...], category: str | None) -> int:
+async def add(terminal: Terminal, paths: tuple[str, ...], category: str | None, encoding: str | None) -> int:
     """Add PDF, Markdown or text files, or whole folders. Exits with 1 if any file is refused.
 
     Example: steward study add anatomy.pdf notes/ --category anatomy
@@ -20,12 +21,14 @@ async def add(terminal: Terminal, paths: tuple[str, ...], category: str | None) 
     files: list[Json] = []
     for path in paths:
         try:
-            files += (await terminal.call("add_material", path=path, category=category))["files"]
+            files += (await terminal.call("add_material", path=path, category=category, encoding=encoding))[
+                "files"
+            ]
         except StewardError as error:
             if len(paths) == 1:
                 raise
             refused = {"file": path, "category": category or "", "status": "refused"}
-            files.append(refused | {"pages": None, "note": error.message})
+            files.append(refused | {"pages": None, "note": TERMINAL.say(error.message)})
     statuses = [file["status"] for file in files]
     terminal.show({"counts": {each: statuses.count(each) for each in statuses}, "files": files}, _show_added)
     if {"added", "replaced"}.intersection(statuses) and _nothing_embeds_them(terminal):

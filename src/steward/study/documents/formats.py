@@ -5,8 +5,9 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from steward.core import decoding
-from steward.core.decoding import with_plain_line_ends
+from steward.core.decoding import Decoded, with_plain_line_ends
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, joined
 from steward.study.documents.document import tidy
 
 Format = Literal["pdf", "md", "txt"]
@@ -31,24 +32,45 @@ def format_of(name: str, content: bytes) -> Format:
     ending = PurePosixPath(name).suffix.lower()
     start = content[:4096]
     if ending in _OFFICE_ENDINGS or start.startswith(_OFFICE_STARTS) or _OFFICE_ARCHIVE.match(start):
-        raise refusal(name, "is a Word, PowerPoint or similar file. Open it, export as PDF, and add that.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("{name} is a Word, PowerPoint or similar file.", name=name),
+            _("Open it, export as PDF, and add that."),
+        )
     if not content:
-        raise refusal(name, "is empty. Check that it was saved or downloaded whole.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("{name} is empty.", name=name),
+            _("Check that it was saved or downloaded whole."),
+        )
     if start.startswith(b"%PDF-") or (ending == ".pdf" and _PDF_HEADER.search(start[:1024])):
         return "pdf"
     if ending == ".pdf":
-        raise refusal(name, "is named like a PDF, but its content is not one. Download or export it again.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("{name} is named like a PDF, but its content is not one.", name=name),
+            _("Download or export it again."),
+        )
     if ending not in _BY_ENDING:
-        raise refusal(name, "is not a PDF, Markdown or text file (.pdf, .md, .txt). Export it as one.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("{name} is not a PDF, Markdown or text file (.pdf, .md, .txt).", name=name),
+            _("Export it as one."),
+        )
     return _BY_ENDING[ending]
 
 
-def decode(name: str, content: bytes) -> str:
-    text = decoding.decode(content).text.rstrip("\0")
+def decode(name: str, content: bytes, encoding: str | None) -> Decoded:
+    try:
+        decoded = decoding.decode(content, encoding)
+    except StewardError as error:
+        error.cause = joined(name, error.cause, separator=": ")
+        raise
+    text = decoded.text.rstrip("\0")
     if "\0" in text or len(_CONTROL.findall(text)) > len(text) / 100:
-        raise refusal(name, "is named like a text file, but its content is not text. Save it as UTF-8 text.")
-    return tidy(with_plain_line_ends(text))
-
-
-def refusal(name: str, reason: str) -> StewardError:
-    return StewardError("VALIDATION_ERROR", f"{name} {reason}")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("{name} is named like a text file, but its content is not text.", name=name),
+            _("Save it as UTF-8 text."),
+        )
+    return Decoded(tidy(with_plain_line_ends(text)), decoded.assumed)

@@ -12,14 +12,8 @@ from typing import Any
 from anyio import to_thread
 
 from steward.core.errors import StewardError
-from steward.core.settings import Settings
-from steward.study.documents.formats import refusal
+from steward.core.i18n.messages import _
 from steward.study.settings import StudySettings
-
-_PROBLEMS = {
-    "locked": "is locked with a password. Open it, print it to a new PDF, and add that.",
-    "broken": "is a broken PDF: it is damaged or cut short. Download or export it again.",
-}
 
 
 @dataclass
@@ -38,17 +32,16 @@ class RawPdf:
     """Each entry's page index, level and title."""
 
 
-async def parse(settings: Settings, name: str, content: bytes) -> RawPdf:
+async def parse(settings: StudySettings, name: str, content: bytes) -> RawPdf:
     parsed = await _run(settings, name, content, [])
     return RawPdf([RawPage(**page) for page in parsed["pages"]], parsed["outline"])
 
 
-async def draw(settings: Settings, name: str, content: bytes, indexes: list[int]) -> list[bytes]:
+async def draw(settings: StudySettings, name: str, content: bytes, indexes: list[int]) -> list[bytes]:
     return [base64.b64decode(image) for image in (await _run(settings, name, content, indexes))["images"]]
 
 
-async def _run(settings: Settings, name: str, content: bytes, indexes: list[int]) -> dict[str, Any]:
-    settings = settings.of(StudySettings)
+async def _run(settings: StudySettings, name: str, content: bytes, indexes: list[int]) -> dict[str, Any]:
     # -P keeps the working folder, which may be anybody's, off the import path.
     command = [sys.executable, "-P", "-m", f"{__package__}.pdf_child"]
     command += map(str, (settings.pdf_memory_mb, math.ceil(settings.pdf_seconds), *indexes))
@@ -58,15 +51,31 @@ async def _run(settings: Settings, name: str, content: bytes, indexes: list[int]
         done = await to_thread.run_sync(run, abandon_on_cancel=True)
     except subprocess.TimeoutExpired:
         raise StewardError(
-            "TIMEOUT", f"{name} took over {settings.pdf_seconds:g} s to parse. Split it, or print it anew."
+            "TIMEOUT",
+            _("{name} took over {seconds:g} s to parse.", name=name, seconds=settings.pdf_seconds),
+            _("Split it, or print it anew."),
         ) from None
     if done.returncode:
-        raise refusal(
-            name,
-            f"stopped the parser: it is broken, or needs over {settings.pdf_memory_mb:,} MB of memory. "
-            "Print it to a new PDF, or split it.",
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _(
+                "{name} stopped the parser: it is broken, or needs over {megabytes} MB of memory.",
+                name=name,
+                megabytes=settings.pdf_memory_mb,
+            ),
+            _("Print it to a new PDF, or split it."),
         )
     answer: dict[str, Any] = json.loads(done.stdout)
+    if answer.get("problem") == "locked":
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("{name} is locked with a password.", name=name),
+            _("Open it, print it to a new PDF, and add that."),
+        )
     if "problem" in answer:
-        raise refusal(name, _PROBLEMS[answer["problem"]])
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("{name} is a broken PDF: it is damaged or cut short.", name=name),
+            _("Download or export it again."),
+        )
     return answer

@@ -11,46 +11,73 @@ from steward.core.ai import ocr
 from steward.core.calls import jobs
 from steward.core.calls.call import Call
 from steward.core.calls.files import MEGABYTE, upload_limit_mb
-from steward.core.calls.models import Result
+from steward.core.calls.models import Omissible, Remark, Result
 from steward.core.errors import StewardError
 from steward.core.extras import install_command
+from steward.core.i18n.messages import _, as_data, by_audience, from_data, joined
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
 from steward.study.documents import formats, layout, pdf, plain
 from steward.study.ingest import store
 from steward.study.ingest.store import Incoming, named
+from steward.study.library.catalogue import problem_columns
 from steward.study.library.contents import page_ranges
 from steward.study.search import embedding
+from steward.study.settings import StudySettings
 from steward.study.tables import unread
 
 JOB = "study.read"
 PAGES_DRAWN_AT_ONCE = 4
 
 
+Status = Literal["added", "replaced", "unchanged", "reading", "refused"]
+
+
 class Outcome(Result):
     file: str
     category: str
-    status: Literal["added", "replaced", "unchanged", "reading", "refused"]
+    status: Status
     pages: int | None = None
-    note: str | None = None
+    note: Remark | None = None
+    assumed_encoding: Omissible[str] = None
+
+    @classmethod
+    def of(
+        cls, file: Incoming, status: Status, pages: int | None = None, note: str | None = None
+    ) -> "Outcome":
+        outcome = cls(file=file.name, category=file.category, status=status, pages=pages, note=note)
+        if file.decoded and file.decoded.remark:
+            outcome.note, outcome.assumed_encoding = (
+                joined(note or "", file.decoded.remark),
+                file.decoded.assumed,
+            )
+        return outcome
 
 
-def check(call: Call, name: str, category: str, content: bytes) -> Incoming:
+def check(call: Call, name: str, category: str, content: bytes, encoding: str | None) -> Incoming:
     limit = upload_limit_mb(call.settings, call.caller)
     if len(content) > limit * MEGABYTE:
-        size = f"{len(content) / MEGABYTE:,.1f}"
-        raise StewardError("TOO_LARGE", f"{name} has {size} MB, and the limit is {limit} MB. Split it.")
+        size = len(content) / MEGABYTE
+        cause = _(
+            "{name} has {size:,.1f} MB, and the limit is {limit} MB.", name=name, size=size, limit=limit
+        )
+        raise StewardError("TOO_LARGE", cause, _("Split it."))
     kind = formats.format_of(name, content)
-    # The same text in another encoding is the same material.
-    essence = content if kind == "pdf" else formats.decode(name, content).strip().encode()
-    return Incoming(name, category, kind, content, hashlib.sha256(essence).hexdigest())
+    decoded = None if kind == "pdf" else formats.decode(name, content, encoding)
+    # Of the text: saved in another encoding it is the same material, and read in another it is a new version.
+    digest = hashlib.sha256(decoded.text.strip().encode() if decoded else content).hexdigest()
+    return Incoming(name, category, kind, content, digest, decoded, encoding if decoded else None)
 
 
 async def add_file(call: Call, file: Incoming, deadline: float) -> Outcome:
     old = await call.read(store.current_version, file)
+    is_a_guess = file.decoded and file.decoded.assumed
+    if old and is_a_guess and (encoding := await call.read(store.named_encoding, old.id)):
+        # A guess must not undo what the user has said of this file.
+        file = await to_thread.run_sync(check, call, file.name, file.category, file.content, encoding)
     if old and old.digest == file.digest:
         await call.write(store.forget_unread, file)
-        return Outcome(file=file.name, category=file.category, status="unchanged", pages=old.pages)
+        return Outcome.of(file, "unchanged", old.pages)
     with anyio.CancelScope(deadline=deadline):
         if outcome := await _read(call, file):
             return outcome
@@ -58,9 +85,13 @@ async def add_file(call: Call, file: Incoming, deadline: float) -> Outcome:
     if job.error:
         raise job.error
     if job.result:
-        return Outcome(**job.result)
-    note = "It is being read in the background. list_materials shows when it is ready."
-    return Outcome(file=file.name, category=file.category, status="reading", note=note)
+        return Outcome(**job.result | {"note": from_data(job.result.get("note_data", job.result["note"]))})
+    next_step = by_audience(
+        "list_materials shows when it is ready.",
+        terminal="steward study list shows when it is ready.",
+        page="",
+    )
+    return Outcome.of(file, "reading", note=joined(_("It is being read in the background."), next_step))
 
 
 async def read_in_background(call: Call, job: jobs.Job) -> dict[str, object] | None:
@@ -69,13 +100,15 @@ async def read_in_background(call: Call, job: jobs.Job) -> dict[str, object] | N
     if row is None:
         return None
     try:
-        file = await to_thread.run_sync(check, call, row.name, row.category, row.content)
+        file = await to_thread.run_sync(
+            check, call, row.name, row.category, row.content, job.payload.get("encoding")
+        )
         outcome = await _read(call, file, (row.id, dict(row.recognised)))
     except StewardError as error:
-        failed = unread.update().where(this).values(problem=error.message, content=b"", recognised={})
+        failed = unread.update().where(this).values(problem_columns(error.message))
         await call.write(lambda tx: tx.execute(failed))
         raise
-    return outcome.model_dump() if outcome else None
+    return outcome.model_dump() | {"note_data": outcome.note and as_data(outcome.note)} if outcome else None
 
 
 async def _read(
@@ -83,8 +116,8 @@ async def _read(
 ) -> Outcome | None:
     """None for a scan that is not `queued`, which is its row's id and the pages recognised so far."""
     note, ocr_pages = None, 0
-    if file.type == "pdf":
-        parsed = await pdf.parse(call.settings, file.name, file.content)
+    if file.decoded is None:
+        parsed = await pdf.parse(call.settings.of(StudySettings), file.name, file.content)
         scans = [index for index, page in enumerate(parsed.pages) if page.is_scan]
         if scans and not ocr.has_ocr():
             note = await _without_ocr(call, file, parsed, scans)
@@ -92,10 +125,13 @@ async def _read(
             if queued is None:
                 return None
             await _recognise(call, file, parsed, scans, *queued)
-            note, ocr_pages = f"Read by OCR, which makes mistakes: {_listed(scans)}.", len(scans)
+            note, ocr_pages = (
+                _("Read by OCR, which makes mistakes: {pages}.", pages=_listed(scans)),
+                len(scans),
+            )
         pages = await to_thread.run_sync(layout.lay_out, parsed)
     else:
-        pages = await to_thread.run_sync(lambda: plain.read_pages(formats.decode(file.name, file.content)))
+        pages = await to_thread.run_sync(plain.read_pages, file.decoded.text)
     indexed = await to_thread.run_sync(store.index, file.name, pages, abandon_on_cancel=True)
 
     def save(tx: Transaction) -> Outcome | None:
@@ -104,16 +140,17 @@ async def _read(
         status = store.save(tx, file, indexed, ocr_pages)
         if embedding.is_on(call.settings):
             embedding.start(tx)
-        return Outcome(file=file.name, category=file.category, status=status, pages=len(pages), note=note)
+        return Outcome.of(file, status, len(pages), note)
 
     return await call.write(save)
 
 
 async def _without_ocr(call: Call, file: Incoming, parsed: pdf.RawPdf, scans: list[int]) -> str:
-    advice = f"Install the ocr extra and add the file again: {install_command('ocr')}"
+    advice = _("Install the ocr extra and add the file again: {command}", command=install_command("ocr"))
     if any(page.text.strip() for page in parsed.pages if not page.is_scan):
-        return f"Left out, as pictures with no text layer: {_listed(scans)}. {advice}"
-    error = formats.refusal(file.name, f"is a scan with no text layer, so it needs OCR. {advice}")
+        return joined(_("Left out, as pictures with no text layer: {pages}.", pages=_listed(scans)), advice)
+    cause = _("{name} is a scan with no text layer, so it needs OCR.", name=file.name)
+    error = StewardError("VALIDATION_ERROR", cause, advice)
     # Remembered, so that a later @mention of it gets this advice and not "no such file".
     await call.write(_note_unread, file, error.message)
     raise error
@@ -122,11 +159,10 @@ async def _without_ocr(call: Call, file: Incoming, parsed: pdf.RawPdf, scans: li
 async def _recognise(
     call: Call, file: Incoming, parsed: pdf.RawPdf, scans: list[int], row_id: str, known: dict[str, str]
 ) -> None:
+    settings = call.settings.of(StudySettings)
     saving = unread.update().where(unread.c.id == row_id)
     while batch := [index for index in scans if str(index) not in known][:PAGES_DRAWN_AT_ONCE]:
-        for index, image in zip(
-            batch, await pdf.draw(call.settings, file.name, file.content, batch), strict=True
-        ):
+        for index, image in zip(batch, await pdf.draw(settings, file.name, file.content, batch), strict=True):
             call.progress(len(known), len(scans), f"Reading the scan {file.name}")
             lines = await to_thread.run_sync(ocr.read_lines, image)
             known[str(index)] = "\r\n".join(line.text for line in lines)
@@ -136,18 +172,26 @@ async def _recognise(
 
 
 def _listed(indexes: list[int]) -> str:
-    return f"page{'s' * (len(indexes) > 1)} {page_ranges(index + 1 for index in indexes)}"
+    listed = page_ranges(index + 1 for index in indexes)
+    return _("pages {pages}", pages=listed) if len(indexes) > 1 else _("page {page}", page=listed)
 
 
 def _queue(tx: Transaction, file: Incoming) -> str:
     same = named(unread, file.name, file.category), unread.c.content == file.content
-    row_id = tx.scalar(select(unread.c.id).where(*same)) or _note_unread(tx, file, None)
+    # A scan goes on from the pages that are read. A text starts anew, since its encoding may be another.
+    row_id = (None if file.decoded else tx.scalar(select(unread.c.id).where(*same))) or _note_unread(
+        tx, file, None
+    )
     waiting = jobs.find_open(tx, JOB, row_id)
-    return waiting.id if waiting else jobs.start(tx, JOB, {"id": row_id}, key=row_id)
+    return (
+        waiting.id if waiting else jobs.start(tx, JOB, {"id": row_id, "encoding": file.encoding}, key=row_id)
+    )
 
 
 def _note_unread(tx: Transaction, file: Incoming, problem: str | None) -> str:
     store.forget_unread(tx, file)
-    row = {"id": new_id(), "name": file.name, "category": file.category, "problem": problem}
-    tx.insert(unread, [row | {"recognised": {}, "content": b"" if problem else file.content}])
+    row = {"id": new_id(), "name": file.name, "category": file.category}
+    tx.insert(
+        unread, [row | (problem_columns(problem) if problem else {"recognised": {}, "content": file.content})]
+    )
     return str(row["id"])

@@ -11,7 +11,6 @@ from steward.study.documents.formats import stem_of
 from steward.study.library import catalogue
 from steward.study.search import embedding
 from steward.study.search.segment import Segment, build_segment
-from steward.study.settings import StudySettings
 from steward.study.tables import materials, passages, segments
 
 
@@ -28,6 +27,6 @@ def reindex(tx: Transaction, settings: Settings) -> None:
             segment = build_segment(stem_of(material.name), chunks, material.language)
             tx.put(segments, material_id=material.id, **segment._asdict())
             preferences.put(tx, catalogue.VERSION, new_id())
-    done, total = embedding.progress(tx, settings.of(StudySettings).embedding_model)
+    done, total = embedding.progress(tx, embedding.model_name(settings))
     if done < total and embedding.is_on(settings):
         embedding.start(tx)

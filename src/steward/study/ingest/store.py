@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Literal
 from sqlalchemy import ColumnElement, Table, select
 
 from steward.core import clock
+from steward.core.decoding import Decoded
+from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.storage import preferences
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
 from steward.study import tables
 from steward.study.documents.document import Chunk, Page, split_into_chunks
-from steward.study.documents.formats import Format, refusal, stem_of
+from steward.study.documents.formats import Format, stem_of
 from steward.study.documents.language import Language, detect
 from steward.study.library import catalogue
 from steward.study.tables import materials, unread
@@ -28,6 +31,10 @@ class Incoming:
     type: Format
     content: bytes
     digest: str
+    decoded: Decoded | None
+    """None for a PDF."""
+    encoding: str | None
+    """As the user named it."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,9 @@ def index(name: str, pages: list[Page]) -> Indexed:
 
     chunks = split_into_chunks(pages)
     if not chunks:
-        raise refusal(name, "holds no text. Check that it is the right file.")
+        raise StewardError(
+            "VALIDATION_ERROR", _("{name} holds no text.", name=name), _("Check that it is the right file.")
+        )
     votes = Counter(detect(chunk.text) for chunk in chunks[:: 1 + len(chunks) // 20])
     language: Language = "pl" if votes["pl"] > votes["en"] else "en"
     return Indexed(pages, chunks, language, build_segment(stem_of(name), chunks, language))
@@ -84,8 +93,15 @@ def save(
         )
     )
     _store_contents(tx, material_id, file.content, indexed)
+    if file.encoding:
+        preferences.put(tx, _encoding_key(material_id), file.encoding)
     preferences.put(tx, catalogue.VERSION, new_id())
     return "replaced" if old else "added"
+
+
+def named_encoding(tx: Transaction, material_id: str) -> str | None:
+    encoding: str | None = preferences.get(tx, _encoding_key(material_id))
+    return encoding
 
 
 def forget_unread(tx: Transaction, file: Incoming) -> None:
@@ -94,7 +110,12 @@ def forget_unread(tx: Transaction, file: Incoming) -> None:
 
 def remove(tx: Transaction, material_id: str) -> None:
     tx.execute(materials.delete().where(materials.c.id == material_id))
+    preferences.put(tx, _encoding_key(material_id), None)
     preferences.put(tx, catalogue.VERSION, new_id())
+
+
+def _encoding_key(material_id: str) -> str:
+    return f"study.encoding.{material_id}"
 
 
 def _store_contents(tx: Transaction, material_id: str, content: bytes, indexed: Indexed) -> None:

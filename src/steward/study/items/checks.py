@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from steward.core import clock
+from steward.core.i18n.messages import _
 from steward.core.text import clip, fold
 from steward.study.documents.language import detect, roots, words
 from steward.study.items import flaws
@@ -79,19 +80,25 @@ def comparable(text: str) -> str:
 def _malformed(data: QuestionData, is_card: bool) -> str | None:
     texts = [answer.option for answer in data.answers]
     if not data.question or not all(texts):
-        return "The question or an answer is empty."
+        return _("The question or an answer is empty.")
     if len(data.question) > LONGEST_QUESTION or any(len(text) > LONGEST_ANSWER for text in texts):
-        return f"A question may have {LONGEST_QUESTION} characters, and an answer {LONGEST_ANSWER}."
+        return _(
+            "A question may have {question} characters, and an answer {answer}.",
+            question=LONGEST_QUESTION,
+            answer=LONGEST_ANSWER,
+        )
     if is_card:
         return (
-            "The answer repeats the question." if comparable(texts[0]) == comparable(data.question) else None
+            _("The answer repeats the question.")
+            if comparable(texts[0]) == comparable(data.question)
+            else None
         )
     if not 2 <= len(texts) <= MOST_OPTIONS:
-        return f"It needs 2 to {MOST_OPTIONS} options, and has {len(texts)}."
+        return _("It needs 2 to {most} options, and has {number}.", most=MOST_OPTIONS, number=len(texts))
     if (right := sum(answer.isCorrect for answer in data.answers)) != 1:
-        return f"Exactly one answer must be right, and {right} are."
+        return _("Exactly one answer must be right, and {number} are.", number=right)
     if len(set(map(comparable, texts))) < len(texts):
-        return "Two options are the same."
+        return _("Two options are the same.")
     return None
 
 
@@ -101,20 +108,24 @@ def _repeated(generated: Generated, data: QuestionData) -> str | None:
     for question, key in earlier:
         is_reworded = comparable(key) == comparable(data.key) and roots(question) == roots(data.question)
         if is_reworded or comparable(question) == comparable(data.question):
-            return "It repeats an earlier question."
+            return _("It repeats an earlier question.")
     return None
 
 
 def _unsupported(data: QuestionData, quote: str, source: Source | None) -> str | None:
     if len(words(quote)) < FEWEST_WORDS or len(quote) > LONGEST_QUOTE:
-        return f"The quote must have at least {FEWEST_WORDS} words and at most {LONGEST_QUOTE} characters."
+        return _(
+            "The quote must have at least {fewest} words and at most {most} characters.",
+            fewest=FEWEST_WORDS,
+            most=LONGEST_QUOTE,
+        )
     if source is None:
-        return "The quote is not in the source. Copy a sentence word for word."
+        return _("The quote is not in the source. Copy a sentence word for word.")
     claim = f"{data.question} {data.key}"
     # A Polish question on an English page shares no words with it.
     is_translated = {detect(claim), detect(quote)} == {"pl", "en"}
     if not is_translated and not roots(claim) & roots(f"{quote} {source.heading or ''}"):
-        return "The quote has nothing in common with the question or its answer."
+        return _("The quote has nothing in common with the question or its answer.")
     return None
 
 

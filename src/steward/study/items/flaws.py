@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from steward.core.i18n.messages import _
 from steward.core.text import fold
 from steward.study.documents.language import roots
 
@@ -31,25 +32,25 @@ def names_other_options(option: str) -> bool:
 
 def flaws(stem: str, key: str, wrong: Sequence[str]) -> Iterator[str]:
     if any(is_catch_all(option) or names_other_options(option) for option in (key, *wrong)):
-        yield 'An option such as "all of the above" rewards partial knowledge.'
+        yield _('An option such as "all of the above" rewards partial knowledge.')
     elif len(key) > max(1.5 * max(map(len, wrong)), 15):
-        yield "The right answer is far longer than the others."
+        yield _("The right answer is far longer than the others.")
     if _NEGATIVE.search(fold(stem)):
-        yield "The question is negative, which is easy to misread."
+        yield _("The question is negative, which is easy to misread.")
     if any(_ABSOLUTE.search(fold(option)) for option in wrong) and not _ABSOLUTE.search(fold(key)):
-        yield 'Only wrong answers have words such as "always" or "never".'
+        yield _('Only wrong answers have words such as "always" or "never".')
     in_stem = {root for root in roots(stem) if len(root) > 3}
     if in_stem & roots(key) - roots(" ".join(wrong)):
-        yield "A word of the question is repeated only in the right answer."
+        yield _("A word of the question is repeated only in the right answer.")
     if (
         _ARTICLE_BEFORE_GAP.search(stem)
         and len({fold(option)[:1] in "aeiou" for option in (key, *wrong)}) > 1
     ):
-        yield '"A" or "an" before the gap rules some answers out.'
+        yield _('"A" or "an" before the gap rules some answers out.')
     spans = sorted(
         [float(end.replace(",", ".")) for end in found.groups()]
         for option in (key, *wrong)
         if (found := _RANGE.match(option))
     )
     if any(lower[1] > higher[0] for lower, higher in pairwise(spans)):
-        yield "The ranges in the answers overlap."
+        yield _("The ranges in the answers overlap.")

@@ -2,16 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import case, select
 
 from steward.core.errors import StewardError
-from steward.core.storage.database import Transaction
-from steward.core.text import clip, counted, fold
+from steward.core.i18n.messages import _, as_data, from_data, ngettext
+from steward.core.storage.database import Row, Transaction
+from steward.core.text import clip, fold
 from steward.study.documents.formats import stem_of
 from steward.study.documents.language import Language
 from steward.study.tables import materials, unread
@@ -53,12 +56,16 @@ class Selection:
         span = _PAGES.fullmatch(pages.strip())
         first, last = (int(span[1]), int(span[2] or span[1])) if span else (0, 0)
         if not 1 <= first <= last:
-            raise StewardError("VALIDATION_ERROR", f'{clip(pages, 30)!r} names no pages. Write "3" or "3-7".')
-        if first > material.pages:
-            has = counted(material.pages, "page")
             raise StewardError(
-                "VALIDATION_ERROR", f"{material.file} has {has}. Choose from 1-{material.pages}."
+                "VALIDATION_ERROR",
+                _("{pages!r} names no pages.", pages=clip(pages, 30)),
+                _('Write "3" or "3-7".'),
             )
+        if first > material.pages:
+            cause = ngettext(
+                "{file} has {count} page.", "{file} has {count} pages.", material.pages, file=material.file
+            )
+            raise StewardError("VALIDATION_ERROR", cause, _("Choose from 1-{last}.", last=material.pages))
         return cls(material, first, min(last, material.pages))
 
 
@@ -97,13 +104,23 @@ class Catalogue:
             return found[0]
         if found:
             choices = ", ".join(material.path for material in found[:10])
-            raise StewardError("VALIDATION_ERROR", f"Several files are called {name}. Name one: {choices}.")
+            raise StewardError(
+                "VALIDATION_ERROR",
+                _("Several files are called {name}.", name=name),
+                _("Name one: {choices}.", choices=choices),
+            )
         if why := self._unreadable.get(key_of(name)):
             raise StewardError("VALIDATION_ERROR", why)
         if key_of(name) in self._categories:
             choices = ", ".join(material.file for material in self._categories[key_of(name)][:10])
-            raise StewardError("VALIDATION_ERROR", f"{name} is a category. Name one of its files: {choices}.")
-        raise StewardError("NOT_FOUND", f"There is no material {clip(name, 100)!r}. {self._nearest(name)}")
+            raise StewardError(
+                "VALIDATION_ERROR",
+                _("{name} is a category.", name=name),
+                _("Name one of its files: {choices}.", choices=choices),
+            )
+        raise StewardError(
+            "NOT_FOUND", _("There is no material {name!r}.", name=clip(name, 100)), self._nearest(name)
+        )
 
     def category(self, name: str) -> list[Material] | None:
         return self._categories.get(key_of(name).rstrip("/"))
@@ -135,13 +152,17 @@ class Catalogue:
 
     def _nearest(self, name: str) -> str:
         if not self.materials:
-            return "You have no materials yet: add one first."
+            return _("You have no materials yet: add one first.")
         by_key = {key_of(stem_of(each)): each for each in reversed(self.names)}
         key = key_of(stem_of(name[:100]))
         near = [each for each in by_key if key in each] + get_close_matches(key, by_key, cutoff=0.5)
         if near:
-            return f"Did you mean {' or '.join(by_key[each] for each in list(dict.fromkeys(near))[:3])}?"
-        return f"You have: {', '.join(self.names[:10])}{', …' if len(self.names) > 10 else '.'}"
+            names = [by_key[each] for each in list(dict.fromkeys(near))[:3]]
+            either = reduce(lambda one, other: _("{one} or {other}", one=one, other=other), names)
+            return _("Did you mean {name}?", name=either)
+        return _(
+            "You have: {names}", names=", ".join(self.names[:10]) + (", …" if len(self.names) > 10 else ".")
+        )
 
 
 def load(tx: Transaction) -> Catalogue:
@@ -154,7 +175,36 @@ def load(tx: Transaction) -> Catalogue:
         for row in rows
     ]
     waiting = [
-        (name, problem or f"{name} is still being read. Try again shortly.")
-        for name, problem in tx.all(select(unread.c.name, unread.c.problem))
+        (row.name, problem_of(row) or _("{name} is still being read. Try again shortly.", name=row.name))
+        for row in unread_files(tx)
     ]
     return Catalogue(known, waiting)
+
+
+def unread_files(tx: Transaction) -> Sequence[Row]:
+    # The pages of a scan that is half read are no small column.
+    problem_data = case((unread.c.problem.is_not(None), unread.c.recognised)).label("problem_data")
+    return tx.all(
+        select(unread.c.name, unread.c.category, unread.c.problem, problem_data).order_by(unread.c.name)
+    )
+
+
+def problem_columns(problem: str) -> dict[str, Any]:
+    """Those of an unread file that was refused."""
+    return {"problem": str(problem), "recognised": {"problem": as_data(problem)}, "content": b""}
+
+
+def problem_of(row: Row) -> str | None:
+    problem: str | None = row.problem and from_data(row.problem_data.get("problem", row.problem))
+    return problem
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Names and files come in several arguments, so only the operation knows which one a refusal is about."""
+    try:
+        yield
+    except StewardError as error:
+        if error.code in ("VALIDATION_ERROR", "NOT_FOUND", "TOO_LARGE"):
+            error.field = error.field or field
+        raise

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from steward.core.i18n.messages import _
+
 Name = Literal["utworz", "podsumuj", "flashcards", "quiz", "tlumacz"]
 Difficulty = Literal["easy", "medium", "hard"]
 
@@ -10,11 +12,11 @@ MAX_ITEMS = 50
 FEWEST_WORDS, MOST_WORDS = 50, 100
 """Of a summary."""
 PURPOSES: dict[Name, str] = {
-    "utworz": "Make a test",
-    "podsumuj": "Summarise",
-    "flashcards": "Make flashcards",
-    "quiz": "Quick quiz",
-    "tlumacz": "Translate",
+    "utworz": _("Make a test"),
+    "podsumuj": _("Summarise"),
+    "flashcards": _("Make flashcards"),
+    "quiz": _("Quick quiz"),
+    "tlumacz": _("Translate"),
 }
 # The keys are folded.
 SPELLINGS: dict[str, Name] = {

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from steward.core.errors import StewardError, did_you_mean
+from steward.core.i18n.messages import _
 from steward.core.text import clip, fold
 from steward.study.documents.language import WORD, word_set
 from steward.study.library.catalogue import Catalogue, Selection
@@ -98,7 +99,11 @@ class _Parser:
     def _mention(self) -> bool:
         self._at_signs += 1
         if self._at_signs > MAX_MENTIONS:
-            raise StewardError("TOO_LARGE", f"Up to {MAX_MENTIONS} words may start with @. Name a category.")
+            raise StewardError(
+                "TOO_LARGE",
+                _("Up to {most} words may start with @.", most=MAX_MENTIONS),
+                _("Name a category."),
+            )
         quoted = self._take(_QUOTED)
         name = (quoted[1] or quoted[2]) if quoted else self._bare_name()
         if name is None:
@@ -129,7 +134,9 @@ class _Parser:
             return False
         if (name := SPELLINGS.get(fold(word))) is None:
             hint = did_you_mean(f"/{fold(word)}", (f"/{each}" for each in (*PURPOSES, "fiszka")))
-            raise StewardError("VALIDATION_ERROR", f"There is no command /{clip(word, 40)}. {hint}")
+            raise StewardError(
+                "VALIDATION_ERROR", _("There is no command /{name}.", name=clip(word, 40)), hint
+            )
         command = Command(name)
         while changed := self._argument(command):
             command = changed
@@ -144,7 +151,9 @@ class _Parser:
         if counts and not command.count and (count := self._take(_COUNT)):
             if not 1 <= int(count[1]) <= MAX_ITEMS:
                 raise StewardError(
-                    "VALIDATION_ERROR", f"/{command.name} makes 1 to {MAX_ITEMS} items. Ask for those."
+                    "VALIDATION_ERROR",
+                    _("/{name} makes 1 to {most} items.", name=command.name, most=MAX_ITEMS),
+                    _("Ask for those."),
                 )
             return replace(command, count=int(count[1]))
         if not (found := _NEXT_WORD.match(self._text, self._at)):

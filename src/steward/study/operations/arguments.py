@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from steward.core.errors import did_you_mean
+from steward.core.i18n.messages import _, joined
 from steward.core.text import fold
 from steward.study.line import commands
 
@@ -13,7 +14,9 @@ def _language_name(language: str) -> str:
     """Only a known name, since it goes into the model's instructions."""
     if name := commands.LANGUAGES.get(fold(language).strip()):
         return name
-    raise ValueError(f"unknown language. {did_you_mean(language, commands.LANGUAGES.values())}")
+    raise ValueError(
+        joined(_("That language is not offered."), did_you_mean(language, commands.LANGUAGES.values()))
+    )
 
 
 Context = Annotated[

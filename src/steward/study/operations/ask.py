@@ -5,17 +5,19 @@ from typing import Annotated
 import anyio
 from pydantic import Field
 
-from steward.core.calls import paging
+from steward.core.ai import language_model
 from steward.core.calls.call import Call
 from steward.core.calls.operation import Operation
+from steward.core.storage.database import Transaction
 from steward.study import scope
-from steward.study.ask import handover, notebook
+from steward.study.ask import notebook, sizing
 from steward.study.ask.answer import MESSAGES_OF_CONTEXT, Message
-from steward.study.ask.commands import run_command
-from steward.study.ask.pipeline import AskResult, run_line
+from steward.study.ask.commands import RuleInputs, rule_inputs, run_command, save_draft
+from steward.study.ask.pipeline import run_line
+from steward.study.library import catalogue
 from steward.study.line.commands import Command
 from steward.study.operations.arguments import CellId, Confirm, Context, Count, Difficulty, Label, Language
-from steward.study.results import Generated
+from steward.study.results import AskResult, Generated
 
 
 async def ask(
@@ -88,14 +90,19 @@ async def tlumacz(
 async def _run(call: Call, command: Command, context: str, confirmed: bool) -> Generated:
     deadline = anyio.current_time() + call.origin.seconds
     is_text = command.name == "tlumacz"
-    subject = await call.read(lambda tx: scope.of_context(call.within(tx), context, literal=is_text))
-    generated = await run_command(call, command, subject, confirmed=confirmed, deadline=deadline)
-    if call.origin.via == "mcp":
-        generated = generated.page(0, paging.PAGE_CHARACTERS - (6_000 if generated.instructions else 0))
-        if generated.instructions and not is_text:
-            room = min(paging.PAGE_CHARACTERS - len(generated.model_dump_json()), handover.PASSAGE_CHARACTERS)
-            generated.passages = handover.excerpts(subject.passages, room)
-    return generated
+    by_rules = language_model.configured(call.settings) is None
+
+    def look_up(tx: Transaction) -> tuple[scope.Scope, RuleInputs | None]:
+        known = catalogue.load(tx)
+        subject = scope.of_context(tx, call.runtime, known, context, literal=is_text)
+        return subject, rule_inputs(tx, known, [command], subject) if by_rules else None
+
+    with catalogue.blaming("context"):
+        subject, inputs = await call.read(look_up)
+    generated = await run_command(call, command, subject, inputs, confirmed, deadline)
+    if by_rules:
+        await call.write(save_draft, call, command, subject, generated)
+    return sizing.fitted(generated, call.origin.room, [] if is_text else subject.passages)
 
 
 OPERATIONS = [

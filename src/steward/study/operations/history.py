@@ -11,6 +11,8 @@ from steward.core.calls.call import Call
 from steward.core.calls.files import Download
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
+from steward.core.i18n.messages import _
+from steward.study.ask import sizing
 from steward.study.ask.commands import outcome_of
 from steward.study.generation.llm import author
 from steward.study.line.commands import Name
@@ -71,12 +73,11 @@ def list_history(call: Call, cursor: paging.Cursor = None) -> History:
 async def get_result(call: Call, id: ResultId, cursor: paging.Cursor = None) -> Generated:
     """Get a saved result with its answers and evidence. If it is still being written, this waits a while."""
     job = await call.read(jobs.find_open, author.JOB, id)
-    generated = await (outcome_of(call, job.id, id) if job else call.read(history.get, id))
-    return (
-        generated.page(paging.offset_of(cursor), paging.PAGE_CHARACTERS)
-        if call.origin.via == "mcp"
-        else generated
-    )
+    if job:
+        generated = await outcome_of(call, job.payload["plan"]["command"]["name"], job.id, id)
+    else:
+        generated = await call.read(history.get, id)
+    return sizing.fitted(generated, call.origin.room, offset=paging.offset_of(cursor))
 
 
 def delete_result(call: Call, id: ResultId) -> Deleted:
@@ -93,13 +94,15 @@ def export_result(
     category: Category = None,
 ) -> Download:
     """A result as a file. With no id: the whole deck for Anki and Quizlet, else the latest test."""
+    reader = call.origin.reader
+    deck_title = category or reader.say(_("flashcards"))
     if id:
         generated = history.get(call.tx, id)
-    elif format in exports.FOR_CARDS and (whole := deck.as_a_result(call.tx, category)).items:
+    elif format in exports.FOR_CARDS and (whole := deck.as_a_result(call.tx, category, deck_title)).items:
         generated = whole
     else:
         generated = history.latest(call.tx, ["utworz", "quiz"])
-    return exports.export(generated, format)
+    return exports.export(generated, format, reader)
 
 
 def list_executions(call: Call, cursor: paging.Cursor = None) -> Executions:

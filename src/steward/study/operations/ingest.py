@@ -15,10 +15,11 @@ from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS, require_extra
+from steward.core.i18n.messages import _
 from steward.core.text import printable
 from steward.study.ingest import intake
 from steward.study.ingest.intake import Outcome
-from steward.study.library.catalogue import DEFAULT_CATEGORY
+from steward.study.library.catalogue import DEFAULT_CATEGORY, blaming
 from steward.study.search import embedding
 from steward.study.settings import StudySettings
 
@@ -39,24 +40,30 @@ async def add_material(
     title: Annotated[str | None, Field(max_length=200, description="A name for the text.")] = None,
     text: Annotated[str | None, Field(description="Notes, as text or Markdown, in place of a file.")] = None,
     category: Annotated[str | None, Field(max_length=200, description="The course or subject.")] = None,
+    encoding: Annotated[
+        str | None, Field(max_length=40, description="Of text files, if misread: windows-1250.")
+    ] = None,
 ) -> Added:
     """Add PDF, Markdown or text files, or notes as title and text. A folder's subfolders become categories.
 
     Adding a file again changes nothing; a new version (same category and name) replaces the old.
     """
-    uploads = _uploads(files, title, text)
+    uploads = _uploads(files, title, text, encoding)
     deadline = anyio.current_time() + call.origin.seconds
     outcomes = []
     for done, upload in enumerate(uploads):
         name = _clean(upload.name.replace("\\", "/").rpartition("/")[2])
         parts = f"{category or ''}/{upload.folder}".split("/")
         filed_under = "/".join(filter(None, map(_clean, parts))) or DEFAULT_CATEGORY
-        call.progress(done, len(uploads), f"Reading {name}")
+        call.progress(done, len(uploads), _("Reading {name}", name=name))
         try:
-            if upload.problem:
-                raise StewardError("VALIDATION_ERROR", upload.problem)
-            file = await to_thread.run_sync(intake.check, call, name, filed_under, upload.content)
-            outcomes.append(await intake.add_file(call, file, deadline))
+            with blaming("files" if files else "text"):
+                if upload.problem:
+                    raise StewardError("VALIDATION_ERROR", upload.problem)
+                file = await to_thread.run_sync(
+                    intake.check, call, name, filed_under, upload.content, encoding
+                )
+                outcomes.append(await intake.add_file(call, file, deadline))
         except StewardError as error:
             if len(uploads) == 1:
                 raise
@@ -71,23 +78,47 @@ async def add_material(
 async def embed_materials(call: Call) -> Embedded:
     """Embed the passages that are not embedded yet, and wait for that."""
     for module in EXTRAS["semantic"].modules:
-        require_extra("semantic", module, "Search by meaning")
-    if not call.settings.of(StudySettings).embeddings:
-        raise StewardError("CONFLICT", "Search by meaning is turned off. Set STEWARD_EMBEDDINGS=true.")
+        require_extra("semantic", module, _("Search by meaning"))
+    settings = call.settings.of(StudySettings)
+    if not settings.embeddings:
+        raise StewardError(
+            "CONFLICT",
+            _("Search by meaning is turned off."),
+            "Set STEWARD_EMBEDDINGS=true.",
+            page=_("Ask the server's operator."),
+        )
     job = await jobs.follow(call, await call.write(embedding.start))
     if job.error:
         raise job.error
-    embedded, passages = await call.read(embedding.progress, call.settings.of(StudySettings).embedding_model)
+    embedded, passages = await call.read(embedding.progress, settings.embedding_model)
     return Embedded(embedded=embedded, passages=passages)
 
 
-def _uploads(files: list[Upload] | None, title: str | None, text: str | None) -> list[Upload]:
+def _uploads(
+    files: list[Upload] | None, title: str | None, text: str | None, encoding: str | None
+) -> list[Upload]:
     if files and text is None:
         if title:
-            raise StewardError("VALIDATION_ERROR", "A file keeps its own name. Send title only with text.")
+            raise StewardError(
+                "VALIDATION_ERROR",
+                _("A file keeps its own name."),
+                "Send title only with text.",
+                page="",
+                field="title",
+            )
         return files
     if files or text is None or not (title := _clean(title or "").replace("/", "-").replace("\\", "-")):
-        raise StewardError("VALIDATION_ERROR", "Send either a file, or both title and text.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("It is unclear what to add."),
+            "Send either a file, or both title and text.",
+            page=_("Choose a file, or fill in both the title and the text."),
+            field=None if files or text is None else "title",
+        )
+    if encoding:
+        raise StewardError(
+            "VALIDATION_ERROR", _("Only a file has an encoding."), _("Leave it out."), field="encoding"
+        )
     name = title if title.lower().endswith((".md", ".markdown", ".txt")) else f"{title}.md"
     return [Upload(name=name, content=text.encode())]
 

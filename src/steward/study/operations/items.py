@@ -7,12 +7,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, joined
 from steward.study import scope
+from steward.study.ask import sizing
 from steward.study.items import checks
 from steward.study.items.checks import Draft
 from steward.study.items.quotes import find_quote
@@ -106,22 +107,27 @@ def _save(
     replaces: str | None,
 ) -> Generated:
     known = catalogue.load(call.tx)
-    given = scope.of_context(call, context, literal=True).passages if context else []
+    with catalogue.blaming("context"):
+        given = (
+            scope.of_context(call.tx, call.runtime, known, context, literal=True).passages if context else []
+        )
     generated = history.blank(command.name, title or "", ASSISTANT)
     for draft, place in drafts:
         checks.admit(generated, command, draft, partial(_find, call, known, given, place))
     if not generated.items:
-        reasons = " ".join(
-            f"({number}) {each.reason}" for number, each in enumerate(generated.rejected or [], 1)
+        reasons = (
+            joined(f"({number})", each.reason) for number, each in enumerate(generated.rejected or [], 1)
         )
-        raise StewardError("VALIDATION_ERROR", f"Nothing was saved. {reasons}")
+        field = "flashcards" if command.name == "flashcards" else "questions"
+        cause = joined(_("Nothing was saved."), *reasons)
+        raise StewardError("VALIDATION_ERROR", cause, _("Correct them, and save again."), field=field)
     files = list(dict.fromkeys(each.file for each in generated.evidence if each.file))
     generated.title = generated.title or ", ".join(files[:3]) or drafts[0][0].question[: scope.LONGEST_TITLE]
     history.save(call.tx, generated)
     history.record(call.tx, command.name, files, ASSISTANT, result_id=generated.id)
     if replaces and (draft_result := history.find(call.tx, replaces)) and draft_result.generated_by == RULES:
         history.delete(call.tx, replaces, keep_reviewed=True)
-    return generated.page(0, paging.PAGE_CHARACTERS) if call.origin.via == "mcp" else generated
+    return sizing.fitted(generated, call.origin.room)
 
 
 def _find(call: Call, known: Catalogue, given: list[Passage], place: Supported, quote: str) -> Source | None:
@@ -133,7 +139,7 @@ def _find(call: Call, known: Catalogue, given: list[Passage], place: Supported, 
     if source := find_quote(quote, contents.passages_in(call.tx, named)):
         return source
     for selections in filter(None, (within, [Selection.of(each) for each in known.materials])):
-        hits = search(call, quote, selections, PAGES_SEARCHED, by_meaning=False).hits
+        hits = search(call.tx, call.runtime, quote, selections, PAGES_SEARCHED, by_meaning=False).hits
         if source := find_quote(quote, (hit.passage for hit in hits)):
             return source
     return find_quote(quote, given)

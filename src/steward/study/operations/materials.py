@@ -10,12 +10,13 @@ from sqlalchemy import select
 from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.files import Download
-from steward.core.calls.models import Result
+from steward.core.calls.models import Remark, Result
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError, did_you_mean
+from steward.core.i18n.messages import _
 from steward.study.ingest import store
 from steward.study.library import catalogue, contents
-from steward.study.library.catalogue import Selection, key_of
+from steward.study.library.catalogue import Material, Selection, key_of
 from steward.study.operations.arguments import Category
 from steward.study.tables import materials, originals, unread
 
@@ -40,7 +41,7 @@ class Unread(Result):
     file: str
     category: str
     status: Literal["reading", "refused"]
-    note: str | None
+    note: Remark | None
 
 
 class Materials(Result):
@@ -87,20 +88,27 @@ def list_materials(
     chosen = known.category(category) if category else known.materials
     if chosen is None:
         raise StewardError(
-            "NOT_FOUND", f"There is no such category. {did_you_mean(category or '', known.categories)}"
+            "NOT_FOUND",
+            _("There is no such category."),
+            did_you_mean(category or "", known.categories),
+            field="category",
         )
     rows = {row.id: row._asdict() for row in call.tx.all(select(materials))}
     offset = paging.offset_of(cursor)
     page, next_cursor = paging.page_of(
         [Listed(**rows[each.id], file=each.file) for each in chosen[offset:]], offset, 100
     )
-    waiting = call.tx.all(select(unread.c.name, unread.c.category, unread.c.problem).order_by(unread.c.name))
     return Materials(
         materials=page,
         total=len(chosen),
         unread=[
-            Unread(file=name, category=filed_under, status="refused" if problem else "reading", note=problem)
-            for name, filed_under, problem in waiting
+            Unread(
+                file=row.name,
+                category=row.category,
+                status="refused" if row.problem else "reading",
+                note=catalogue.problem_of(row),
+            )
+            for row in catalogue.unread_files(call.tx)
         ],
         next_cursor=next_cursor,
     )
@@ -119,9 +127,17 @@ def get_user_material(
 ) -> Reading:
     """Read a file's pages. If they do not all fit, `next_pages` says what to ask for next."""
     if userId is not None and userId not in (call.caller.id, call.caller.name):
-        raise StewardError("FORBIDDEN", "You can read only your own materials. Leave userId out.")
-    selection = Selection.of(catalogue.load(call.tx).file(filename), pages)
-    room = paging.PAGE_CHARACTERS if call.origin.via == "mcp" else READ_BYTES
+        raise StewardError(
+            "FORBIDDEN",
+            _("You can read only your own materials."),
+            "Leave userId out.",
+            page="",
+            field="userId",
+        )
+    material = material_named(call, filename)
+    with catalogue.blaming("pages"):
+        selection = Selection.of(material, pages)
+    room = call.origin.room or READ_BYTES
     parts: list[str] = []
     for page in contents.pages_in(call.tx, selection):
         printed = f", printed {page.label}" if page.label not in (None, str(page.number)) else ""
@@ -157,8 +173,9 @@ def search_materials(
     within = []
     if files:
         known = catalogue.load(call.tx)
-        within = [each for name in files for each in known.select(name.removeprefix("@"))]
-    found = search(call, query, within, limit)
+        with catalogue.blaming("files"):
+            within = [each for name in files for each in known.select(name.removeprefix("@"))]
+    found = search(call.tx, call.runtime, query, within, limit)
     return Passages(
         passages=[ScoredPassage(**vars(hit.passage), score=round(hit.score, 3)) for hit in found.hits],
         ranked_by="keywords and meaning" if found.by_meaning else "keywords",
@@ -172,17 +189,22 @@ def delete_material(call: Call, filename: Filename) -> Deleted:
             call.tx.execute(unread.delete().where(unread.c.id == row.id))
             if not catalogue.load(call.tx).knows(f"{row.category}/{row.name}"):
                 return Deleted(deleted=row.name)
-    material = catalogue.load(call.tx).file(filename)
+    material = material_named(call, filename)
     store.remove(call.tx, material.id)
     return Deleted(deleted=material.file)
 
 
 def download_material(call: Call, filename: Filename) -> Download:
     """A file as it was added."""
-    material = catalogue.load(call.tx).file(filename)
+    material = material_named(call, filename)
     kind = call.tx.scalar(select(materials.c.type).where(materials.c.id == material.id))
     content = call.tx.scalar(select(originals.c.content).where(originals.c.material_id == material.id))
     return Download(name=material.name, media_type=_MEDIA_TYPES[kind], content=content)
+
+
+def material_named(call: Call, filename: str) -> Material:
+    with catalogue.blaming("filename"):
+        return catalogue.load(call.tx).file(filename)
 
 
 OPERATIONS = [

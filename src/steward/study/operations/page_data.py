@@ -18,7 +18,7 @@ from steward.study.library.catalogue import Selection
 from steward.study.library.contents import Passage
 from steward.study.line import completion, parser
 from steward.study.operations.arguments import CellId
-from steward.study.operations.materials import Filename
+from steward.study.operations.materials import Filename, material_named
 from steward.study.practice import history
 from steward.study.results import Generated
 
@@ -98,8 +98,9 @@ def get_page(
     quote: Annotated[str, Field(max_length=5000)] = "",
 ) -> CitedPage:
     """One page of a file, and a quote as it stands there."""
-    material = catalogue.load(call.tx).file(filename)
-    (row,) = contents.pages_in(call.tx, Selection.of(material, str(page)))
+    material = material_named(call, filename)
+    with catalogue.blaming("page"):
+        (row,) = contents.pages_in(call.tx, Selection.of(material, str(page)))
     found = find_quote(quote, [Passage(row.text)])
     return CitedPage(
         file=material.file,

@@ -10,6 +10,7 @@ from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
 from steward.study import scope
 from steward.study.ask import handover, notebook
+from steward.study.library import catalogue
 from steward.study.line.commands import PURPOSES, Command
 from steward.study.operations.arguments import Count, Difficulty, Language
 
@@ -50,10 +51,14 @@ def tlumacz_prompt(call: Call, context: Subject = "", language: Language = None)
 
 
 def _message(call: Call, command: Command, context: str) -> Message:
-    if not context.strip():
-        subject, _ = notebook.last_response(call, notebook.MAIN_CELL)
-    else:
-        subject = scope.of_context(call, context, literal=command.name == "tlumacz")
+    known = catalogue.load(call.tx)
+    with catalogue.blaming("context"):
+        if context.strip():
+            subject = scope.of_context(
+                call.tx, call.runtime, known, context, literal=command.name == "tlumacz"
+            )
+        else:
+            subject = notebook.last_response(call.tx, known, notebook.MAIN_CELL)[0]
     return Message(text=handover.prompt(command, subject))
 
 

@@ -1,7 +1,10 @@
 """Study's pages: the notebook, materials, cards, history and weak topics."""
 
+from steward.core.i18n.messages import _
 from steward.serving.pages.section import Section
-from steward.study.pages import citations, history, materials, notebook, practice, wording
+from steward.study.library.catalogue import DEFAULT_CATEGORY
+from steward.study.pages import citations, history, materials, notebook, practice
+from steward.study.results import AUTHORS
 
 SECTION = Section(
     "study",
@@ -12,7 +15,8 @@ SECTION = Section(
         "cited_address": citations.address,
         "with_citations": citations.with_citations,
         "with_quote_marked": citations.with_quote_marked,
-        "with_noun": wording.with_noun,
+        "author": lambda name: AUTHORS.get(name, name),
+        "category": lambda name: _("general") if name == DEFAULT_CATEGORY else name,
     },
     translated=True,
 )

@@ -2,33 +2,35 @@
 
 from starlette.responses import Response
 
+from steward.core.i18n.messages import _
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
-from steward.study.pages.wording import done, show
 
 
 async def history(page: Page) -> Response:
-    return show(page, "history", **await page.call("list_history", **page.fields("cursor")))
+    return page.render("study/history.html", **await page.call("list_history", **page.fields("cursor")))
 
 
 async def result(page: Page) -> Response:
-    return show(page, "result", result=await page.without_waiting().call("get_result", id=page.path["id"]))
+    return page.render(
+        "study/result.html", result=await page.without_waiting().call("get_result", id=page.path["id"])
+    )
 
 
 async def delete(page: Page) -> Response:
     await page.call("delete_result", id=page.path["id"])
-    return done(page, "/study/history", "deleted")
+    return page.redirect("/study/history", _("Deleted."))
 
 
 async def take_test(page: Page) -> Response:
-    return show(page, "test", paper=await page.call("take_test", id=page.path["id"]))
+    return page.render("study/test.html", paper=await page.call("take_test", id=page.path["id"]))
 
 
 async def score_test(page: Page) -> Response:
     paper = await page.call("take_test", id=page.path["id"])
     answers = [page.text(f"answer{each['number']}") or "" for each in paper["questions"]]
     score = await page.call("score_test", id=paper["id"], answers=answers)
-    return show(page, "score", paper=paper, score=score)
+    return page.render("study/score.html", paper=paper, score=score)
 
 
 async def export(page: Page) -> Response:

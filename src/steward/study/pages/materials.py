@@ -2,44 +2,65 @@
 
 from starlette.responses import Response
 
-from steward.serving.pages.page import Page
+from steward.core.i18n.messages import _
+from steward.serving.pages.page import Page, Tone
 from steward.serving.pages.section import Form, View
-from steward.study.pages.wording import done, show, table
 
 PASSAGES_SHOWN = 20
+STATUSES = {
+    "sending": _("Sending"),
+    "reading": _("Being read"),
+    "added": _("Added"),
+    "replaced": _("Replaced"),
+    "unchanged": _("Unchanged"),
+    "refused": _("Refused"),
+}
 
 
 async def materials(page: Page) -> Response:
-    return show(page, "materials", **await page.call("list_materials", cursor=page.query.get("cursor")))
+    listing = await page.call("list_materials", cursor=page.query.get("cursor"))
+    statuses = {status: page.reader.say(label) for status, label in STATUSES.items()}
+    return page.render("study/materials.html", statuses=statuses, **listing)
 
 
 async def upload(page: Page) -> Response:
     """Without the page's script, which shows each file's progress."""
-    added = await page.call("add_material", files=await page.files("files"), **page.fields("category"))
-    statuses = table(page.language)["script"]["statuses"]
-    report = (f"{each['file']}: {statuses[each['status']]}. {each['note'] or ''}" for each in added["files"])
-    return page.redirect("/study/materials", " ".join(report))
+    files = await page.files("files")
+    outcomes = (await page.call("add_material", files=files, **page.fields("category", "encoding")))["files"]
+    tone: Tone = "warn" if any(each["note"] for each in outcomes) else "good"
+    if all(each["status"] == "refused" for each in outcomes):
+        tone = "bad"
+    # The banner is cut to fit a cookie, so what needs attention comes first.
+    report = (
+        f"{each['file']}: {page.reader.say(STATUSES[each['status']])}. {each['note'] or ''}".strip()
+        for each in sorted(outcomes, key=lambda each: not each["note"])
+    )
+    return page.redirect("/study/materials", " ".join(report), tone=tone)
 
 
 async def paste(page: Page) -> Response:
-    await page.call("add_material", **page.fields("title", "text", "category"))
-    return done(page, "/study/materials", "saved")
+    (outcome,) = (await page.call("add_material", **page.fields("title", "text", "category")))["files"]
+    if outcome["note"]:
+        return page.redirect("/study/materials", outcome["note"], tone="warn")
+    return page.redirect("/study/materials", _("Saved."))
 
 
 async def delete(page: Page) -> Response:
     await page.call("delete_material", **page.fields("filename"))
-    return done(page, "/study/materials", "deleted")
+    return page.redirect("/study/materials", _("Deleted."))
 
 
 async def search(page: Page) -> Response:
     if not (query := page.fields("query")):
         return page.redirect("/study/materials")
-    return show(page, "search", **await page.call("search_materials", **query, limit=PASSAGES_SHOWN))
+    return page.render(
+        "study/search.html", **await page.call("search_materials", **query, limit=PASSAGES_SHOWN)
+    )
 
 
 async def read(page: Page) -> Response:
     cited = await page.call("get_page", filename=page.query.get("file", ""), **page.fields("page", "quote"))
-    return show(page, "read", cited=cited)
+    return page.render("study/read.html", cited=cited)
 
 
 async def original(page: Page) -> Response:

@@ -3,27 +3,25 @@
 from starlette.responses import HTMLResponse, Response
 
 from steward.core.calls import paging
-from steward.serving.pages.page import Page
+from steward.core.i18n.messages import _
+from steward.serving.pages.page import Page, Tone
 from steward.serving.pages.section import Form, View
-from steward.study.generation.llm.prompts import ACTIVITIES
+from steward.study.line.commands import PURPOSES
 from steward.study.operations.page_data import CELLS_ON_A_PAGE
-from steward.study.pages.wording import done, show, table
 
 
 async def notebook(page: Page) -> Response:
-    commands = table(page.language)["commands"]
-    return show(
-        page,
-        "notebook",
+    return page.render(
+        "study/notebook.html",
         **await page.call("list_cells", cursor=page.query.get("cursor")),
         files=(await page.call("complete_filename"))["values"],
-        activities={reported: commands[name]["activity"] for name, reported in ACTIVITIES.items()},
+        purposes={name: page.reader.say(purpose) for name, purpose in PURPOSES.items()},
     )
 
 
 async def response(page: Page) -> Response:
     cell = await page.call("get_cell", id=page.path["id"])
-    return HTMLResponse(page.draw("study/response.html", t=table(page.language), cell=cell))
+    return HTMLResponse(page.draw("study/response.html", cell=cell))
 
 
 async def add(page: Page) -> Response:
@@ -33,7 +31,10 @@ async def add(page: Page) -> Response:
 async def ask(page: Page) -> Response:
     """Without the page's script, which streams the answer."""
     asked = await page.call("ask", input=page.text("input") or "", cell_id=page.path["id"])
-    return await _go_to(page, page.path["id"], " ".join(each["message"] for each in asked["errors"].values()))
+    failures = " ".join(f"/{name}: {each['message']}" for name, each in asked["errors"].items())
+    return await _go_to(
+        page, page.path["id"], failures, "warn" if asked["answer"] or asked["reports"] else "bad"
+    )
 
 
 async def write(page: Page) -> Response:
@@ -50,13 +51,13 @@ async def delete(page: Page) -> Response:
     order = (await page.call("get_notebook"))["order"]
     await page.call("delete_cell", id=page.path["id"])
     position = order.index(page.path["id"]) if page.path["id"] in order else 0
-    return done(page, _page_of(max(position - 1, 0)), "deleted")
+    return page.redirect(_page_of(max(position - 1, 0)), _("Deleted."))
 
 
-async def _go_to(page: Page, cell_id: str, message: str | None = None) -> Response:
+async def _go_to(page: Page, cell_id: str, failures: str = "", tone: Tone = "bad") -> Response:
     order = (await page.call("get_notebook"))["order"]
     position = order.index(cell_id) if cell_id in order else 0
-    return page.redirect(f"{_page_of(position)}#cell-{position + 1}", message)
+    return page.redirect(f"{_page_of(position)}#cell-{position + 1}", failures, tone=tone)
 
 
 def _page_of(position: int) -> str:

@@ -5,23 +5,22 @@ from typing import Any
 from starlette.responses import Response
 
 from steward.core.calls import paging
+from steward.core.i18n.messages import _
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
-from steward.study.pages.wording import done, show, table
 
 TOPICS_ON_A_PAGE = 25
 
 
 async def card(page: Page) -> dict[str, Any]:
     return {
-        "t": table(page.language),
         "deck": await page.call("due_cards", limit=2),
         "has_materials": bool((await page.call("complete_filename"))["values"]),
     }
 
 
 async def cards(page: Page) -> Response:
-    return show(page, "cards", deck=await page.call("due_cards", limit=1))
+    return page.render("study/cards.html", deck=await page.call("due_cards", limit=1))
 
 
 async def review(page: Page) -> Response:
@@ -31,18 +30,18 @@ async def review(page: Page) -> Response:
 
 async def edit(page: Page) -> Response:
     await page.call("edit_card", id=page.path["id"], **page.fields("questionText", "answerText"))
-    return done(page, "/study/cards", "saved")
+    return page.redirect("/study/cards", _("Saved."))
 
 
 async def delete(page: Page) -> Response:
     await page.call("delete_card", id=page.path["id"])
-    return done(page, "/study/cards", "deleted")
+    return page.redirect("/study/cards", _("Deleted."))
 
 
 async def weak_topics(page: Page) -> Response:
     topics = (await page.call("weak_topics", limit=100))["topics"]
     shown, next_cursor = paging.slice_of(topics, page.query.get("cursor"), TOPICS_ON_A_PAGE)
-    return show(page, "weak", topics=shown, next_cursor=next_cursor)
+    return page.render("study/weak.html", topics=shown, next_cursor=next_cursor)
 
 
 ROUTES: list[View | Form] = [

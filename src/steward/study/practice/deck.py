@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, select, true
 
 from steward.core import clock
 from steward.core.errors import StewardError, did_you_mean
+from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip, fold
 from steward.study.items.checks import comparable
@@ -63,14 +64,16 @@ def in_category(tx: Transaction, category: str | None) -> ColumnElement[bool]:
     known = sorted(tx.scalars(select(cards.c.category).distinct()))
     if chosen := [each for each in known if f"/{fold(category).strip('/')}/" in f"/{fold(each)}/"]:
         return cards.c.category.in_(chosen)
-    raise StewardError("NOT_FOUND", f"No card has that category. {did_you_mean(category, known)}")
+    raise StewardError(
+        "NOT_FOUND", _("No card has that category."), did_you_mean(category, known), field="category"
+    )
 
 
-def as_a_result(tx: Transaction, category: str | None) -> Generated:
+def as_a_result(tx: Transaction, category: str | None, title: str) -> Generated:
     rows = tx.all(select(cards).where(in_category(tx, category)).order_by(cards.c.created_at, cards.c.id))
     return Generated(
         command="flashcards",
-        title=category or "flashcards",
+        title=title,
         generated_by=", ".join(sorted({row.generated_by for row in rows})),
         created_at=clock.now(),
         flashcards=[flashcard(row) for row in rows],
@@ -89,14 +92,26 @@ def flashcard(row: Row) -> Flashcard:
 def get(tx: Transaction, card_id: str) -> Row:
     if row := tx.first(select(cards).where(cards.c.id == card_id)):
         return row
-    raise StewardError("NOT_FOUND", f"There is no card {clip(card_id, 40)!r}. due_cards gives their ids.")
+    raise StewardError(
+        "NOT_FOUND",
+        by_audience(f"There is no card {clip(card_id, 40)!r}.", page=_("That card is gone.")),
+        "due_cards gives their ids.",
+        terminal="steward study review --json gives their ids.",
+        page=_("Open the page again."),
+        field="id",
+    )
 
 
 def edit(tx: Transaction, card_id: str, question: str | None, answer: str | None) -> Row:
     row = get(tx, card_id)
     key = key_of(question or row.question, row.category)
     if tx.first(select(cards.c.id).where(cards.c.key == key, cards.c.id != card_id)):
-        raise StewardError("CONFLICT", "Another card asks that already. Edit or delete that one.")
+        raise StewardError(
+            "CONFLICT",
+            _("Another card asks that already."),
+            _("Edit or delete that one."),
+            field="questionText",
+        )
     changes = {"key": key, "question": question or row.question, "answer": answer or row.answer}
     tx.execute(cards.update().where(cards.c.id == card_id).values(**changes, generated_by="user"))
     return get(tx, card_id)

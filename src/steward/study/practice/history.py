@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from steward.core import clock
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
 from steward.core.text import clip
@@ -36,19 +37,24 @@ def save(tx: Transaction, generated: Generated, finished_parts: Sequence[str] = 
     columns = generated.model_dump(
         include={"id", "command", "title", "generated_by", "pending", "created_at"}
     )
-    tx.put(results, **columns, content=generated.model_dump(mode="json"), finished_parts=list(finished_parts))
+    tx.put(results, **columns, content=generated.as_data(), finished_parts=list(finished_parts))
 
 
 def find(tx: Transaction, result_id: str) -> Generated | None:
     content = tx.scalar(select(results.c.content).where(results.c.id == result_id))
-    return deck.as_edited(tx, Generated(**content)) if content else None
+    return deck.as_edited(tx, Generated.from_data(content)) if content else None
 
 
 def get(tx: Transaction, result_id: str) -> Generated:
     if generated := find(tx, result_id):
         return generated
     raise StewardError(
-        "NOT_FOUND", f"There is no result {clip(result_id, 40)!r}. The history lists their ids."
+        "NOT_FOUND",
+        by_audience(f"There is no result {clip(result_id, 40)!r}.", page=_("That result is gone.")),
+        "The history lists their ids.",
+        terminal="steward study history lists their ids.",
+        page=_("Choose another in History."),
+        field="id",
     )
 
 
@@ -56,7 +62,11 @@ def latest(tx: Transaction, commands: Sequence[Name]) -> Generated:
     newest = select(results.c.id).where(results.c.command.in_(commands)).order_by(results.c.created_at.desc())
     if result_id := tx.scalar(newest.limit(1)):
         return get(tx, result_id)
-    raise StewardError("NOT_FOUND", f"Nothing of that kind is saved yet. Make it with /{commands[0]}.")
+    raise StewardError(
+        "NOT_FOUND",
+        _("Nothing of that kind is saved yet."),
+        _("Make it with /{command}.", command=commands[0]),
+    )
 
 
 def delete(tx: Transaction, result_id: str, *, keep_reviewed: bool = False) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from steward.core.calls.models import Omissible, Result
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Transaction
 from steward.core.text import clip, counted
 from steward.study.items.checks import comparable
@@ -33,7 +34,11 @@ class Score(Result):
 def questions_of(generated: Generated) -> list[Question]:
     if not generated.questions:
         raise StewardError(
-            "VALIDATION_ERROR", f"{generated.id} has no questions. Give the id of a test or a quiz."
+            "VALIDATION_ERROR",
+            by_audience(f"{generated.id} has no questions.", page=_("That result has no questions.")),
+            "Give the id of a test or a quiz.",
+            page=_("Choose a test or a quiz in History."),
+            field="id",
         )
     return generated.questions
 
@@ -43,8 +48,14 @@ def score(tx: Transaction, test: Generated, answers: Sequence[str]) -> Score:
     if len(answers) != len(questions):
         raise StewardError(
             "VALIDATION_ERROR",
-            f"The test has {counted(len(questions), 'question')}, and {len(answers)} answers came. "
+            by_audience(
+                f"The test has {counted(len(questions), 'question')}, and {len(answers)} answers came.",
+                page=_("The test has changed."),
+            ),
             'Send one for each, with "" for a skipped one.',
+            terminal="Give a letter for each, with - for a skipped one.",
+            page=_("Open the page again."),
+            field="answers",
         )
     marks = []
     for number, (question, evidence, given) in enumerate(
@@ -79,5 +90,9 @@ def _chosen(given: str, options: list[str], number: int) -> str | None:
         return chosen
     last = LETTERS[len(options) - 1]
     raise StewardError(
-        "VALIDATION_ERROR", f"Answer {number}, {clip(given, 40)!r}, is no option. Send a letter, A to {last}."
+        "VALIDATION_ERROR",
+        _("Answer {number}, {given!r}, is no option.", number=number, given=clip(given, 40)),
+        f"Send a letter, A to {last}.",
+        page=_("Choose one of those offered."),
+        field="answers",
     )

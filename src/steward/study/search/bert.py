@@ -12,6 +12,8 @@ from tokenizers import Tokenizer
 from steward.study.search.segment import Array
 
 WINDOW_TOKENS = 126
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+POOLING_FILES = ("modules.json", "1_Pooling/config.json")
 _WORDS = "embeddings.word_embeddings.weight"
 
 
@@ -81,3 +83,16 @@ def _gelu(values: Array) -> Array:
     """The usual approximation, as numpy has no erf."""
     result: Array = values / 2 * (1 + np.tanh(0.7978845608 * values * (1 + 0.044715 * values * values)))
     return result
+
+
+def pools_by_mean(folder: Path) -> bool:
+    """Whether the model's own files say that its vector is the tokens' mean, with no layer after that."""
+    try:
+        modules, pooling = (json.loads((folder / name).read_bytes()) for name in POOLING_FILES)
+    except FileNotFoundError:
+        return False
+    steps = {module["type"].rpartition(".")[2] for module in modules}
+    # sentence-transformers writes either a flag for each mode, or the mode's name.
+    modes = {name for name, is_on in pooling.items() if name.startswith("pooling_mode_") and is_on}
+    is_mean = modes == {"pooling_mode_mean_tokens"} or pooling.get("pooling_mode") == "mean"
+    return is_mean and steps <= {"Transformer", "Pooling", "Normalize"}

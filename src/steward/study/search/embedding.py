@@ -12,11 +12,12 @@ from steward.core.calls import jobs
 from steward.core.calls.call import Call
 from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS
+from steward.core.i18n.messages import _, by_audience
 from steward.core.settings import Settings
 from steward.core.storage import preferences
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
-from steward.study.settings import StudySettings
+from steward.study.settings import DEFAULT_EMBEDDING_MODEL, StudySettings
 from steward.study.tables import materials, passages, vectors
 
 if TYPE_CHECKING:
@@ -27,18 +28,22 @@ VERSION = "study.vectors_version"
 STORED_AS = "<f2"
 PASSAGES_PER_STEP = 16
 
-_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_NO_SEARCH_BY_MEANING = _("Search by meaning cannot be used just now.")
 
 
 def is_on(settings: Settings) -> bool:
     return settings.of(StudySettings).embeddings and EXTRAS["semantic"].is_installed
 
 
+def model_name(settings: Settings) -> str:
+    return settings.of(StudySettings).embedding_model
+
+
 class Embedder:
     """A process's one copy of the model."""
 
     def __init__(self, settings: Settings) -> None:
-        self._name = settings.of(StudySettings).embedding_model
+        self.name = model_name(settings)
         self._model: SentenceModel | None = None
         self._loading = threading.Lock()
 
@@ -50,33 +55,47 @@ class Embedder:
             return None
 
     def load(self, download: bool = True) -> "SentenceModel":
-        from steward.study.search.bert import SentenceModel
+        from steward.study.search import bert
 
         if self._model is None:
+            # The default pools by mean, and the first release did not download the files that say so.
+            is_known = self.name == DEFAULT_EMBEDDING_MODEL
             try:
-                folder = self._folder(download)
-                with self._loading:
-                    self._model = self._model or SentenceModel(folder)
+                folder = self._folder(
+                    bert.FILES if is_known else (*bert.FILES, *bert.POOLING_FILES), download
+                )
+                if is_known or bert.pools_by_mean(folder):
+                    with self._loading:
+                        self._model = self._model or bert.SentenceModel(folder)
             # The hub, the tokenizer and the weights' reader share no narrower type.
             except Exception as error:
-                raise StewardError(
-                    "SERVICE_UNAVAILABLE",
-                    f"Cannot load the embedding model {self._name} ({type(error).__name__}). "
+                raise _unusable(
+                    f"Cannot load the embedding model {self.name} ({type(error).__name__}).",
                     "Check the connection, or set STEWARD_EMBEDDING_MODEL to a BERT model's folder.",
                 ) from error
+        if self._model is None:
+            raise _unusable(
+                f"The files of the embedding model {self.name} do not say that it uses plain mean pooling.",
+                "Set STEWARD_EMBEDDING_MODEL to a sentence-transformers model that does.",
+            )
         return self._model
 
-    def _folder(self, download: bool) -> Path:
-        if (folder := Path(self._name).expanduser()).is_dir():
+    def _folder(self, files: Sequence[str], download: bool) -> Path:
+        if (folder := Path(self.name).expanduser()).is_dir():
             return folder
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-        paths = [try_to_load_from_cache(self._name, name) for name in _FILES]
+        paths = [try_to_load_from_cache(self.name, name) for name in files]
         if not all(isinstance(path, str) for path in paths):
             if not download:
-                raise FileNotFoundError(self._name)
-            paths = [hf_hub_download(self._name, name) for name in _FILES]
+                raise FileNotFoundError(self.name)
+            paths = [hf_hub_download(self.name, name) for name in files]
         return Path(str(paths[0])).parent
+
+
+def _unusable(cause: str, next_step: str) -> StewardError:
+    for_anyone = by_audience(cause, page=_NO_SEARCH_BY_MEANING)
+    return StewardError("SERVICE_UNAVAILABLE", for_anyone, next_step, page=_("Ask the server's operator."))
 
 
 def start(tx: Transaction) -> str:
@@ -92,12 +111,16 @@ def progress(tx: Transaction, model: str) -> tuple[int, int]:
 async def embed_passages(call: Call, job: jobs.Job) -> None:
     if not is_on(call.settings):
         return
-    name = call.settings.of(StudySettings).embedding_model
+    embedder = call.runtime.singleton(Embedder)
+    name = embedder.name
     await call.write(lambda tx: tx.execute(vectors.delete().where(vectors.c.model != name)))
     done, total = await call.read(progress, name)
+    if not total:
+        return
+    call.progress(done, total, "Embedding passages")
+    model = await to_thread.run_sync(embedder.load, abandon_on_cancel=True)
     while batch := await call.read(_without_vectors):
         call.progress(done, total, "Embedding passages")
-        model = await to_thread.run_sync(call.runtime.singleton(Embedder).load, abandon_on_cancel=True)
         texts = [f"{row.heading}. {row.text}" if row.heading else row.text for row in batch]
         windows = [
             (await to_thread.run_sync(model.embed, text)).astype(STORED_AS).tobytes() for text in texts

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.settings import Settings
 from steward.core.storage import preferences
 from steward.core.storage.database import Transaction
@@ -74,7 +75,8 @@ def _load(tx: Transaction, version: str) -> UserIndex | None:
         if material.id not in stored or not stored[material.id].fits(material.passages):
             raise StewardError(
                 "SERVICE_UNAVAILABLE",
-                f"The index of {material.file} is damaged. Delete that material, and add it again.",
+                _("The index of {file} is damaged.", file=material.file),
+                _("Delete that material, and add it again."),
             )
     ids = [material.id for material in known.materials]
     keywords = KeywordIndex([stored[each] for each in ids])

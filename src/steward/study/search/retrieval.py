@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from steward.core.calls.call import Call
+from steward.core.calls.runtime import Runtime
 from steward.core.storage import preferences
+from steward.core.storage.database import Transaction
 from steward.study.documents.language import ASKING_WORDS, FUNCTION_WORDS, detect
 from steward.study.library import contents
 from steward.study.library.catalogue import Selection
@@ -17,7 +18,6 @@ from steward.study.search.keywords import top
 from steward.study.search.segment import Array
 from steward.study.search.terms import query_terms
 from steward.study.search.vectors import fused
-from steward.study.settings import StudySettings
 
 ENOUGH_COVERAGE = 0.45
 ENOUGH_SIMILARITY = 0.6
@@ -52,16 +52,24 @@ class SearchResult:
 
 
 def search(
-    call: Call, query: str, within: Sequence[Selection], limit: int, *, by_meaning: bool = True
+    tx: Transaction,
+    runtime: Runtime,
+    query: str,
+    within: Sequence[Selection],
+    limit: int,
+    *,
+    by_meaning: bool = True,
 ) -> SearchResult:
     """With nothing `within`, all materials are searched."""
-    indexes = call.runtime.singleton(Indexes)
-    index, terms = indexes.of(call.tx), query_terms(query)
+    indexes = runtime.singleton(Indexes)
+    index, terms = indexes.of(tx), query_terms(query)
     if index is None or not terms:
         return SearchResult([])
     allowed = _allowed(index, within) if within else None
     scores = index.keywords.scores(terms, allowed)
-    similarities = _similarities(call, index, query) if by_meaning and indexes.by_meaning else None
+    similarities = None
+    if by_meaning and indexes.by_meaning:
+        similarities = _similarities(tx, runtime.singleton(embedding.Embedder), index, query)
     if similarities is not None:
         if allowed is not None:
             similarities[~allowed] = np.nan
@@ -77,7 +85,7 @@ def search(
         (index.catalogue.materials[owner], int(number - index.keywords.firsts[owner]))
         for owner, number in zip(owners, best, strict=True)
     ]
-    found = zip(contents.passages_at(call.tx, places), *figures, strict=True)
+    found = zip(contents.passages_at(tx, places), *figures, strict=True)
     return SearchResult([Hit(*each) for each in found], similarities is not None)
 
 
@@ -91,12 +99,12 @@ def _allowed(index: UserIndex, within: Sequence[Selection]) -> Array:
     return allowed
 
 
-def _similarities(call: Call, index: UserIndex, query: str) -> Array | None:
-    version = preferences.get(call.tx, embedding.VERSION)
-    model = call.runtime.singleton(embedding.Embedder).cached() if version else None
-    vector_index = model and index.vector_index(
-        call.tx, version, call.settings.of(StudySettings).embedding_model, model.dimensions
-    )
+def _similarities(
+    tx: Transaction, embedder: embedding.Embedder, index: UserIndex, query: str
+) -> Array | None:
+    version = preferences.get(tx, embedding.VERSION)
+    model = embedder.cached() if version else None
+    vector_index = model and index.vector_index(tx, version, embedder.name, model.dimensions)
     if not model or not vector_index:
         return None
     return vector_index.similarities(model.embed(query[:600])[0], len(index.keywords.passages))

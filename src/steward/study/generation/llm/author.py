@@ -13,6 +13,7 @@ from steward.core.ai.language_model import Reply, UnusableReply
 from steward.core.calls import jobs
 from steward.core.calls.call import Call
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, joined
 from steward.core.storage.database import Transaction
 from steward.study.documents.language import sentences
 from steward.study.generation.llm import budget, prompts
@@ -58,14 +59,14 @@ class _Author:
         self._call = call
         self._payload = payload
         self._plan = payload.plan
-        self._made = generated
+        self._generated = generated
         self._finished = finished_parts
         self._passages = list(chain(*payload.plan.parts))
 
     async def write(self) -> None:
-        self._model = language_model.required(self._call.settings, "This command")
+        self._model = language_model.required(self._call.settings, _("This command"))
         self._room = budget.material_tokens(self._model)
-        match self._made.command:
+        match self._generated.command:
             case "podsumuj":
                 await self._summarise()
             case "tlumacz":
@@ -74,10 +75,11 @@ class _Author:
                 await self._write_items()
 
     def finish(self, tx: Transaction, failure: StewardError | None) -> None:
-        generated = self._made
+        generated = self._generated
         generated.pending = False
         if failure:
-            generated.notes.append(f"Stopped early. {failure.message}")
+            generated.stopped_early = True
+            generated.notes.append(joined(_("Stopped early."), failure.message))
         self._save(tx)
         history.amend(tx, self._payload.execution_id, generated.usage, error=failure and failure.code)
         if not generated.value:
@@ -85,7 +87,7 @@ class _Author:
             history.amend(tx, self._payload.execution_id, generated.usage, result_id=None)
 
     async def _write_items(self) -> None:
-        generated, command, parts = self._made, self._plan.command, self._plan.parts
+        generated, command, parts = self._generated, self._plan.command, self._plan.parts
         shape: type[prompts.Cards | prompts.Questions] = (
             prompts.Cards if command.name == "flashcards" else prompts.Questions
         )
@@ -127,7 +129,7 @@ class _Author:
         task = prompts.TRANSLATE.format(language=self._plan.language)
         for part in self._plan.parts[len(self._finished) :]:
             self._finished.append(await self._text(task, "\n\n".join(passage.text for passage in part)))
-            self._made.translation = "\n\n".join(self._finished)
+            self._generated.translation = "\n\n".join(self._finished)
             await self._call.write(self._save)
 
     async def _summarise(self) -> None:
@@ -144,15 +146,17 @@ class _Author:
         fewest = min(FEWEST_WORDS, len(material.split()) // 2)
         if not fewest <= (length := len(summary.split())) <= MOST_WORDS:
             summary = await self._text(f"{task} Your last try had {length} words.", material)
-        self._made.summary = summary = _within_words(summary)
+        self._generated.summary = summary = _within_words(summary)
         if len(summary.split()) < fewest:
-            self._made.notes.append(f"The model wrote fewer than {FEWEST_WORDS} words.")
+            self._generated.notes.append(_("The model wrote fewer than {fewest} words.", fewest=FEWEST_WORDS))
         support = (quotes.support_for(sentence, self._passages) for sentence in sentences(summary))
-        self._made.evidence = list({each.quote: Evidence(**vars(each)) for each in support if each}.values())
+        self._generated.evidence = list(
+            {each.quote: Evidence(**vars(each)) for each in support if each}.values()
+        )
 
     async def _text(self, task: str, material: str) -> str:
         self._call.progress(
-            len(self._finished), len(self._plan.parts), prompts.ACTIVITIES[self._made.command]
+            len(self._finished), len(self._plan.parts), prompts.ACTIVITIES[self._generated.command]
         )
         reply = await self._model.write(task, material, max_tokens=budget.reply_tokens(self._model))
         if text := self._counted(reply).strip():
@@ -166,16 +170,16 @@ class _Author:
         return "\n\n".join(filter(None, (budget.numbered(part), *extras)))
 
     def _counted(self, reply: Reply[T]) -> T:
-        usage = self._made.usage = self._made.usage or Usage()
+        usage = self._generated.usage = self._generated.usage or Usage()
         usage.input_tokens += reply.input_tokens
         usage.output_tokens += reply.output_tokens
         return reply.value
 
     def _save(self, tx: Transaction) -> bool:
         """False if the user has deleted the result meanwhile."""
-        history.amend(tx, self._payload.execution_id, self._made.usage)
-        if is_wanted := bool(tx.first(select(results.c.id).where(results.c.id == self._made.id))):
-            history.save(tx, self._made, self._finished if self._made.pending else ())
+        history.amend(tx, self._payload.execution_id, self._generated.usage)
+        if is_wanted := bool(tx.first(select(results.c.id).where(results.c.id == self._generated.id))):
+            history.save(tx, self._generated, self._finished if self._generated.pending else ())
         return is_wanted
 
 

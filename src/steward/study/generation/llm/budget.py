@@ -6,6 +6,7 @@ from dataclasses import replace
 from steward.core.ai.language_model import LanguageModel, estimate_tokens
 from steward.core.calls.caller import Caller
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.storage.database import Transaction
 from steward.core.storage.limits import RateLimit
 from steward.study.documents.language import sentences
@@ -17,9 +18,9 @@ INSTRUCTION_TOKENS = 450
 LONGEST_REPLY_TOKENS = 8_000
 LABEL_TOKENS = 30
 
-_TESTS = RateLimit("study.utworz", 10, "tests")
-_COMMANDS = RateLimit("study.commands", 20, "commands")
-_QUESTIONS = RateLimit("study.questions", 60, "questions")
+_TESTS = RateLimit("study.utworz", 10, _("tests"))
+_COMMANDS = RateLimit("study.commands", 20, _("commands"))
+_QUESTIONS = RateLimit("study.questions", 60, _("questions"))
 
 
 def spend(tx: Transaction, caller: Caller, command: str) -> None:
@@ -36,7 +37,9 @@ def material_tokens(model: LanguageModel) -> int:
     if room < 200:
         raise StewardError(
             "MODEL_REQUIRED",
-            "Study needs a model with 1,024 tokens of context. Check STEWARD_MODEL_CONTEXT_TOKENS.",
+            _("Study needs a model with 1,024 tokens of context."),
+            "Check STEWARD_MODEL_CONTEXT_TOKENS.",
+            page=_("Choose a larger model in Settings."),
         )
     return min(room, EXCERPT_TOKENS)
 

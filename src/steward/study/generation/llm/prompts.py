@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
+from steward.core.i18n.messages import _
 from steward.study.items.checks import Draft
 from steward.study.line.commands import Command, Difficulty, Name
 from steward.study.results import Generated
@@ -22,11 +23,11 @@ TRANSLATE = (
 )
 
 ACTIVITIES: dict[Name, str] = {
-    "utworz": "Generating test questions",
-    "quiz": "Generating quiz questions",
-    "flashcards": "Generating flashcards",
-    "podsumuj": "Summarising",
-    "tlumacz": "Translating",
+    "utworz": _("Generating test questions"),
+    "quiz": _("Generating quiz questions"),
+    "flashcards": _("Generating flashcards"),
+    "podsumuj": _("Summarising"),
+    "tlumacz": _("Translating"),
 }
 DEMANDS: dict[Difficulty, str] = {
     "easy": "Ask for one plain fact.",

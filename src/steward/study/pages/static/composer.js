@@ -1,11 +1,12 @@
 // The input line: completions for @ and /, and chips for what it uses.
 
 import { call } from "/static/gateway.js";
-import { element } from "/static/dom.js";
+import { element, withdraw } from "/static/dom.js";
+import { forgetDraft, keepDraft } from "/static/drafts.js";
 
 const MOST_CHIPS = 6;
 
-export function assist(form, commands) {
+export function assist(form, purposes) {
   const input = form.elements.input;
   const [list, chips] = [form.querySelector(".endings"), form.querySelector(".chips")];
   let offer = { endings: [] };
@@ -34,7 +35,7 @@ export function assist(form, commands) {
   }
 
   function option(ending, place) {
-    const purpose = commands[ending === "/fiszka" ? "flashcards" : ending.slice(1)]?.purpose;
+    const purpose = purposes[ending === "/fiszka" ? "flashcards" : ending.slice(1)];
     const hint = element("small", {}, ending.startsWith("/") ? purpose : "");
     const made = element("li", { id: `${list.id}-${place}`, role: "option" }, ending, hint);
     made.addEventListener("click", () => choose(ending));
@@ -53,6 +54,7 @@ export function assist(form, commands) {
     const start = `${offer.head}${ending} `;
     input.value = start + offer.after.trimStart();
     input.setSelectionRange(start.length, start.length);
+    keepDraft(form);
     show();
     preview();
   }
@@ -77,8 +79,12 @@ export function assist(form, commands) {
     get line() {
       return input.value.trim();
     },
-    set line(text) {
-      input.value = text;
+    /** The server has this line. One that was typed meanwhile stays. */
+    sent(line) {
+      if (this.line !== line) return;
+      input.value = "";
+      forgetDraft(form);
+      withdraw("restored");
       show();
       preview();
     },

@@ -15,13 +15,13 @@ class Cell {
   constructor(article, form) {
     this.id = article.dataset.id;
     this.form = form;
-    this.composer = assist(form, words.commands);
+    this.composer = assist(form, words.purposes);
     for (const part of ["exchanges", "status", "troubles"]) this[part] = article.querySelector(`.${part}`);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
       if (this.composer.line) this.run(this.composer.line);
     });
-    this.resume().catch((error) => this.notice("bad", error.message));
+    this.resume().catch(({ code, message }) => code === "SIGNED_OUT" || this.notice("bad", message));
   }
 
   /** A job goes on through a reload, so its result is awaited again. */
@@ -56,18 +56,21 @@ class Cell {
     this.troubles.replaceChildren();
     this.exchanges.append(live);
     this.report({ message: words.working });
+    let isAnswered = false;
     try {
       const onProgress = (progress) => this.report(progress);
       const asked = await call("study", "ask", args, { onProgress, onText: (piece) => answer.append(piece) });
-      if (this.composer.line === line) this.composer.line = "";
+      this.composer.sent(line);
       for (const [name, report] of Object.entries(asked.reports)) await this.finish(name, report, line);
       await this.show();
+      isAnswered = true;
       for (const [name, error] of Object.entries(asked.errors)) this.complain(error, line, name);
     } catch (error) {
       this.complain(error, line);
     }
     live.remove();
-    this.status.replaceChildren(element("span", { class: "unseen" }, this.troubles.children.length ? "" : words.ready));
+    const isClean = isAnswered && !this.troubles.children.length;
+    this.status.replaceChildren(element("span", { class: "unseen" }, isClean ? words.ready : ""));
     this.form.ariaBusy = null;
   }
 
@@ -80,9 +83,9 @@ class Cell {
     } catch (error) {
       return this.complain(error, line, name);
     }
-    if (!report.id) this.notice("warn", `/${name}: ${words.nothing_made}`);
-    else if (report.notes.some((note) => note.startsWith("Stopped early"))) {
-      this.notice("warn", `/${name}: ${words.stopped_early}`, this.button(words.retry, line));
+    if (!report.id) this.notice("warn", `/${name}: ${words.nothingMade}`);
+    else if (report.stopped_early) {
+      this.notice("warn", `/${name}: ${words.stoppedEarly}`, this.button(words.retry, line));
     }
   }
 
@@ -98,19 +101,16 @@ class Cell {
 
   report({ message, done, total }) {
     if (!message) return;
-    const text = words.activities[message] ?? message.replace(/^Using/, words.using);
-    this.status.textContent = `${text}…${total > 1 ? ` ${done}/${total}` : ""}`;
+    this.status.textContent = `${message}…${total > 1 ? ` ${done}/${total}` : ""}`;
   }
 
-  complain({ code = "OFFLINE", message }, line, command) {
-    const name = command && !message.startsWith("/") ? `/${command}:` : undefined;
-    const lead = [name, words.errors[code], ""].filter((part) => part !== undefined).join(" ");
-    // The button or the link beside it is the next step here.
-    const said = message.replace("Repeat it with confirm", "Go ahead").replace(/ Set STEWARD_MODEL to .*/, "");
-    const text = element("span", {}, lead, element("span", { lang: "en" }, said));
+  complain({ code, field, message }, line, command) {
+    // The shell has offered to sign in.
+    if (code === "SIGNED_OUT") return;
+    const text = element("span", {}, command ? `/${command}: ${message}` : message);
     if (PASSING.includes(code)) this.notice("bad", text, this.button(words.retry, line));
-    else if (code === "TOO_LARGE" && command) this.notice("warn", text, this.button(words.go_ahead, line, true));
-    else if (code === "MODEL_REQUIRED") this.notice("warn", text, element("a", { href: "/settings" }, words.set_model));
+    else if (field === "confirm") this.notice("warn", text, this.button(words.goAhead, line, true));
+    else if (code === "MODEL_REQUIRED") this.notice("warn", text, element("a", { href: "/settings" }, words.setModel));
     else this.notice("bad", text);
   }
 

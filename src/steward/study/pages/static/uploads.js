@@ -2,6 +2,7 @@
 
 import { upload, fragment } from "/static/gateway.js";
 import { element } from "/static/dom.js";
+import { forgetDraft } from "/static/drafts.js";
 
 const LOOK_AGAIN_MILLISECONDS = 3000;
 const BEING_READ = '[data-status="reading"]';
@@ -9,36 +10,39 @@ const TONES = { added: "good", replaced: "good", reading: "warn", refused: "bad"
 
 const form = document.querySelector("#upload");
 const zone = form.querySelector(".drop");
-const words = JSON.parse(form.dataset.words);
+const statuses = JSON.parse(form.dataset.statuses);
 let sending = Promise.resolve();
 let timer;
 
 function take(files) {
-  const category = form.elements.category.value.trim();
+  const options = { category: form.elements.category.value.trim(), encoding: form.elements.encoding.value || null };
+  // An encoding is for these files. Left in place, it would garble the next ones.
+  form.elements.encoding.value = "";
   for (const file of files) {
     const bar = element("progress", { value: 0, "aria-label": file.name });
-    const badge = element("span", { class: "badge" }, words.statuses.sending);
+    const badge = element("span", { class: "badge" }, statuses.sending);
     document.querySelector("#uploads").append(element("li", {}, element("div", {}, file.name, bar), badge));
-    sending = sending.then(() => send(file, category, bar, badge));
+    sending = sending.then(() => send(file, options, bar, badge));
   }
 }
 
-async function send(file, category, bar, badge) {
+async function send(file, options, bar, badge) {
   const onSent = (share) => {
     bar.value = share;
     if (share < 1) return;
     bar.removeAttribute("value");
-    badge.textContent = words.statuses.reading;
+    badge.textContent = statuses.reading;
   };
-  const { status, note } = await upload("study", "add_material", file, { category }, onSent).then(
+  const { status, note } = await upload("study", "add_material", file, options, onSent).then(
     (added) => added.files[0],
     (error) => ({ status: "refused", note: error.message }),
   );
+  if (status !== "refused") forgetDraft(form);
   const isUnread = status === "reading";
-  bar.replaceWith(element("small", { lang: "en" }, isUnread ? "" : (note ?? "")));
+  bar.replaceWith(element("small", {}, isUnread ? "" : (note ?? "")));
   badge.parentElement.classList.toggle("unread", isUnread);
-  badge.textContent = words.statuses[status];
-  badge.className = `badge ${TONES[status] ?? ""}`;
+  badge.textContent = statuses[status];
+  badge.className = `badge ${note && status !== "refused" ? "warn" : (TONES[status] ?? "")}`;
   await refresh();
 }
 

@@ -6,7 +6,10 @@ from typing import Literal
 
 from steward.core.calls.files import Download
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
+from steward.core.i18n.translation import Reader
 from steward.core.text import fold
+from steward.study.documents.language import detect
 from steward.study.practice.exports.entries import entries_of
 from steward.study.results import Generated
 
@@ -14,16 +17,26 @@ Format = Literal["wolfmed", "anki", "gift", "moodle-xml", "quizlet", "html"]
 FOR_CARDS: tuple[Format, ...] = ("anki", "quizlet")
 
 
-def export(generated: Generated, kind: Format) -> Download:
+def export(generated: Generated, kind: Format, reader: Reader) -> Download:
+    """The file's own words are in the reader's language. With an English one, the items' language decides."""
     from steward.study.practice.exports import anki, moodle, page
 
     if not generated.items:
         raise StewardError(
-            "VALIDATION_ERROR", f"{generated.id} has no questions or cards. Export a test or a card set."
+            "VALIDATION_ERROR",
+            by_audience(
+                f"{generated.id} has no questions or cards.", page=_("That result has no questions or cards.")
+            ),
+            _("Export a test or a card set."),
+            field="id",
         )
     if generated.flashcards and kind not in (*FOR_CARDS, "wolfmed"):
         raise StewardError(
-            "VALIDATION_ERROR", f"{kind} is for tests. Export cards as anki, quizlet or wolfmed."
+            "VALIDATION_ERROR",
+            by_audience(f"{kind} is for tests.", page=_("That format is for tests.")),
+            "Export cards as anki, quizlet or wolfmed.",
+            page=_("Export cards for Anki, Quizlet or Wolfmed."),
+            field="format",
         )
     write, ending, media_type = {
         "wolfmed": (_wolfmed, "json", "application/json"),
@@ -34,10 +47,13 @@ def export(generated: Generated, kind: Format) -> Download:
         "html": (page.html, "html", "text/html"),
     }[kind]
     name = re.sub(r"[^a-z0-9]+", "-", fold(generated.title))[:50].strip("-") or "study"
-    return Download(name=f"{name}.{ending}", media_type=media_type, content=write(generated))
+    if reader.language == "en":
+        questions = " ".join(entry.question for entry in entries_of(generated, reader))
+        reader = Reader(reader.audience, detect(questions) or "en")
+    return Download(name=f"{name}.{ending}", media_type=media_type, content=write(generated, reader))
 
 
-def _wolfmed(generated: Generated) -> bytes:
+def _wolfmed(generated: Generated, reader: Reader) -> bytes:
     """Its importer takes questions as a bare array."""
     cards = {
         "topic": generated.title,
@@ -47,9 +63,10 @@ def _wolfmed(generated: Generated) -> bytes:
     return json.dumps(content, ensure_ascii=False, indent=2).encode()
 
 
-def _quizlet(generated: Generated) -> bytes:
+def _quizlet(generated: Generated, reader: Reader) -> bytes:
     """Text to paste into its importer, which knows no quoting."""
     rows = (
-        (" ".join(side.split()) for side in (entry.front, entry.answer)) for entry in entries_of(generated)
+        (" ".join(side.split()) for side in (entry.front, entry.answer))
+        for entry in entries_of(generated, reader)
     )
     return "".join("\t".join(row) + "\n" for row in rows).encode()

@@ -7,6 +7,7 @@ from pathlib import Path
 import genanki
 
 from steward.core import clock
+from steward.core.i18n.translation import Reader
 from steward.study.practice.exports.entries import as_html, entries_of
 from steward.study.results import Generated
 
@@ -25,9 +26,9 @@ _NOTE_TYPE = genanki.Model(
 )
 
 
-def package(generated: Generated) -> bytes:
+def package(generated: Generated, reader: Reader) -> bytes:
     decks: dict[str, genanki.Deck] = {}
-    for entry in entries_of(generated):
+    for entry in entries_of(generated, reader):
         name = "::".join(["Steward", *entry.evidence.category.split("/")])
         deck = decks.setdefault(name, genanki.Deck(2**30 + zlib.crc32(name.encode()) % 2**30, name))
         fields = [as_html(text) for text in (entry.front, entry.answer, entry.source)]

@@ -3,14 +3,15 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from steward.core.i18n.translation import Reader
 from steward.core.text import clip, printable
 from steward.study.practice.exports.entries import as_html, entries_of
 from steward.study.results import Generated
 
 
-def gift(generated: Generated) -> bytes:
+def gift(generated: Generated, reader: Reader) -> bytes:
     blocks = []
-    for number, entry in enumerate(entries_of(generated), 1):
+    for number, entry in enumerate(entries_of(generated, reader), 1):
         options = "".join(
             f"\t{'=' if each.isCorrect else '~'}{_gift(each.option)}\n" for each in entry.options
         )
@@ -27,9 +28,9 @@ def _gift(text: str) -> str:
     return {"%": "&percnt;", "[": "&lbrack;"}.get(text[:1], text[:1]) + text[1:]
 
 
-def xml(generated: Generated) -> bytes:
+def xml(generated: Generated, reader: Reader) -> bytes:
     quiz = Element("quiz")
-    for number, entry in enumerate(entries_of(generated), 1):
+    for number, entry in enumerate(entries_of(generated, reader), 1):
         question = SubElement(quiz, "question", type="multichoice")
         _text(question, "name", f"{clip(generated.title, 60)} {number}")
         _text(question, "questiontext", as_html(entry.question), format="html")

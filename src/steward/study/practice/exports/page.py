@@ -2,34 +2,19 @@
 
 from jinja2 import Environment, PackageLoader
 
-from steward.study.documents.language import detect
+from steward.core.i18n.messages import _
+from steward.core.i18n.translation import Reader, speaking
 from steward.study.practice.exports.entries import entries_of
-from steward.study.results import Generated
-
-_WORDS = {
-    "en": {
-        "check": "Check answers",
-        "again": "Try again",
-        "score": "Score",
-        "right": "Right answer",
-        "by": "Made by",
-    },
-    "pl": {
-        "check": "Sprawdź",
-        "again": "Od nowa",
-        "score": "Wynik",
-        "right": "Poprawna odpowiedź",
-        "by": "Autor pytań",
-    },
-}
+from steward.study.results import AUTHORS, Generated
 
 
-def html(generated: Generated) -> bytes:
-    questions = entries_of(generated)
-    language = detect(" ".join(entry.question for entry in questions)) or "en"
-    template = Environment(loader=PackageLoader(__name__.rpartition(".")[0]), autoescape=True).get_template(
-        "test.html"
+def html(generated: Generated, reader: Reader) -> bytes:
+    templates = speaking(Environment(loader=PackageLoader(__package__), autoescape=True), reader.language)
+    author = AUTHORS.get(generated.generated_by) or _("Written by {model}", model=generated.generated_by)
+    page = templates.get_template("test.html").render(
+        test=generated,
+        entries=entries_of(generated, reader),
+        language=reader.language,
+        author=reader.say(author),
     )
-    return template.render(
-        test=generated, entries=questions, language=language, words=_WORDS[language]
-    ).encode()
+    return page.encode()
