@@ -4,7 +4,7 @@ import itertools
 import json
 import random
 
-from steward.grocery.catalogue.saved_hits import load_hits
+from steward.grocery.catalogue.saved_hits import Lines, load_hits
 from steward.grocery.store.cache import Cache
 from steward.study.documents.language import sentences
 from tests.grocery.whole_store import full_store
@@ -77,7 +77,7 @@ def load_store(settings, hits):
     snapshots = Cache(settings).snapshots(STORE)
     snapshots.folder.mkdir(parents=True, exist_ok=True)
     with hits.open("rb") as lines:
-        load_hits(snapshots, STORE, lines, lambda: None)
+        load_hits(snapshots, STORE, Lines(lines), lambda: None)
 
 
 def retrieval_rows(name):

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from steward.grocery.catalogue.saved_hits import load_hits
+from steward.grocery.catalogue.saved_hits import Lines, load_hits
 from steward.grocery.store.cache import Cache
 from tests.grocery.records import as_lines, small_store
 from tests.grocery.stand_in import standing_in
@@ -35,7 +35,7 @@ def load(settings):
         snapshots = Cache(settings).snapshots(store)
         snapshots.folder.mkdir(parents=True, exist_ok=True)
         return load_hits(
-            snapshots, store, io.BytesIO(hits if isinstance(hits, bytes) else as_lines(hits)), int
+            snapshots, store, Lines(io.BytesIO(hits if isinstance(hits, bytes) else as_lines(hits))), int
         )
 
     return load

@@ -112,3 +112,18 @@ def test_check_names_the_assumption_that_broke(online, wegmans, change, broken):
     change(wegmans)
     result = Installation(online).quickly("grocery", "check")
     assert (result.exit_code, result.stderr) == (1, f"Broken: {broken}.\n")
+
+
+def test_the_terminal_is_told_flags_and_commands(steward, tmp_path):
+    (file := tmp_path / "hits.jsonl").write_bytes(
+        as_lines([hit(1, "Crème Brûlée")]).decode().encode("cp1252")
+    )
+    assert "--encoding" in steward.quickly("grocery", "load", 74, file).stderr
+    assert steward.quickly("grocery", "load", 74, file, "--encoding", "cp1252").stderr == ""
+    for command, said in [
+        (["search", "milk"], "steward grocery use STORE"),
+        (["search", "milk", "--store", 74, "--diet", "nuts"], "use --avoid"),
+        (["query", "SELECT * FROM stores", "--store", 74], "--database stores"),
+        (["query", "SELEKT", "--store", 74], "steward grocery schema"),
+    ]:
+        assert said in steward.quickly("grocery", *command).stderr

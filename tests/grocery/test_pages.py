@@ -8,8 +8,9 @@ from playwright.async_api import expect
 
 from steward import demo
 from steward.grocery import samples
-from tests.grocery.records import hit, panel, small_store
+from tests.grocery.records import hit, hit_v2, panel, small_store
 from tests.support.browser import MARKUP, WIDTHS, browsing, check, every_page, signed_in
+from tests.support.loopback import Reply
 from tests.support.web import web_server
 
 
@@ -156,7 +157,7 @@ def test_long_results_are_paged_without_loss(http, load):
         (14, "Calories 90 Total Fat 0 Total Carbohydrate 5 Protein 18"),
         (20, "These numbers contradict each other"),
         (20, "Total Fat under 1"),
-        (99, "Store 74 has no product '99'"),
+        (99, "This store has no such product"),
     ],
 )
 def test_what_a_products_page_says(http, load, product, said):
@@ -184,7 +185,7 @@ def test_a_refusal_keeps_what_was_typed(http, path, field, typed, said):
     page = http.get(path, params={field: typed})
     assert page.status_code == 400
     assert f">{typed}</textarea>" in page.text
-    assert said in re.search('role="alert">([^<]*)', page.text)[1]
+    assert said in re.search('role="alert"[^>]*>([^<]*)', page.text)[1]
 
 
 def test_each_page_of_the_demo_says_that_its_store_is_made_up():
@@ -199,3 +200,74 @@ def test_each_page_of_the_demo_says_that_its_store_is_made_up():
     assert "The demo has no network" in stores
     assert "Refresh now" not in stores
     assert "Find stores" not in stores
+
+
+JARGON = re.compile(r"\w_\w|[a-z][A-Z]|--|://|steward grocery|\btool|database=")
+
+
+def notices(response):
+    return html.unescape(" ".join(re.findall(r'class="notice (?:bad|warn)[^>]*>([^<]*)', response.text)))
+
+
+def test_a_refusal_names_no_tool_argument_or_id(http, load):
+    refusals = {
+        "/grocery/sql?sql=SELEKT": "under Examples",
+        "/grocery/sql?sql=SELECT+*+FROM+stores": "under Database",
+        "/grocery/sql?sql=SELECT+qqqq+FROM+products": "Tables and columns",
+        "/grocery/sql?sql=SELECT+1&database=stores": "cannot be reached",
+        "/grocery/list?items=milk&diet=keto": "Diet: No product here has the tag",
+        "/grocery/list?items=" + "milk,+" * 30: "Put one item on each line.",
+        "/grocery/products/12_345": "no such product",
+    }
+    shown = [(notices(http.get(address)), said) for address, said in refusals.items()]
+    catalogue = load([hit(number, ingredients="", allergensAndWarnings="") for number in range(20)])
+    shown.append((notices(http.get("/grocery/list?items=oat&avoid+milk=true")), "no allergen ticked"))
+    catalogue.path.write_bytes(b"damaged" * 1000)
+    shown.append((notices(http.get("/grocery/list?items=oat")), "Refresh it under Store."))
+    for notice, said in shown:
+        assert said in notice
+        assert not JARGON.search(notice), notice
+
+
+def test_wegmans_troubles_reach_the_pages_and_the_polish_card_in_plain_words(online, wegmans):
+    def card():
+        home = http.get("/", headers={"Accept-Language": "pl"}).text
+        return " ".join(
+            re.sub("<[^>]*>", "", re.search(r'(?s)<section[^>]*"grocery">.*?</section>', home)[0]).split()
+        )
+
+    with web_server(None, online) as site, signed_in(site) as http:
+        assert "choose one under store" in notices(http.get("/grocery/sql?sql=SELECT+1")).lower()
+        assert "Nie wybrano sklepu" in card()
+        wegmans.indexes.clear()
+        shown = [notices(http.send_form("/grocery/stores", storeNumber="74"))]
+        wegmans.stock([hit_v2(number) for number in range(3)], "products_v2")
+        shown.append(notices(http.send_form("/grocery/stores", storeNumber="74")))
+        wegmans.intercept = lambda request, query: Reply({"message": "bad_filter"}, 400)
+        shown.append(notices(http.send_form("/grocery/stores", storeNumber="74", forceRefresh="true")))
+        polish = card()
+    for notice, said in zip(shown, ["lists no products", "second list", "refused to answer"], strict=True):
+        assert said in notice
+        assert not JARGON.search(notice), notice
+    for said in ("3 produkty, pobrano", "z drugiej listy", "się nie powiodło: Wyszukiwarka Wegmans odmówiła"):
+        assert said in polish
+
+
+@pytest.mark.slow
+async def test_a_form_that_is_sent_offline_keeps_its_text(site, http):
+    async with browsing(site) as tab:
+        for path, label, text, button in [
+            ("/grocery/list", "What to buy", "milk\nbananas", "Put in walking order"),
+            ("/grocery/sql", "Query", "SELECT 1", "Run"),
+            ("/grocery/stores", "Town, ZIP", "Geneva", "Find stores"),
+            ("/grocery/stores?", "Town, ZIP", "Ithaca", "Refresh now"),
+        ]:
+            await tab.goto(path)
+            await tab.get_by_label(label).fill(text)
+            await tab.context.set_offline(True)
+            await tab.get_by_role("button", name=button).click()
+            await expect(tab.get_by_role("alert")).to_contain_text("cannot be reached")
+            await tab.context.set_offline(False)
+            await tab.reload()
+            await expect(tab.get_by_label(label)).to_have_value(text)
+        tab.errors[:] = [error for error in tab.errors if "DISCONNECTED" not in error]

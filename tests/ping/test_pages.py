@@ -1,4 +1,6 @@
+import html
 import json
+import re
 
 import anyio
 import pytest
@@ -7,8 +9,8 @@ from playwright.async_api import expect
 from steward.core.tasks import task_group
 from tests.ping.people import asked, once, outcome
 from tests.ping.push import Browser
-from tests.support.browser import MARKUP, WIDTHS, browsing, check
-from tests.support.loopback import serving
+from tests.support.browser import MARKUP, WIDTHS, browsing, check, signed_in
+from tests.support.loopback import Reply, serving
 from tests.support.web import web_server
 
 pytestmark = pytest.mark.slow
@@ -77,7 +79,7 @@ async def test_the_queue_and_the_phones_qr_code(site, agent, ntfy):
         await expect(tab.get_by_role("img", name="QR code")).to_be_visible()
         await check(tab)
         await tab.get_by_role("button", name="Send a test").click()
-        await expect(tab.get_by_text("Test: ntfy: sent")).to_be_visible()
+        await expect(tab.get_by_text("The test was sent")).to_be_visible()
 
 
 SUBSCRIBE_WITH = """subscription => {
@@ -128,3 +130,139 @@ async def test_a_delivered_push_is_shown_and_its_button_answers(settings):
             assert await (await worker.value).evaluate(TAP, "No") == "Deploy?"
             state = await outcome(agent, ping_id)
     assert (state["response"], state["answered_via"]) == ("No", "webpush")
+
+
+async def test_a_test_is_green_only_if_every_device_buzzes(site, agent):
+    status = [200]
+    with serving(lambda request: Reply({}, status[0])) as server:
+        await agent.invoke("set_up_phone", server=server)
+        async with browsing(site) as tab:
+
+            async def test_says(tone, words):
+                await tab.get_by_role("button", name="Send a test").click()
+                await expect(tab.locator(f".notice.{tone}")).to_contain_text(words)
+                await expect(tab.locator(".notice")).to_have_count(1)
+                await expect(tab.locator(".notice")).not_to_contain_text("steward ping")
+
+            await tab.goto("/ping/devices")
+            for status[0], words in ((503, "busy or down"), (403, "Give a login")):
+                await test_says("bad", words)
+            assert (await agent.invoke("inbox", catch_up=False))["pings"] == []
+            status[0] = 200
+            await test_says("good", "The test was sent")
+            await agent.invoke("snooze", minutes=5)
+            await test_says("warn", "Quiet until")
+
+
+async def test_signed_out_the_inbox_offers_to_sign_in_and_keeps_the_drafts(site, agent):
+    async def sign_out():
+        await tab.context.clear_cookies()
+        await asked(agent, "Anyone there?", options=["Yes"])
+        await expect(tab.get_by_text("You are signed out")).to_be_visible()
+        await expect(tab.get_by_text("The connection is lost")).to_be_hidden()
+
+    async def sign_in(on):
+        await on.get_by_label("Token or link").fill(site.token)
+        await on.get_by_role("button", name="Use it").click()
+        await expect(on.get_by_label("Token or link")).to_be_hidden()
+
+    stays, closes = await asked(agent, "Stays?"), await asked(agent, "Closes?")
+    async with browsing(site) as tab:
+        await tab.goto("/ping")
+        draft = tab.locator(f"[id='{stays}']").get_by_label("Your answer")
+        await draft.fill("Half a thought")
+        await tab.locator(f"[id='{closes}']").get_by_label("Your answer").fill("Too late")
+        await sign_out()
+        await agent.call("cancel_ping", notification_id=closes)
+        await tab.get_by_role("link", name="Sign in").click()
+        await sign_in(tab)
+        await expect(draft).to_have_value("Half a thought")
+        await expect(tab.get_by_label("What you typed")).to_have_value("Too late")
+
+        await sign_out()
+        await (other := await tab.context.new_page()).goto("/sign-in")
+        await sign_in(other)
+        await expect(tab.get_by_text("Anyone there?")).to_have_count(2)
+        await expect(tab.get_by_text("You are signed out")).to_be_hidden()
+        await draft.press("Enter")
+        assert (await outcome(agent, stays))["response"] == "Half a thought"
+        tab.errors[:] = [error for error in tab.errors if "status of 40" not in error]
+
+
+async def test_typed_words_outlast_their_question_unless_they_were_sent(site, agent):
+    first = await asked(agent, "First?")
+    async with browsing(site) as tab:
+        await tab.goto("/ping")
+        await tab.get_by_label("Your answer").fill(MARKUP)
+        await agent.invoke("answer", notification_id=first, response="From the phone")
+        await expect(tab.get_by_label("What you typed")).to_be_focused()
+        await check(tab)
+        await asked(agent, "Second?")
+        await tab.get_by_role("button", name="Send").click()
+        await expect(tab.get_by_role("alert")).to_contain_text("Type an answer first.")
+        await tab.get_by_label("Your answer").fill("Sent")
+        await tab.get_by_role("button", name="Send").click()
+        await expect(tab.get_by_text("Answered: Sent")).to_be_visible()
+        await expect(tab.get_by_label("What you typed")).to_have_value(MARKUP)
+        await tab.get_by_role("button", name="Discard").click()
+        await tab.reload()
+        await expect(tab.locator("article")).to_have_count(0)
+
+
+async def test_a_form_that_is_sent_offline_keeps_its_text(site):
+    async with browsing(site) as tab:
+        for path, label, text, button in [
+            ("/ping/queue", "Answer", "approved", "Queue it"),
+            ("/ping/devices", "Quiet hours", "22:00-07:00", "Save quiet hours"),
+        ]:
+            await tab.goto(path)
+            await tab.get_by_label(label, exact=True).fill(text)
+            await tab.context.set_offline(True)
+            await tab.get_by_role("button", name=button).click()
+            await expect(tab.get_by_role("alert")).to_contain_text("cannot be reached")
+            await tab.context.set_offline(False)
+            await tab.reload()
+            await expect(tab.get_by_label(label, exact=True)).to_have_value(text)
+            await tab.get_by_role("button", name=button).click()
+            await expect(tab.locator(".notice.good")).to_be_visible()
+        tab.errors[:] = [error for error in tab.errors if "DISCONNECTED" not in error]
+
+
+async def test_a_refusal_names_no_command_argument_or_id(site, agent):
+    closed = await asked(agent)
+    await agent.invoke("answer", notification_id=closed, response="No", via="terminal")
+    for _ in range(100):
+        await agent.invoke("queue_add", text="yes")
+    forms = [
+        ("/ping/questions/zzzz/answer", {}, "Type an answer first."),
+        ("/ping/questions/zzzz/dismiss", {}, "That question is gone."),
+        (f"/ping/questions/{closed}/answer", {"words": "Yes"}, "This question was already answered"),
+        ("/ping/queue", {"text": "yes"}, "Remove one first."),
+        ("/ping/queue/zzzz/remove", {}, "That answer was used"),
+        ("/ping/devices/zzzz/remove", {}, "already gone"),
+        ("/ping/devices", {"server": "http://me@127.0.0.1"}, "Server: The address holds a login"),
+        ("/ping/devices/quiet", {"hours": "1-2", "time_zone": "Mars"}, "Time zone: There is no"),
+        ("/ping/devices/test", {}, "The test reached no device. Add one first."),
+        ("/ping/presence", {"away": "true"}, "Nothing will buzz"),
+    ]
+    with signed_in(site) as http:
+        for path, fields, said in forms:
+            page = http.send_form(path, **fields).text
+            notice = html.unescape(
+                re.search('class="notice (?:bad|warn)[^>]*>(?:\\s*<span>)?([^<]*)', page)[1]
+            )
+            assert said in notice
+            assert not re.search(f"_|--|steward ping|zzzz|{closed[:4]}", notice), notice
+
+
+async def test_the_card_speaks_polish(site, agent):
+    with signed_in(site) as http:
+        for more, said in [
+            (0, "Dodaj telefon"),
+            (1, "Czeka 1 pytanie"),
+            (1, "Czekają 2 pytania"),
+            (3, "Czeka 5 pytań"),
+        ]:
+            for _ in range(more):
+                await asked(agent)
+            assert said in http.get("/", headers={"Accept-Language": "pl"}).text

@@ -13,7 +13,7 @@ from steward.grocery.wegmans.algolia import MAX_FACET_VALUES, MAX_HITS, Algolia
 from steward.grocery.wegmans.indexes import Source, choose_source
 from steward.grocery.wegmans.key import IN_SCRIPTS, find_key
 from steward.grocery.wegmans.slices import FACETS, Slice, cut
-from steward.grocery.wegmans.web import ADVICE, Web, store_records
+from steward.grocery.wegmans.web import Web, store_records
 
 T = TypeVar("T")
 
@@ -67,13 +67,11 @@ class Inspection:
                 yield Finding(assumption=assumption, status="holds", detail=await test())
             except _UntestableError:
                 yield Finding(assumption=assumption, status="not tested", detail="")
-            except (_BrokenError, StewardError) as error:
-                detail = (
-                    error.message.replace(ADVICE, "").strip()
-                    if isinstance(error, StewardError)
-                    else str(error)
-                )
-                yield Finding(assumption=assumption, status="broken", detail=detail)
+            except _BrokenError as error:
+                yield Finding(assumption=assumption, status="broken", detail=error.args[0])
+            except StewardError as error:
+                # The next step is mostly to run this very check.
+                yield Finding(assumption=assumption, status="broken", detail=error.cause)
 
     async def _lists_stores(self) -> str:
         fields = {"storeNumber", "name", "city", "stateAbbreviation"}

@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import Any, Literal
 
 from steward.core import clock
-from steward.core.calls.models import Omissible, Result
+from steward.core.calls.models import Omissible, Remark, Result
+from steward.core.i18n.messages import joined
 from steward.core.text import clip
 from steward.grocery.products.hits import moment_of
 
@@ -17,10 +18,10 @@ class Provenance(Result):
     fetchedAt: str
     ageHours: float
     refreshing: bool
-    warning: str | None
+    warning: Remark | None
 
     def warn(self, sentence: str) -> None:
-        self.warning = f"{self.warning} {sentence}" if self.warning else sentence
+        self.warning = joined(self.warning or "", sentence)
 
 
 class Deal(Result):
@@ -73,7 +74,7 @@ class Item(Result):
     aisle: str | None
     matches: list[Match]
     unknown: Omissible[list[Match]]
-    note: Omissible[str]
+    note: Omissible[Remark]
 
 
 class Basket(Result):
@@ -129,7 +130,7 @@ class Details(Match):
 
 class Products(Provenance):
     products: list[Found]
-    note: str | None
+    note: Remark | None
     next_cursor: str | None
 
 
@@ -153,7 +154,12 @@ class StoreState(Result):
     ageHours: float | None = None
     refreshing: bool = True
     source: str | None = None
-    warning: str | None = None
+    warning: Remark | None = None
+
+
+class LoadedStore(StoreState):
+    assumedEncoding: str | None
+    """Set if the file was not Unicode, and no encoding was named."""
 
 
 class CurrentStore(Result):
@@ -173,7 +179,7 @@ class ListedStore(Result):
 
 class StoreList(Result):
     stores: list[ListedStore]
-    warning: str | None
+    warning: Remark | None
 
 
 class Category(Result):
@@ -211,7 +217,7 @@ class KeyFound(Result):
 class Finding(Result):
     assumption: str
     status: Literal["holds", "broken", "not tested"]
-    detail: str
+    detail: Remark
 
 
 class Checked(Result):

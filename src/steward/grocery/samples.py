@@ -5,9 +5,10 @@ import json
 from importlib import resources
 
 from steward.core.calls.service import Invoke, Json
+from steward.core.i18n.messages import _
 
 STORE = "9999"
-WARNING = "This is a small made-up store. Its products, prices and labels are not real."
+WARNING = _("This is a small made-up store. Its products, prices and labels are not real.")
 
 _UNITS = {
     "Calories": "",

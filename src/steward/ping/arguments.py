@@ -18,7 +18,7 @@ Asker = SkipJsonSchema[Label | None]
 
 def _distinct(options: list[str]) -> list[str]:
     if len({option.casefold() for option in options}) < len(options):
-        raise ValueError("two options are the same. Make each one different")
+        raise ValueError("Two options are the same. Make each one different.")
     return options
 
 

@@ -9,6 +9,7 @@ from steward.core import clock
 from steward.core.calls import jobs
 from steward.core.calls.call import Call
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import across_owners
 from steward.core.text import clip, counted
@@ -93,14 +94,22 @@ def resolve_ping_id(tx: Transaction, ping_id: str | None, asker: str | None) -> 
         return str(own[0].id)
     recent = [records.as_ping(row) for row in records.newest(tx, is_question, limit=CANDIDATES_LISTED)]
     if not recent:
-        raise StewardError("NOT_FOUND", "No question has been asked. Call ping first.")
+        raise StewardError(
+            "NOT_FOUND",
+            "No question has been asked.",
+            "Call ping first.",
+            terminal="Ask one: steward ping ask MESSAGE",
+            page="",
+        )
     lines = [
         f"{each.notification_id} {each.status} {clip(each.message, 80)!r} {each.sender}" for each in recent
     ]
     raise StewardError(
         "VALIDATION_ERROR",
-        "This server cannot tell which ping is yours. Send its notification_id. The latest:\n"
-        + "\n".join(lines),
+        "This server cannot tell which ping is yours.",
+        "\n".join(["Send its notification_id. The latest:", *lines]),
+        page="Choose one in the inbox.",
+        field="notification_id",
     )
 
 
@@ -112,16 +121,30 @@ def _note(ping: Ping, deliveries: list[Delivery]) -> str:
         return "The person typed an answer that is none of the options." if is_own else "The person answered."
     if ping.status == "pending":
         minutes = max(1, round((ping.expires_at - clock.now()).total_seconds() / 60))
-        note = (
-            f"No answer yet. {_NO_APPROVAL} The question stays open for {counted(minutes, 'more minute')}; "
-            f"call wait_for_response with notification_id {ping.notification_id}."
+        no_answer = (
+            f"No answer yet. {_NO_APPROVAL} The question stays open for {counted(minutes, 'more minute')}"
+        )
+        note = by_audience(
+            f"{no_answer}; call wait_for_response with notification_id {ping.notification_id}.",
+            terminal=f"{no_answer}.",
+            page=f"{no_answer}.",
         )
         at_the_terminal = f"They can answer with: steward ping answer {ping.code} TEXT"
     else:
         note, at_the_terminal = _ENDINGS[ping.status], "They can read it with: steward ping history"
     if ping.status in ("pending", "sent"):
         if not deliveries:
-            note += f" The person has no device set up (steward ping setup). {at_the_terminal}"
+            note = joined(
+                note,
+                by_audience(
+                    f"The person has no device set up (steward ping setup). {at_the_terminal}", page=""
+                ),
+            )
         elif not any(delivery.status in ("sent", "silent") for delivery in deliveries):
-            note += f" It has reached none of the person's devices; see deliveries. {at_the_terminal}"
+            note = joined(
+                note,
+                by_audience(
+                    f"It has reached none of the person's devices; see deliveries. {at_the_terminal}", page=""
+                ),
+            )
     return note

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from steward.core.calls.models import Result
+from steward.core.calls.models import Remark, Result
 
 Kind = Literal["question", "notice", "permission", "stop"]
 Status = Literal["answered", "pending", "dismissed", "expired", "cancelled", "sent"]
@@ -43,7 +43,7 @@ class Delivery(Result):
     channel: Channel
     device_id: str
     status: DeliveryStatus
-    detail: str | None
+    detail: Remark | None
 
 
 class PingState(Result):
@@ -59,7 +59,7 @@ class PingState(Result):
     branch: str | None
     agent: str | None
     expires_at: datetime
-    note: str
+    note: Remark
 
 
 class Pings(Result):
@@ -117,7 +117,7 @@ class PushKey(Result):
 
 
 class CheckedDevice(Device):
-    problem: str | None
+    problem: Remark | None
 
 
 class CheckedDevices(Result):

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 from pytest import approx  # noqa: PT013
 
-from steward.grocery.catalogue.saved_hits import load_hits
+from steward.grocery.catalogue.saved_hits import Lines, load_hits
 from steward.grocery.products.hits import read_hit
 from steward.grocery.shopping.planner import look_up
 from steward.grocery.store.cache import Cache
@@ -24,7 +24,7 @@ def catalogues(tmp_path_factory):
     for store in ("68", "74", "108", "156"):
         cache.snapshots(store).folder.mkdir(parents=True)
         with shared_data("grocery/wegmans_hits.jsonl").open("rb") as file:
-            catalogues[store] = load_hits(cache.snapshots(store), store, file, int)
+            catalogues[store] = load_hits(cache.snapshots(store), store, Lines(file), int)
     return catalogues
 
 

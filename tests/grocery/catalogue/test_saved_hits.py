@@ -1,11 +1,19 @@
 """Catalogues from files of saved hits."""
 
 import base64
+import io
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from steward.core.errors import StewardError
+from steward.core.i18n.translation import Reader
+from steward.grocery.catalogue import saved_hits
+from steward.grocery.catalogue.reader import catalogue_at
+from steward.grocery.catalogue.saved_hits import Lines
+from steward.grocery.store.cache import Cache
 from tests.grocery.records import as_lines, hit, small_store
 from tests.support.assistant import in_process
 
@@ -24,7 +32,6 @@ def names(catalogue):
         TEXT.encode("utf-8-sig"),
         TEXT.encode("utf-16"),
         TEXT.encode("utf-16-be"),
-        TEXT.encode("cp1252"),
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.replace("\n", "\r").encode(),
         TEXT.replace("\n", "\n \n").strip().encode(),
@@ -33,11 +40,41 @@ def names(catalogue):
         json.dumps(HITS).encode(),
         json.dumps({"results": [{"hits": HITS}]}, indent=2).encode(),
     ],
-    ids=["bom", "utf-16", "unmarked", "cp1252", "crlf", "cr", "blanks", "twice", "remarks", "array", "reply"],
+    ids=["bom", "utf-16", "unmarked", "crlf", "cr", "blanks", "twice", "remarks", "array", "reply"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(load, content):
     catalogue = load(content)
     assert (names(catalogue), catalogue.warning) == (["Crème Brûlée", "Jalapeños"], None)
+
+
+async def test_an_assumed_encoding_is_told_and_another_can_be_named(settings):
+    file = {"name": "hits.jsonl", "content": base64.b64encode(TEXT.encode("cp1252")).decode()}
+    async with in_process("grocery", settings) as admin:
+        guessed = await admin.invoke("load_store", storeNumber="74", file=file)
+        named = await admin.invoke("load_store", storeNumber="74", file=file, encoding="windows-1252")
+    assert f"it was read as {guessed['assumedEncoding']}." in guessed["warning"]
+    assert (named["assumedEncoding"], named["warning"]) == (None, None)
+    assert names(Cache(settings).catalogue("74")) == ["Crème Brûlée", "Jalapeños"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_large_file_reads_the_same_in_pieces(monkeypatch, encoding):
+    monkeypatch.setattr(saved_hits, "_BYTES_AT_ONCE", 100)
+    assert list(Lines(io.BytesIO(TEXT.replace("\n", "\r\n").encode(encoding)))) == TEXT.splitlines()
+    with pytest.raises(StewardError, match="Line 4 of the file"):
+        list(Lines(io.BytesIO(TEXT.encode() + b"\xff"), "utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("source", "on_a_page"), [("file", "As stored."), ("products_v2", "This catalogue may")]
+)
+def test_the_first_releases_warning_is_still_given(load, source, on_a_page):
+    path = load(HITS).path
+    with closing(sqlite3.connect(older := path.rename(path.with_name("1.db")))) as database, database:
+        database.execute("DROP TABLE _warning")
+        database.execute("UPDATE _edition SET warning = 'As stored.', source = ?", [source])
+    assert catalogue_at(older).warning == "As stored."
+    assert Reader("page").say(catalogue_at(older).warning).startswith(on_a_page)
 
 
 def test_broken_lines_are_named_and_the_rest_is_kept(load):
@@ -51,7 +88,7 @@ def test_broken_lines_are_named_and_the_rest_is_kept(load):
     [
         (b"", "It must be JSON Lines"),
         (b"name,price\nmilk,3\n", "It must be JSON Lines"),
-        (bytes(range(256)), "It must be JSON Lines"),
+        (bytes(range(256)), "is not text"),
         (as_lines(small_store("108")), "Load one that it has: 108"),
         (as_lines(small_store()[:3]), "steward grocery clear 74"),
     ],

@@ -182,14 +182,15 @@ async def test_a_passing_failure_is_waited_out(online, wegmans, reply):
 
 
 async def test_pauses_double_and_heed_retry_after(online, wegmans, monkeypatch):
-    pauses, pause = [], web.Web._pause
-    monkeypatch.setattr(web.Web, "_pause", lambda *given: pauses.append(pause(*given)) or 0)
+    pauses = []
+    monkeypatch.setattr(web.Web, "_hold_all_requests", lambda _, seconds: pauses.append(seconds))
     replies = iter(
         [Reply({}, 429), Reply({}, 429, {"Retry-After": "20"}), Reply({}, 429, {"Retry-After": "999"})]
     )
     wegmans.intercept = lambda request, query: next(replies, Reply({}, 429))
     assert (await failure(online, grocery_retry_seconds=1)).startswith("RATE_LIMIT_EXCEEDED")
-    assert pauses == [1, 20, 30, 8, 16]
+    assert pauses[1:3] == [20, 30]
+    assert all(most / 2 <= pause <= most for pause, most in zip(pauses, [1, 20, 30, 8, 16], strict=True))
 
 
 async def test_the_next_host_takes_over_and_the_failed_one_rests(online, wegmans, nowhere):

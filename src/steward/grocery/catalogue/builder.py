@@ -1,5 +1,6 @@
 """Building a catalogue from hits, and deciding whether it may take the last one's place."""
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,7 +9,7 @@ from itertools import chain
 
 from steward.core import clock
 from steward.core.errors import StewardError
-from steward.core.text import counted
+from steward.core.i18n.messages import _, as_data, joined, ngettext
 from steward.grocery.catalogue import schema
 from steward.grocery.catalogue.reader import Catalogue, catalogue_at, newest_catalogue
 from steward.grocery.catalogue.rows import LEVEL_SEPARATOR, Row, Rows, plain
@@ -63,26 +64,52 @@ class Builder:
         self._database.executescript(schema.FINISHING)
         notes = list(warnings)
         if self.count < expected:
-            odd = f" {counted(self.unusable, 'record')} could not be read." if self.unusable else ""
-            notes.append(f"This catalogue has {self.count:,} of {counted(expected, 'product')}.{odd}")
+            notes.append(
+                ngettext(
+                    "This catalogue has {found:,} of {count:,} product.",
+                    "This catalogue has {found:,} of {count:,} products.",
+                    expected,
+                    found=self.count,
+                )
+            )
+            if self.unusable:
+                notes.append(
+                    ngettext(
+                        "{count:,} record could not be read.",
+                        "{count:,} records could not be read.",
+                        self.unusable,
+                    )
+                )
+        warning = joined(*notes)
+        self._database.execute("INSERT INTO _warning VALUES (?)", [json.dumps(as_data(warning))])
         self._database.execute(
             "INSERT INTO _edition VALUES"
             " (?, ?, ?, ?, ?, EXISTS (SELECT 1 FROM products WHERE allergen_source IS NOT NULL), ?)",
-            (self.store, clock.now().isoformat(), source, self.count, expected, " ".join(notes) or None),
+            (self.store, clock.now().isoformat(), source, self.count, expected, str(warning) or None),
         )
         return catalogue_at(self._snapshots.publish(self._database))
 
     def _refuse_if_much_smaller(self) -> None:
         if not self.count:
             raise StewardError(
-                "NOT_FOUND", f"No readable product of store {self.store} came. Run: steward grocery check"
+                "NOT_FOUND",
+                _("No readable product of store {store} came.", store=self.store),
+                "Run: steward grocery check",
+                page=_("Try again later."),
             )
         if (last := newest_catalogue(self._snapshots)) and self.count < SMALLEST_SHARE * last.product_count:
+            cause = ngettext(
+                "Only {count:,} product came, so store {store} keeps its catalogue of {last:,}.",
+                "Only {count:,} products came, so store {store} keeps its catalogue of {last:,}.",
+                self.count,
+                store=self.store,
+                last=last.product_count,
+            )
             raise StewardError(
                 "CONFLICT",
-                f"Only {counted(self.count, 'product')} came, so store {self.store} keeps its catalogue of "
-                f"{last.product_count:,}. If the smaller one is right, first run: "
-                f"steward grocery clear {self.store}",
+                cause,
+                f"If the smaller one is right, first run: steward grocery clear {self.store}",
+                page=_("Try again later."),
             )
 
     def _write(self) -> None:

@@ -1,5 +1,6 @@
 """A finished catalogue, and what is known about it."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience, from_data
 from steward.core.storage.sqlite import is_undecodable
 from steward.grocery.catalogue.schema import FORMAT
 from steward.grocery.catalogue.snapshots import Snapshots, reading
@@ -43,7 +45,7 @@ class Catalogue:
 def newest_catalogue(snapshots: Snapshots) -> Catalogue | None:
     """A snapshot that cannot be read is passed over, so that it gets fetched again."""
     for path in snapshots.paths():
-        with suppress(sqlite3.Error, ValueError, TypeError):
+        with suppress(sqlite3.Error, ValueError, TypeError, LookupError):
             return catalogue_at(path)
     return None
 
@@ -54,8 +56,22 @@ def catalogue_at(path: Path) -> Catalogue:
         if database.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
             raise ValueError("Another release of Steward made this catalogue.")
         [facts] = map(dict, database.execute("SELECT * FROM _edition"))
+        facts["warning"] = facts["warning"] and _warning_in(database, facts["warning"], facts["source"])
     facts["fetched_at"] = datetime.fromisoformat(facts["fetched_at"])
     return Catalogue(path, **facts)
+
+
+def _warning_in(database: sqlite3.Connection, plain: str, source: str) -> str:
+    """The first release stored only an assistant's wording, which for a fetch may name an index."""
+    if database.execute("SELECT 1 FROM sqlite_master WHERE name = '_warning'").fetchone():
+        [[data]] = database.execute("SELECT data FROM _warning")
+        warning: str = from_data(json.loads(data))
+        return warning
+    return (
+        plain
+        if source == "file"
+        else by_audience(plain, page=_("This catalogue may be incomplete or old. Refresh it under Store."))
+    )
 
 
 def is_damage(error_name: str) -> bool:
@@ -77,10 +93,15 @@ def damaged(store: str | None) -> StewardError:
     """`store` is None for the list of stores."""
     if store is None:
         return StewardError(
-            "SERVICE_UNAVAILABLE", "The list of stores is damaged. Run: steward grocery clear"
+            "SERVICE_UNAVAILABLE",
+            _("The list of stores is damaged."),
+            "Run: steward grocery clear",
+            page=_("On the server, run: steward grocery clear"),
         )
     return StewardError(
         "SERVICE_UNAVAILABLE",
-        f"Store {store}'s catalogue is damaged or gone. Fetch it again: setStore with forceRefresh, "
-        f"or steward grocery refresh {store}",
+        _("Store {store}'s catalogue is damaged or gone.", store=store),
+        "Fetch it again: call setStore with forceRefresh.",
+        terminal=f"Fetch it again: steward grocery refresh {store}",
+        page=_("Refresh it under Store."),
     )

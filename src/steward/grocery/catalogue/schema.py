@@ -105,6 +105,7 @@ CREATE TABLE _edition (
   store TEXT, fetched_at TEXT, source TEXT, product_count INTEGER, expected_count INTEGER,
   has_allergen_data INTEGER, warning TEXT
 );
+CREATE TABLE _warning (data TEXT);
 CREATE TABLE _ranking (
   id INTEGER PRIMARY KEY, product_id TEXT, noun TEXT, section TEXT, categories TEXT, keywords TEXT,
   penalty REAL, allergens_unknown INTEGER

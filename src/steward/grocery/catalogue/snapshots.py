@@ -13,6 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.core.locks import folder_lock
 
 
@@ -98,8 +99,9 @@ def _disk_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.OperationalError) as error:
+        cause = f"Cannot write to {folder}: {getattr(error, 'strerror', None) or error}."
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            f"Cannot write to {folder}: {getattr(error, 'strerror', None) or error}. "
-            "Check that the disk has room and that no other program holds its files, then try again.",
+            by_audience(cause, page=_("The server cannot write to its disk.")),
+            _("Check that the disk has room and that no other program holds its files, then try again."),
         ) from error

@@ -44,16 +44,19 @@ async def refresh_key(terminal: Terminal) -> None:
 @click.command()
 @click.argument("store")
 @click.argument("file")
+@click.option("--encoding", help="The file's encoding, such as windows-1252, if it is not Unicode.")
 @with_terminal("grocery")
-async def load(terminal: Terminal, store: str, file: str) -> None:
+async def load(terminal: Terminal, store: str, file: str, encoding: str | None) -> None:
     """Build a store's catalogue from its saved search hits, one JSON object a line.
 
     Example: steward grocery load 108 hits.jsonl
     """
     if terminal.settings.url:
-        state = await terminal.call("load_store", storeNumber=store, path=file)
+        state = await terminal.call("load_store", storeNumber=store, path=file, encoding=encoding)
     else:
-        state = await terminal.call("load_store_from_disk", storeNumber=store, location=file)
+        state = await terminal.call(
+            "load_store_from_disk", storeNumber=store, location=file, encoding=encoding
+        )
     terminal.show(state, show_state)
 
 

@@ -44,7 +44,7 @@ def _under(parent: str, categories: list[Category]) -> list[Category]:
     if found := [category for category in categories if steps(parent) in steps(category.path)]:
         return found
     hint = did_you_mean(parent, [category.name for category in categories if category.level < 2])
-    raise StewardError("NOT_FOUND", f"There is no category {clip(parent, 60)!r}. {hint}")
+    raise StewardError("NOT_FOUND", f"There is no category {clip(parent, 60)!r}.", hint, field="parent")
 
 
 OPERATIONS = [Operation(list_categories, "reads")]

@@ -9,6 +9,7 @@ from steward.core.calls.call import Call
 from steward.core.calls.operation import Operation
 from steward.core.calls.paging import Cursor, offset_of, page_of
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience
 from steward.core.text import clip
 from steward.grocery.operations.arguments import AnotherStore
 from steward.grocery.operations.stores import state_of
@@ -76,7 +77,12 @@ async def get_product(
     if (product := await to_thread.run_sync(look)) is None:
         raise StewardError(
             "NOT_FOUND",
-            f"Store {catalogue.store} has no product {clip(product_id, 40)!r}. Search for it by name.",
+            by_audience(
+                f"Store {catalogue.store} has no product {clip(product_id, 40)!r}.",
+                page="This store has no such product.",
+            ),
+            "Search for it by name.",
+            field="product_id",
         )
     return Product(**vars(access.provenance(catalogue)), product=product)
 

@@ -63,7 +63,7 @@ async def find_products(
     allergens = resolve_allergens([*avoid, *alwaysAvoid, *call.settings.of(GrocerySettings).grocery_avoid])
     access = StoreAccess(call)
     home = await access.catalogue(await access.store(storeNumber))
-    other_stores = dict.fromkeys([await access.store(place) for place in compareWith])
+    other_stores = dict.fromkeys([await access.store(place, "compareWith") for place in compareWith])
     others = [await access.catalogue(store) for store in other_stores if store != home.store]
     provenance = access.provenance(home)
 

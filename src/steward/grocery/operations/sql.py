@@ -39,7 +39,7 @@ async def query(
     if "error" in answer:
         raise refusal(answer["error"], answer["message"], database, provenance.storeNumber, seconds)
     if not answer["columns"]:
-        raise StewardError("VALIDATION_ERROR", "That SQL selects nothing. Send a SELECT.")
+        raise StewardError("VALIDATION_ERROR", "That SQL selects nothing.", "Send a SELECT.", field="sql")
     if answer["truncated"]:
         provenance.warn(_CUT)
     return Table(**vars(provenance), **answer, row_count=len(answer["rows"]))

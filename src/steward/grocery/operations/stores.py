@@ -7,6 +7,7 @@ from pydantic import Field
 from steward.core.calls.call import Call
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import joined
 from steward.core.storage.limits import RateLimit
 from steward.grocery.operations.arguments import StoreName
 from steward.grocery.results import ListedStore, StoreList, StoreState, stamp
@@ -89,7 +90,7 @@ async def list_stores(
     except StewardError as error:
         if place or not catalogues:
             raise
-        directory, warning = None, f"Only the stores on disk are listed. {error.message}"
+        directory, warning = None, joined("Only the stores on disk are listed.", error.message)
     known = {store: Store(store, "", "", "", "", "") for store in catalogues}
     known |= directory.stores if directory else {}
     stores = stores_at(place, known.values()) if place else known.values()

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
+from babel.numbers import format_decimal
 from starlette.responses import Response
 
 from steward.core.calls.paging import slice_of
@@ -14,7 +15,11 @@ STORES_ON_A_PAGE = 25
 
 
 async def card(page: Page) -> Json:
-    return await page.call("current_store")
+    store = (await page.call("current_store"))["store"]
+    return {
+        "store": store,
+        "product_count": store and format_decimal(store["productCount"], locale=page.language),
+    }
 
 
 def needing_a_store(handler: Callable[[Page, Json], Awaitable[Response]]) -> Handler:
@@ -35,11 +40,11 @@ async def stores(page: Page) -> Response:
     listing = await page.try_call("list_stores", on_disk=not searched, **page.fields("place"))
     found = listing["stores"] if listing else []
     shown, next_cursor = slice_of(found, page.query.get("cursor"), STORES_ON_A_PAGE)
-    current = await page.call("current_store")
+    store = (await page.call("current_store"))["store"]
     return page.render(
         "grocery/stores.html",
-        **current,
-        is_demo=current["store"] and current["store"]["warning"] == samples.WARNING,
+        store=store,
+        is_demo=store and (store["storeNumber"], store["source"]) == (samples.STORE, "file"),
         searched=searched,
         stores=shown,
         warning=listing and listing["warning"],

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import clip, fold
 
 _WORDS = {
@@ -112,8 +113,10 @@ def resolve_allergens(wishes: list[str]) -> list[str]:
         if word == "gluten":
             raise StewardError(
                 "VALIDATION_ERROR",
-                "Gluten is also in barley and rye, which labels need not declare. "
+                "Gluten is also in barley and rye, which labels need not declare.",
                 "Avoid wheat, and ask for the diet tag gluten free.",
+                terminal='Give --avoid wheat --diet "gluten free".',
+                field="avoid",
             )
         if not _meaning_of(word) and word not in _SAID_AROUND_AN_ALLERGEN:
             raise _cannot_check(word)
@@ -124,8 +127,14 @@ def resolve_allergens(wishes: list[str]) -> list[str]:
 
 
 def _cannot_check(wish: str) -> StewardError:
+    otherwise = by_audience(
+        "For anything else, read products.ingredients with query.",
+        terminal="For anything else, read products.ingredients with: steward grocery query",
+        page="For anything else, read the ingredients on each product's page.",
+    )
     return StewardError(
         "VALIDATION_ERROR",
-        f"{clip(wish, 40)!r} cannot be checked. Avoid any of: {', '.join(ALLERGENS)}. "
-        "For anything else, read products.ingredients with query.",
+        f"{clip(wish, 40)!r} cannot be checked.",
+        joined(f"Avoid any of: {', '.join(ALLERGENS)}.", otherwise),
+        field="avoid",
     )

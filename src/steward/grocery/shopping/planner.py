@@ -4,6 +4,7 @@ import sqlite3
 
 from steward.core.calls.paging import PAGE_CHARACTERS
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience
 from steward.grocery.catalogue.reader import Catalogue
 from steward.grocery.products.allergens import hinted_by
 from steward.grocery.results import Basket, Item, Match, Offer, stamp
@@ -17,11 +18,17 @@ def look_up(
     catalogue: Catalogue, wishes: list[str], avoid: list[str], diet: list[str], limit: int, cheapest: bool
 ) -> tuple[list[Item], Restrictions]:
     if avoid and not catalogue.has_allergen_data:
+        lack = f"has no allergen data, so it cannot be filtered for {', '.join(avoid)}."
         raise StewardError(
             "CONFLICT",
-            f"Store {catalogue.store}'s catalogue (from {catalogue.source}) has no allergen data, so it "
-            f"cannot be filtered for {', '.join(avoid)}. Search without avoid and the setting grocery_avoid, "
-            "and read each package.",
+            by_audience(
+                f"Store {catalogue.store}'s catalogue (from {catalogue.source}) {lack}",
+                page=f"This store's catalogue {lack}",
+            ),
+            "Search without avoid and the setting grocery_avoid, and read each package.",
+            terminal="Search without --avoid and STEWARD_GROCERY_AVOID, and read each package.",
+            page="Make the list with no allergen ticked, and read each package.",
+            field="avoid",
         )
     with catalogue.open() as database:
         restrictions = Restrictions(avoid, resolve_diets(database, diet) if diet else {})

@@ -48,10 +48,14 @@ def resolve_diets(database: sqlite3.Connection, wishes: list[str]) -> dict[str, 
     diets = {}
     for wish in wishes:
         if (diet := by_letters.get(_letters(wish))) is None:
+            tags = f"This store's tags: {', '.join(known) or 'none'}."
             raise StewardError(
                 "VALIDATION_ERROR",
-                f"No product here has the tag {clip(wish, 40)!r}. This store's tags: "
-                f"{', '.join(known) or 'none'}. For an allergen, use avoid.",
+                f"No product here has the tag {clip(wish, 40)!r}.",
+                f"{tags} For an allergen, use avoid.",
+                terminal=f"{tags} For an allergen, use --avoid.",
+                page="Choose one of those offered.",
+                field="diet",
             )
         diets[diet] = known[diet]
     return diets

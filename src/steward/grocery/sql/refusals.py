@@ -4,7 +4,8 @@ import re
 from difflib import get_close_matches
 
 from steward.core.calls.paging import PAGE_CHARACTERS
-from steward.core.errors import StewardError
+from steward.core.errors import Code, StewardError
+from steward.core.i18n.messages import by_audience
 from steward.grocery.catalogue.reader import damaged, is_damage
 from steward.grocery.sql.child import MAX_HEAP_BYTES, MAX_VALUE_BYTES
 from steward.grocery.sql.guide import DatabaseName, tables_of
@@ -17,44 +18,57 @@ _WRITING = ("not authorized", "authorization denied", "may not be modified", "ca
 def refusal(
     error: str, message: str, database: DatabaseName, store: str | None, seconds: float
 ) -> StewardError:
+    return (
+        damaged(store)
+        if is_damage(error)
+        else StewardError(*_fault(error, message, database, seconds), field="sql")
+    )
+
+
+def _fault(error: str, message: str, database: DatabaseName, seconds: float) -> tuple[Code, str, str]:
+    """With its cause and next step. `message` is SQLite's, which has no finer codes for these."""
     if error == "SQLITE_INTERRUPT":
-        return StewardError("TIMEOUT", f"The query ran past its {seconds:g} s and was stopped. {_NARROW}")
+        return "TIMEOUT", f"The query ran past its {seconds:g} s and was stopped.", _NARROW
     if error == "SQLITE_NOMEM":
-        return StewardError(
-            "TOO_LARGE", f"The query needs over {MAX_HEAP_BYTES // 10**6} MB of memory. {_NARROW}"
-        )
+        return "TOO_LARGE", f"The query needs over {MAX_HEAP_BYTES // 10**6} MB of memory.", _NARROW
     if error == "SQLITE_TOOBIG":
-        return StewardError(
-            "TOO_LARGE", f"The query makes a value of over {MAX_VALUE_BYTES:,} bytes. {_NARROW}"
-        )
+        return "TOO_LARGE", f"The query makes a value of over {MAX_VALUE_BYTES:,} bytes.", _NARROW
     if error == "ROW_TOO_LONG":
-        return StewardError(
+        return (
             "TOO_LARGE",
-            f"One row has over {PAGE_CHARACTERS:,} characters. Select fewer columns, or use substr().",
+            f"One row has over {PAGE_CHARACTERS:,} characters.",
+            "Select fewer columns, or use substr().",
         )
-    if is_damage(error):
-        return damaged(store)
     if error == "SQLITE_AUTH" or any(words in message for words in _WRITING):
-        return StewardError(
+        return (
             "FORBIDDEN",
-            f"SQLite says: {message}. A query may only read this one database. Send a single SELECT.",
+            f"SQLite says: {message}. A query may only read this one database.",
+            "Send a single SELECT.",
         )
     if "one statement at a time" in message:
-        return StewardError("VALIDATION_ERROR", "That is several statements. Send one SELECT in each call.")
-    return StewardError("VALIDATION_ERROR", f"SQLite says: {message.rstrip('.')}. {_hint(message, database)}")
+        return "VALIDATION_ERROR", "That is several statements.", "Send one SELECT at a time."
+    return "VALIDATION_ERROR", f"SQLite says: {message.rstrip('.')}.", _hint(message, database)
 
 
 def _hint(message: str, database: DatabaseName) -> str:
     if "fts5" in message:
         return """In MATCH, put double quotes around words with punctuation: MATCH '"2%" milk'."""
     if not (unknown := _UNKNOWN_NAME.match(message)):
-        return "Correct the SQL. grocery://schema has worked queries."
+        return by_audience(
+            "Correct the SQL. grocery://schema has worked queries.",
+            terminal="Correct the SQL. For worked queries, run: steward grocery schema",
+            page="Correct the SQL. There are worked queries under Examples.",
+        )
     kind, name = unknown[1], unknown[2].lower()
     tables = tables_of(database)
     if kind == "table":
         other: DatabaseName = "stores" if database == "products" else "products"
         if name in tables_of(other):
-            return f'That table is in the other database: send database="{other}".'
+            return by_audience(
+                f'That table is in the other database: send database="{other}".',
+                terminal=f"That table is in the other database: give --database {other}",
+                page="That table is in the other database. Choose that one under Database.",
+            )
         return f"The tables are: {', '.join(tables)}."
     homes: dict[str, str] = {}
     for table, columns in tables.items():
@@ -62,5 +76,9 @@ def _hint(message: str, database: DatabaseName) -> str:
     containing = [column for column in homes if name in column]
     nearest = dict.fromkeys([*containing[:3], *get_close_matches(name[:100], homes, n=3, cutoff=0.4)])
     if not nearest:
-        return "The tool's description lists the columns."
+        return by_audience(
+            "The tool's description lists the columns.",
+            terminal="To list the columns, run: steward grocery schema",
+            page="See “Tables and columns” below.",
+        )
     return f"Nearest columns: {', '.join(f'{homes[column]}.{column}' for column in list(nearest)[:5])}."

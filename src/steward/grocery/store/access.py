@@ -8,6 +8,7 @@ import anyio
 from steward.core import clock
 from steward.core.calls.call import Call
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.text import clip
 from steward.grocery.catalogue.reader import Catalogue
 from steward.grocery.results import Provenance, stamp
@@ -30,24 +31,29 @@ class StoreAccess:
         # A command's process ends with its answer, and would take a refresh with it.
         self._outlives_call = call.origin.via != "cli"
 
-    async def store(self, place: str | None) -> str:
+    async def store(self, place: str | None, field: str = "storeNumber") -> str:
         """The number of the store at that place, or else of the caller's chosen one."""
         if place is None:
             if number := await chosen_store(self._call):
                 return number
             raise StewardError(
                 "VALIDATION_ERROR",
-                'No store is chosen. Call setStore with a number or a place ("Geneva, NY"), or send '
-                "storeNumber. In a terminal: steward grocery use STORE",
+                "No store is chosen.",
+                'Call setStore with a number or a place ("Geneva, NY"), or send storeNumber.',
+                terminal="Give --store, or choose one: steward grocery use STORE",
+                page="Choose one under Store.",
+                field=field,
             )
         if number := store_number_in(place):
             return number
         if not _PLACE.fullmatch(place.strip()):
             raise StewardError(
                 "VALIDATION_ERROR",
-                f'{clip(place, 60)!r} is no store. Give a number (74) or a place ("Geneva, NY").',
+                f"{clip(place, 60)!r} is no store.",
+                'Give a number (74) or a place ("Geneva, NY").',
+                field=field,
             )
-        return store_at(place, (await self.directory()).stores.values()).number
+        return store_at(place, (await self.directory()).stores.values(), field).number
 
     async def directory(self) -> Directory:
         async def work(download: Download) -> None:
@@ -61,7 +67,7 @@ class StoreAccess:
         await download.follow(self._call, self.deadline, "Fetching the list of stores")
         if directory := self.cache.directory():
             return directory
-        raise StewardError("TIMEOUT", "The list of stores is still being fetched. Ask again in a moment.")
+        raise StewardError("TIMEOUT", "The list of stores is still being fetched.", "Ask again in a moment.")
 
     async def catalogue(self, store: str) -> Catalogue:
         if catalogue := self.on_disk(store):
@@ -70,7 +76,7 @@ class StoreAccess:
         if catalogue := self.cache.catalogue(store):
             return catalogue
         so_far = f" ({download.count:,} of {download.expected:,} products)" if download.expected else ""
-        raise StewardError("TIMEOUT", f"Store {store} is still loading{so_far}. Ask again in a moment.")
+        raise StewardError("TIMEOUT", f"Store {store} is still loading{so_far}.", "Ask again in a moment.")
 
     def on_disk(self, store: str) -> Catalogue | None:
         """Old data answers too, while its refresh runs."""
@@ -102,7 +108,7 @@ class StoreAccess:
             warning=warning,
         )
         if download and download.error and download.ended_at and download.ended_at > data.fetched_at:
-            provenance.warn(f"The last refresh failed: {download.error.message}")
+            provenance.warn(_("The last refresh failed: {reason}", reason=download.error.message))
         return provenance
 
     def _start(self, store: str) -> Download:

@@ -8,9 +8,11 @@ from anyio import to_thread
 from steward.core import clock
 from steward.core.disk import private_folder
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.settings import Settings
 from steward.grocery.catalogue.reader import Catalogue, newest_catalogue
 from steward.grocery.catalogue.snapshots import Snapshots
+from steward.grocery.settings import GrocerySettings
 from steward.grocery.store.directory import Directory, newest_directory, write_directory
 from steward.grocery.store.downloads import Download
 from steward.grocery.store.places import store_number_in
@@ -24,7 +26,7 @@ def is_stale(fetched_at: datetime) -> bool:
 
 class Cache:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings = settings.of(GrocerySettings)
         self._folder = private_folder(settings.cache_folder) / "grocery"
         self.directory_snapshots = Snapshots(self._folder / "stores")
         self._by_store: dict[str, Snapshots] = {}
@@ -64,7 +66,11 @@ class Cache:
         directory = await self._directory_with(store)
         if directory and store not in directory.stores and before is None:
             raise StewardError(
-                "NOT_FOUND", f'Wegmans has no store {store}. Give a place instead, such as "Geneva, NY".'
+                "NOT_FOUND",
+                _("Wegmans has no store {store}.", store=store),
+                'Give a place instead, such as "Geneva, NY".',
+                page=_("Find yours by its town, under Store."),
+                field="storeNumber",
             )
         async with snapshots.locked():
             # Another process may have done the work while this one waited for the lock.

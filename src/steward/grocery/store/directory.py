@@ -11,7 +11,8 @@ from typing import Any
 
 from steward.core import clock
 from steward.core.errors import StewardError
-from steward.core.text import counted, storable
+from steward.core.i18n.messages import _, ngettext
+from steward.core.text import storable
 from steward.grocery.catalogue.reader import damaged
 from steward.grocery.catalogue.snapshots import Snapshots, reading
 from steward.grocery.store.places import Store, store_number_in
@@ -84,7 +85,11 @@ def write_directory(snapshots: Snapshots, records: list[Any]) -> Directory:
     last = newest_directory(snapshots)
     if len(numbered) <= (len(last.stores) / 2 if last else 0):
         raise StewardError(
-            "SERVICE_UNAVAILABLE", f"Wegmans listed only {counted(len(numbered), 'store')}. Try again later."
+            "SERVICE_UNAVAILABLE",
+            ngettext(
+                "Wegmans listed only {count} store.", "Wegmans listed only {count} stores.", len(numbered)
+            ),
+            _("Try again later."),
         )
     now = clock.now().isoformat(timespec="seconds")
     with snapshots.draft() as database:

@@ -59,7 +59,7 @@ class Download:
                 await self._changed.wait()
         if self.error:
             self.error_was_told = True
-            raise StewardError(self.error.code, self.error.message)
+            raise StewardError.from_data(self.error.as_data())
 
     def _wake(self) -> None:
         self._changed.set()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import clip, counted
 from steward.grocery.products.names import words_of
 
@@ -65,7 +66,7 @@ def stores_at(place: str, stores: Collection[Store]) -> list[Store]:
     return [store for store, fit in fits.items() if fit == best > 0]
 
 
-def store_at(place: str, stores: Collection[Store]) -> Store:
+def store_at(place: str, stores: Collection[Store], field: str = "storeNumber") -> Store:
     found = stores_at(place, stores)
     if len(found) == 1:
         return found[0]
@@ -73,12 +74,17 @@ def store_at(place: str, stores: Collection[Store]) -> Store:
     if found:
         raise StewardError(
             "VALIDATION_ERROR",
-            f"{shown} fits {counted(len(found), 'store')}. Choose one by number: {_listed(found)}.",
+            f"{shown} fits {counted(len(found), 'store')}.",
+            f"Choose one by number: {_listed(found)}.",
+            field=field,
         )
     towns = {label.lower(): store for store in stores for label in (store.name, store.city)}
     near = get_close_matches(place.partition(",")[0].lower(), towns, n=3, cutoff=0.7)
     hint = f"Did you mean {_listed([towns[town] for town in near])}?" if near else "Check the spelling."
-    raise StewardError("NOT_FOUND", f'No store is at {shown}. {hint} The database "stores" lists them all.')
+    everything = by_audience(
+        'The database "stores" lists them all.', terminal="See them all: steward grocery stores", page=""
+    )
+    raise StewardError("NOT_FOUND", f"No store is at {shown}.", joined(hint, everything), field=field)
 
 
 def _listed(stores: list[Store]) -> str:

@@ -7,7 +7,7 @@ import anyio
 from pydantic import BaseModel, ValidationError
 
 from steward.core.errors import StewardError
-from steward.core.settings import Settings
+from steward.core.i18n.messages import _, by_audience
 from steward.core.text import clip
 from steward.grocery.settings import GrocerySettings
 from steward.grocery.wegmans.credentials import Credentials
@@ -36,10 +36,9 @@ class Found(BaseModel, defer_build=True):
         return len(self.hits) < MAX_HITS or (self.count_is_exact and self.nbHits <= MAX_HITS)
 
 
-def hosts_of(settings: Settings, app_id: str) -> list[str]:
-    own = settings.of(GrocerySettings)
-    if own.algolia_url:
-        return [own.algolia_url, *(url.rstrip("/") for url in own.algolia_fallback_urls)]
+def hosts_of(settings: GrocerySettings, app_id: str) -> list[str]:
+    if settings.algolia_url:
+        return [settings.algolia_url, *(url.rstrip("/") for url in settings.algolia_fallback_urls)]
     name = app_id.lower()
     spares = [f"https://{name}-{number}.algolianet.com" for number in random.sample((1, 2, 3), 3)]
     return [f"https://{name}-dsn.algolia.net", *spares]
@@ -81,24 +80,32 @@ class Algolia:
         """Requests that were refused together share one search for the key."""
         async with self._renewing:
             if self._renewals == renewals_before:
-                self._credentials, _ = await find_key(self._web)
+                self._credentials = (await find_key(self._web))[0]
                 self._renewals += 1
 
 
 def _result_of(reply: Reply, index: str) -> Found:
     body = reply.json()
     if reply.status == 404:
-        raise StewardError("NOT_FOUND", f"The search service has no index {index}. {ADVICE}")
+        raise StewardError(
+            "NOT_FOUND",
+            by_audience(
+                f"The search service has no index {index}.", page=_("Wegmans' list of products is gone.")
+            ),
+            ADVICE,
+        )
     if reply.status != 200:
         said = ascii(clip(str(body.get("message")), 200)) if isinstance(body, dict) else "no reason"
         what = "the site's own key" if reply.status in (401, 403) else "a query"
+        cause = f"The search service refused {what} (HTTP {reply.status}, {said})."
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            f"The search service refused {what} (HTTP {reply.status}, {said}). {ADVICE}",
+            by_audience(cause, page=_("Wegmans' search service refused to answer.")),
+            ADVICE,
         )
     try:
         return Found.model_validate(body["results"][0])
     except (ValidationError, LookupError, TypeError):
         raise StewardError(
-            "SERVICE_UNAVAILABLE", f"The search service's reply is unreadable. {ADVICE}"
+            "SERVICE_UNAVAILABLE", _("The search service's reply is unreadable."), ADVICE
         ) from None

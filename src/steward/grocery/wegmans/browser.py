@@ -9,7 +9,9 @@ import anyio
 
 from steward.core.errors import StewardError
 from steward.core.extras import require_extra
+from steward.core.i18n.messages import _, by_audience, joined
 from steward.grocery.wegmans.credentials import Credentials
+from steward.grocery.wegmans.web import ADVICE
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Route
@@ -17,11 +19,11 @@ if TYPE_CHECKING:
 PATIENCE_SECONDS = 45
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
-_NOT_IN_SCRIPTS = "The search key is not in the site's scripts"
+_NOT_IN_SCRIPTS = _("The search key is not in the site's scripts.")
 
 
 async def watch_for_key(site: str) -> Credentials:
-    require_extra("browser", "playwright", f"{_NOT_IN_SCRIPTS}, and watching a browser for it")
+    require_extra("browser", "playwright", joined(_NOT_IN_SCRIPTS, _("Watching a browser for it")))
     from playwright.async_api import Error, async_playwright
 
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
@@ -32,15 +34,18 @@ async def watch_for_key(site: str) -> Credentials:
         ):
             found = await _search(browser, site)
     except Error as error:
+        reason = error.message.splitlines()[0][:200]
+        failure = by_audience(
+            f"The browser failed: {reason}.", page=_("The browser that looks for it failed.")
+        )
         raise StewardError(
             "SERVICE_UNAVAILABLE",
-            f"{_NOT_IN_SCRIPTS}, and the browser failed: {error.message.splitlines()[0][:200]}. "
+            joined(_NOT_IN_SCRIPTS, failure),
             "Check that Chromium is installed: playwright install chromium",
+            page=_("Check that Chromium is installed on the server."),
         ) from error
     if found is None:
-        raise StewardError(
-            "SERVICE_UNAVAILABLE", f"{_NOT_IN_SCRIPTS}, and a browser sent none. Run: steward grocery check"
-        )
+        raise StewardError("SERVICE_UNAVAILABLE", joined(_NOT_IN_SCRIPTS, _("A browser sent none.")), ADVICE)
     return found
 
 

@@ -6,12 +6,13 @@ import anyio
 from anyio import to_thread
 
 from steward.core.errors import StewardError
-from steward.core.settings import Settings
+from steward.core.i18n.messages import _
 from steward.core.tasks import task_group
 from steward.grocery.catalogue.builder import Builder, building
 from steward.grocery.catalogue.reader import Catalogue
 from steward.grocery.catalogue.snapshots import Snapshots
 from steward.grocery.products.hits import FIELDS, read_hit
+from steward.grocery.settings import GrocerySettings
 from steward.grocery.wegmans.algolia import MAX_FACET_VALUES, MAX_HITS, Algolia, Found
 from steward.grocery.wegmans.indexes import Source, choose_source
 from steward.grocery.wegmans.slices import FACETS, Slice, cut
@@ -23,7 +24,9 @@ Report = Callable[[int, int], None]
 """Takes the products so far, and those expected."""
 
 
-async def fetch_catalogue(settings: Settings, snapshots: Snapshots, store: str, report: Report) -> Catalogue:
+async def fetch_catalogue(
+    settings: GrocerySettings, snapshots: Snapshots, store: str, report: Report
+) -> Catalogue:
     """One slice that fails, fails the whole fetch. Hold the snapshots' lock."""
     async with open_web(settings) as web:
         algolia = await Algolia.connect(web)
@@ -79,6 +82,8 @@ class _Crawl:
         self._queries += 1
         if self._queries > MAX_QUERIES:
             raise StewardError(
-                "SERVICE_UNAVAILABLE", f"{MAX_QUERIES} queries did not cover the store. {ADVICE}"
+                "SERVICE_UNAVAILABLE",
+                _("{queries} queries did not cover the store.", queries=MAX_QUERIES),
+                ADVICE,
             )
         return await self._algolia.search(self._source.index, piece.filters, **parameters)

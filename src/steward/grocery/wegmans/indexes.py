@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from steward.core import clock
 from steward.core.errors import StewardError
-from steward.core.settings import Settings
+from steward.core.i18n.messages import _, by_audience, joined
 from steward.grocery.products.hits import at_store, moment_of, read_hit
 from steward.grocery.settings import GrocerySettings
 from steward.grocery.wegmans.algolia import MAX_HITS, Algolia
@@ -34,35 +34,43 @@ class Source:
         return self.newest is not None and clock.now() - self.newest > ABANDONED_AFTER
 
 
-async def choose_source(algolia: Algolia, settings: Settings, store: str) -> Source:
+async def choose_source(algolia: Algolia, settings: GrocerySettings, store: str) -> Source:
     problems: list[str] = []
     last_resort = None
-    for index in (
-        FILTERS
-        if settings.of(GrocerySettings).algolia_index == "auto"
-        else [settings.of(GrocerySettings).algolia_index]
-    ):
+    for index in FILTERS if settings.algolia_index == "auto" else [settings.algolia_index]:
         source = await _probe(algolia, settings, index, store)
         if isinstance(source, str):
             problems.append(source)
         elif source.is_abandoned:
-            problems.append(f"{index} has not changed since {source.newest:%Y-%m-%d}")
-            last_resort = last_resort or replace(
-                source, warning=f"Prices may be old: the index {problems[-1]}."
+            day = f"{source.newest:%Y-%m-%d}"
+            problems.append(f"{index} has not changed since {day}")
+            old = by_audience(
+                f"Prices may be old: the index {problems[-1]}.",
+                page=_("Prices may be old: Wegmans last changed them on {day}.", day=day),
             )
+            last_resort = last_resort or replace(source, warning=old)
+        elif problems:
+            spare = _("This comes from Wegmans' second list, which may lack aisles, nutrition and allergens.")
+            return replace(source, warning=by_audience(f"Read from {index}, as {problems[0]}.", page=spare))
         else:
-            return replace(source, warning=f"Read from {index}, as {problems[0]}.") if problems else source
+            return source
     if last_resort:
         return last_resort
+    cause = by_audience(
+        f"Wegmans lists no products for store {store}: {'; '.join(problems)}.",
+        page=_("Wegmans lists no products for store {store}.", store=store),
+    )
     raise StewardError(
         "NOT_FOUND",
-        f"Wegmans lists no products for store {store}: {'; '.join(problems)}. Check the number. {ADVICE}",
+        cause,
+        joined("Check the number.", ADVICE),
+        page=_("Try again later, or choose another store."),
     )
 
 
-async def _probe(algolia: Algolia, settings: Settings, index: str, store: str) -> Source | str:
+async def _probe(algolia: Algolia, settings: GrocerySettings, index: str, store: str) -> Source | str:
     """The index as a source, or why it is none."""
-    filters = (settings.of(GrocerySettings).algolia_filter or FILTERS[index]).replace("{store}", store)
+    filters = (settings.algolia_filter or FILTERS[index]).replace("{store}", store)
     fields = ["storeNumber", "soldAtStores", "lastUpdated"]
     try:
         found = await algolia.search(index, filters, hitsPerPage=MAX_HITS, attributesToRetrieve=fields)

@@ -10,7 +10,6 @@ import anyio
 
 from steward.core.disk import write_text
 from steward.core.errors import StewardError
-from steward.core.settings import Settings
 from steward.grocery.settings import GrocerySettings
 from steward.grocery.wegmans.browser import watch_for_key
 from steward.grocery.wegmans.credentials import APP_ID, KEY, Credentials
@@ -25,11 +24,11 @@ _SCRIPT = re.compile(r"""\b(?:src|href)=["']?([^"'\s<>]{1,500})""")
 _SEARCH_HOST = re.compile(rf"//({APP_ID})-dsn\.algolia\.net", re.IGNORECASE)
 
 
-def key_file(settings: Settings) -> Path:
+def key_file(settings: GrocerySettings) -> Path:
     return settings.cache_folder / "grocery" / "search-key"
 
 
-def cached_key(settings: Settings) -> Credentials | None:
+def cached_key(settings: GrocerySettings) -> Credentials | None:
     try:
         app_id, _, key = key_file(settings).read_text(encoding="ascii").strip().partition(" ")
     except (OSError, ValueError):
@@ -41,16 +40,13 @@ async def find_key(web: Web) -> tuple[Credentials, str]:
     """The key, which is also cached, and where it was found."""
     found, place = await key_in_scripts(web), IN_SCRIPTS
     if found is None:
-        found, place = (
-            await watch_for_key(web.settings.of(GrocerySettings).wegmans_url),
-            "a browser's requests",
-        )
+        found, place = await watch_for_key(web.settings.wegmans_url), "a browser's requests"
     _remember(web.settings, found)
     return found, place
 
 
 async def key_in_scripts(web: Web) -> Credentials | None:
-    home = f"{web.settings.of(GrocerySettings).wegmans_url}/"
+    home = f"{web.settings.wegmans_url}/"
     page = (await web.get(home)).text
     named = _SEARCH_HOST.search(page)
     app_id = named[1].upper() if named else KNOWN_APP_ID
@@ -79,7 +75,7 @@ def _scripts(home: str, page: str) -> list[str]:
     return list(scripts)[:MAX_SCRIPTS]
 
 
-def _remember(settings: Settings, credentials: Credentials) -> None:
+def _remember(settings: GrocerySettings, credentials: Credentials) -> None:
     # A key that cannot be kept is found again next time.
     with suppress(OSError):
         write_text(key_file(settings), " ".join(credentials))

@@ -126,5 +126,5 @@ async def _request(
     login = {"Authorization": phone.secrets["authorization"]} if "authorization" in phone.secrets else {}
     public_only = not (call.caller.admin or call.settings.allow_private_addresses)
     async with request(method, f"{phone.address}/{path}", login, body, public_only=public_only) as response:
-        check(response.status_code, "Run `steward ping setup` with a login that may use both topics.")
+        check(response.status_code, "Give a login that may use both topics.")
         yield response

@@ -17,7 +17,10 @@ SECONDS_OF_SILENCE = 100
 
 
 class Undelivered(Exception):  # noqa: N818 - named for the outcome
-    """It may work `later`, its fate is `unknown`, it is `refused` for good, or the device is `gone`."""
+    """It may work `later`, its fate is `unknown`, it is `refused` for good, or the device is `gone`.
+
+    The `reason` is stored as it is, so it must suit an assistant, a terminal and a page alike.
+    """
 
     def __init__(self, outlook: Literal["later", "unknown", "refused", "gone"], reason: str) -> None:
         self.outlook = outlook

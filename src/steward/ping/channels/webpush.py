@@ -43,7 +43,11 @@ async def check_subscription(call: Call, endpoint: str, keys: dict[str, str]) ->
     if not call.settings.allow_private_addresses:
         if urlsplit(endpoint).scheme != "https":
             raise StewardError(
-                "VALIDATION_ERROR", "A push endpoint starts with https://. Send the browser's own."
+                "VALIDATION_ERROR",
+                "A push endpoint starts with https://.",
+                "Send the browser's own.",
+                page="Use another browser, or ntfy.",
+                field="endpoint",
             )
         await public_address(urlsplit(endpoint).hostname or "")
     await to_thread.run_sync(_encrypted, endpoint, keys, b"trial")
@@ -93,7 +97,11 @@ def _encrypted(endpoint: str, keys: dict[str, str], payload: bytes) -> bytes:
         body: bytes = WebPusher({"endpoint": endpoint, "keys": dict(keys)}).encode(payload)["body"]
     except (WebPushException, ECEException, ValueError, IndexError):
         raise StewardError(
-            "VALIDATION_ERROR", "The subscription's keys are broken. Send them as the browser gave them."
+            "VALIDATION_ERROR",
+            "The subscription's keys are broken.",
+            "Send them as the browser gave them.",
+            page="Use another browser, or ntfy.",
+            field="keys",
         ) from None
     return body
 

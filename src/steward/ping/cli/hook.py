@@ -11,10 +11,11 @@ from typing import Any
 
 import click
 
+from steward.core.errors import StewardError
 from steward.core.text import clip, storable
 from steward.ping import workplace
 from steward.ping.cli.questions import answer_or_withdraw
-from steward.serving.terminal import Json, Terminal, note, run_in_terminal
+from steward.serving.terminal import TERMINAL, Json, Terminal, note, run_in_terminal
 
 ALLOW, DENY, STOP_HERE = "Allow", "Deny", "Stop here"
 MAX_INPUT_BYTES = 20_000_000
@@ -47,7 +48,8 @@ def hook(wait: float) -> None:
             run_in_terminal("ping", lambda terminal: _handle(terminal, event, wait))
     # A failing hook must not get in the agent's way.
     except Exception as error:
-        note(f"steward ping hook did nothing: {error}")
+        reason = TERMINAL.say(error.message) if isinstance(error, StewardError) else error
+        note(f"steward ping hook did nothing: {reason}")
 
 
 def _concerns_us(event: Json) -> bool:

@@ -50,12 +50,15 @@ def install_hooks(path: Path | None, remove: bool, as_json: bool) -> None:
             write_text(path, json.dumps(after, indent=2, ensure_ascii=False) + "\n", backup_suffix=".bak")
     except OSError as error:
         raise StewardError(
-            "SERVICE_UNAVAILABLE", f"Cannot change {path}: {error.strerror}. Check it."
+            "SERVICE_UNAVAILABLE",
+            f"Cannot change {path}: {error.strerror}.",
+            "Check it, or name another with --settings.",
         ) from None
     except (ValueError, TypeError, AttributeError) as error:
         raise StewardError(
             "VALIDATION_ERROR",
-            f"{path} is no valid settings file ({error}). It is unchanged; correct it first.",
+            f"{path} is no valid settings file ({error}).",
+            "It is unchanged; correct it first.",
         ) from None
     if after == before:
         said = f"{path} needs no change."

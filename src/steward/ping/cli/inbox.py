@@ -8,7 +8,7 @@ import click
 from steward.core.errors import StewardError
 from steward.core.text import clip, counted
 from steward.ping.cli.display import local_time, outcome_of, sender_of, show_outcome, show_question
-from steward.serving.terminal import Json, Terminal, note, say, table, with_terminal
+from steward.serving.terminal import TERMINAL, Json, Terminal, note, say, table, with_terminal
 
 
 @click.command()
@@ -146,7 +146,7 @@ async def _answer_typed_lines(terminal: Terminal) -> None:
                 elif ping_id:
                     note("Type the question's ID, a space, and your answer.")
             except StewardError as error:
-                note(error.message)
+                note(TERMINAL.say(error.message))
 
 
 COMMANDS = [inbox, answer, dismiss, watch, history, cleanup]

@@ -110,7 +110,7 @@ async def test(terminal: Terminal, message: str, timeout: float) -> int:
         advice = "Mend what is named above." if state["deliveries"] else "Set one up: steward ping setup"
         if state.get("kept_locally"):
             advice = "The server cannot be reached. Check it: steward auth status"
-        raise StewardError("SERVICE_UNAVAILABLE", f"The test reached no device. {advice}")
+        raise StewardError("SERVICE_UNAVAILABLE", "The test reached no device.", advice)
     if timeout:
         note("Tap the button on your device.")
         state = await answer_or_withdraw(terminal, state["notification_id"], timeout)

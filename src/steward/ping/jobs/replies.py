@@ -12,6 +12,7 @@ from steward.core import clock
 from steward.core.calls import jobs
 from steward.core.calls.call import Call
 from steward.core.errors import StewardError
+from steward.core.locks import backoff
 from steward.core.storage.database import Row, Transaction
 from steward.core.tasks import background_tasks
 from steward.ping import answers
@@ -29,7 +30,8 @@ KEPT_BY_NTFY = timedelta(hours=12)
 LATE_TAPS_ARE_TOLD_FOR = timedelta(hours=1)
 STILL_ON_SCREEN_FOR = timedelta(minutes=2)
 SECONDS_OF_OVERLAP = 120
-FIRST_RECHECK_SECONDS, RECHECK_SECONDS, LONGEST_PAUSE_SECONDS = 2, 45, 60
+FIRST_RECHECK_SECONDS, RECHECK_SECONDS = 2, 45
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 2, 60
 
 _CODED = re.compile(r"#\s?(\w{4,13})\b[\s:,]*(.*)", re.DOTALL)
 
@@ -58,16 +60,17 @@ async def listening_job(call: Call, job: jobs.Job) -> None:
 
 
 async def _follow(call: Call, device: Row) -> None:
-    pause = 1.0
     while True:
-        started = anyio.current_time()
-        try:
-            await _hear(call, device, follow=True)
-        except (Undelivered, StewardError) as failure:
-            log.debug("Not listening to ntfy: %r", failure)
-        had_lasted = anyio.current_time() - started > LONGEST_PAUSE_SECONDS
-        pause = 1 if had_lasted else min(2 * pause, LONGEST_PAUSE_SECONDS)
-        await anyio.sleep(pause)
+        for pause in backoff(FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS):
+            started = anyio.current_time()
+            try:
+                await _hear(call, device, follow=True)
+            except (Undelivered, StewardError) as failure:
+                log.debug("Not listening to ntfy: %r", failure)
+            # After a connection that lasted, the back-off starts afresh.
+            if anyio.current_time() - started > LONGEST_PAUSE_SECONDS:
+                break
+            await anyio.sleep(pause)
 
 
 async def _hear(call: Call, device: Row, *, follow: bool) -> None:
@@ -119,7 +122,7 @@ def _addressed(tx: Transaction, text: str, given_at: datetime) -> tuple[Row, str
     advice = (
         f"Start with the question's code, then your answer: {', '.join(codes)}." if codes else "None is open."
     )
-    raise StewardError("VALIDATION_ERROR", f"That answered no question. {advice}")
+    raise StewardError("VALIDATION_ERROR", "That answered no question.", advice)
 
 
 def _device(tx: Transaction, device_id: str) -> Row | None:

@@ -15,6 +15,7 @@ from steward.core.calls.caller import OWNER, Origin
 from steward.core.calls.events import Event, Progress
 from steward.core.calls.service import Json, Service, authorise
 from steward.core.errors import HTTP_STATUS, StewardError
+from steward.core.i18n.messages import joined
 from steward.core.locks import backoff, folder_lock
 from steward.core.settings import Settings
 from steward.ping.offline.spool import PREFIX, Spool, SpooledPing
@@ -85,7 +86,7 @@ class OfflineService:
             if error.code != "SERVICE_UNAVAILABLE":
                 raise
         async with folder_lock(self._spool.folder):
-            return self._spool.add(SpooledPing.of(name, given)).state()
+            return self._spool.add(SpooledPing.of(name, given)).state(origin.reader)
 
     async def _wait(self, origin: Origin, given: Json, deadline: float, known: Json | None = None) -> Json:
         if ping_id := given.get("notification_id") or self._latest:
@@ -95,18 +96,18 @@ class OfflineService:
             nonlocal known
             if (spooled_id := given.get("notification_id") or "").startswith(PREFIX):
                 spooled = self._spool.find(spooled_id)
-                known = None if spooled.sent_as else spooled.state()
+                known = None if spooled.sent_as else spooled.state(origin.reader)
                 if not spooled.settled and spooled.status == "pending":
                     await self._send_spooled()
                     spooled, known = self._spool.find(spooled_id), None
                 if not (sent_as := _sent_as(spooled)):
-                    return spooled.state()
+                    return spooled.state(origin.reader)
                 given["notification_id"] = sent_as
                 known = await self._server.invoke(replace(now, seconds=0), "wait_for_response", given)
             known = await self._server.invoke(now, "wait_for_response", given)
             given["notification_id"] = known["notification_id"]
             if known["status"] == "pending" and anyio.current_time() < deadline - SECONDS_OF_SLACK:
-                raise StewardError("SERVICE_UNAVAILABLE", "The server is stopping. Try again.")
+                raise StewardError("SERVICE_UNAVAILABLE", "The server is stopping.", "Try again.")
             return known
 
         try:
@@ -114,7 +115,11 @@ class OfflineService:
         except StewardError as error:
             if known is None or not _may_pass(error):
                 raise
-            return known if "kept_locally" in known else known | {"note": f"{known['note']} {error.message}"}
+            return (
+                known
+                if "kept_locally" in known
+                else known | {"note": origin.reader.say(joined(known["note"], error.message))}
+            )
 
     async def _cancel(self, origin: Origin, spooled_id: str) -> Json:
         async with folder_lock(self._spool.folder):
@@ -124,7 +129,7 @@ class OfflineService:
                 self._spool.put(spooled)
         if sent_as := _sent_as(spooled):
             return await self._server.invoke(origin, "cancel_ping", {"notification_id": sent_as})
-        return spooled.state()
+        return spooled.state(origin.reader)
 
     async def _retry_until_sent(self) -> None:
         for pause in backoff(FIRST_PAUSE_SECONDS, LONGEST_PAUSE):

@@ -10,6 +10,8 @@ from pydantic import BaseModel
 from steward.core import clock
 from steward.core.disk import write_text
 from steward.core.errors import Code, StewardError
+from steward.core.i18n.messages import by_audience, joined
+from steward.core.i18n.translation import Reader
 from steward.core.settings import Settings
 from steward.ping.results import PingState, Status
 from steward.ping.storage import questions
@@ -64,10 +66,11 @@ class SpooledPing(BaseModel):
         rest = life - (clock.now() - self.kept_at).total_seconds()
         return self.arguments | {"expires_in_seconds": min(life, max(0, rest))}
 
-    def state(self) -> dict[str, Any]:
+    def state(self, reader: Reader) -> dict[str, Any]:
         note = f"The server could not be reached. {_NOTES[self.status]} This is not approval."
         if self.status == "pending" and not self.arguments.get("notify_only"):
-            note += f" Do not ask again: call wait_for_response with notification_id {self.id}."
+            wait = f"Do not ask again: call wait_for_response with notification_id {self.id}."
+            note = joined(note, by_audience(wait, terminal=""))
         state = PingState(
             notification_id=self.id,
             status=self.status,
@@ -79,7 +82,7 @@ class SpooledPing(BaseModel):
             note=note,
             **{name: self.arguments.get(name) for name in ("project", "branch", "agent")},
         )
-        return state.model_dump(mode="json") | {"kept_locally": True}
+        return state.model_dump(mode="json", context=reader) | {"kept_locally": True}
 
 
 class Spool:
@@ -96,13 +99,17 @@ class Spool:
             if earlier.id == ping.id:
                 if earlier.arguments["message"] != ping.arguments["message"]:
                     raise StewardError(
-                        "CONFLICT", "That request_id was used for another ping. Send a new one."
+                        "CONFLICT",
+                        "That request_id was used for another ping.",
+                        "Send a new one.",
+                        field="request_id",
                     )
                 return earlier
         if sum(each.status == "pending" for each in unsent) >= MAX_UNSENT:
             raise StewardError(
                 "QUEUE_LIMIT_EXCEEDED",
-                f"The server cannot be reached, and {MAX_UNSENT} pings wait for it already. Try again later.",
+                f"The server cannot be reached, and {MAX_UNSENT} pings wait for it already.",
+                "Try again later.",
             )
         self.put(ping)
         return ping
@@ -114,7 +121,9 @@ class Spool:
         for ping in self._all():
             if ping.id == spooled_id:
                 return ping
-        raise StewardError("NOT_FOUND", "This computer keeps no ping with that id. Ask again.")
+        raise StewardError(
+            "NOT_FOUND", "This computer keeps no ping with that id.", "Ask again.", field="notification_id"
+        )
 
     def unsent(self) -> list[SpooledPing]:
         return [ping for ping in self._all() if not ping.settled]

@@ -117,12 +117,18 @@ async def withdraw_request(call: Call, request_id: Label) -> Removed:
 
 def refuse_options_of_a_notice(notify_only: bool, options: list[str]) -> None:
     if notify_only and options:
-        raise StewardError("VALIDATION_ERROR", "A notice takes no answer. Leave out options or notify_only.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            "A notice takes no answer.",
+            "Leave out options or notify_only.",
+            page="Leave out the options.",
+            field="options",
+        )
 
 
 def require_tier(call: Call) -> None:
     if call.settings.of(PingSettings).ping_requires_pro and call.caller.tier != "pro":
-        raise StewardError("NOT_PRO", "On this server, ping needs the pro tier. Ask its operator.")
+        raise StewardError("NOT_PRO", "On this server, Ping needs the pro tier.", "Ask its operator.")
 
 
 def _deadline(call: Call, timeout: float | None) -> float:

@@ -41,7 +41,10 @@ async def set_up_phone(
     if address.username is not None or address.query or address.fragment:
         raise StewardError(
             "VALIDATION_ERROR",
-            "Give the server's plain address, which goes into each button, and the login apart.",
+            "The address holds a login or a query, and would go into each button.",
+            "Give the server's plain address, and the login apart.",
+            terminal="Give --server the plain address, and the login with --user or --token.",
+            field="server",
         )
     old = next((device for device in known if device.address == server), None)
     secrets = (old.secrets if old else {}) | (ntfy.new_topics() if new_topics or not old else {})
@@ -116,7 +119,7 @@ async def _try_out(call: Call, phone: ntfy.Phone) -> None:
             await ntfy.tell(call, phone, "Your agents' questions will arrive here.")
     except Undelivered as failure:
         raise StewardError(
-            "SERVICE_UNAVAILABLE", f"Nothing was set up on {phone.address}. {failure.reason}"
+            "SERVICE_UNAVAILABLE", f"Nothing was set up on {phone.address}.", failure.reason
         ) from None
 
 
@@ -125,7 +128,9 @@ def _https_site(call: Call) -> str:
     if not site.startswith("https://"):
         raise StewardError(
             "CONFLICT",
-            "Web Push needs an HTTPS address. Run: steward serve --public-url https://YOUR-ADDRESS",
+            "Web Push needs an HTTPS address.",
+            "Run: steward serve --public-url https://YOUR-ADDRESS",
+            page="Ask the server's operator for one, or use ntfy.",
         )
     return site
 

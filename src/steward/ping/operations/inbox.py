@@ -42,7 +42,9 @@ async def tap(call: Call, token: Label) -> Ping:
 
     def record(tx: Transaction) -> Ping:
         if (found := answers.tapped(tx, token)) is None:
-            raise StewardError("NOT_FOUND", "That button belongs to no ping of yours. Answer in the inbox.")
+            raise StewardError(
+                "NOT_FOUND", "That button belongs to no ping of yours.", "Answer in the inbox.", field="token"
+            )
         questions.answer(tx, found[0], found[1], None, "webpush")
         return _as_it_is(tx, found[0].id)
 

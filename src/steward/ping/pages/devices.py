@@ -4,6 +4,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+from steward.core.calls.service import Json
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
 
@@ -26,11 +27,25 @@ async def remove_device(page: Page) -> Response:
 
 async def send_test(page: Page) -> Response:
     question = {"message": "This is a test. Does it reach you?", "options": ["It works"], "agent": "Steward"}
+    names = {device["id"]: device["name"] for device in (await page.call("status"))["devices"]}
     state = await page.call("ping", **question, wait=False, use_queue=False)
-    outcomes = [f"{each['channel']}: {each['detail'] or each['status']}" for each in state["deliveries"]]
-    return page.redirect(
-        "/ping/devices", f"Test: {'; '.join(outcomes) or 'there is no device to send it to'}"
+    statuses = {delivery["status"] for delivery in state["deliveries"]}
+    outcomes = " ".join(
+        f"{names.get(each['device_id'], 'A device')}: {_outcome(each)}" for each in state["deliveries"]
     )
+    if statuses == {"sent"}:
+        return page.redirect("/ping/devices", "The test was sent. Tap its button on your device.")
+    if statuses & {"sent", "silent", "held"}:
+        return page.redirect("/ping/devices", f"Not every device buzzes. {outcomes}", tone="warn")
+    # Left open, it would buzz whenever the service came back.
+    await page.call("cancel_ping", notification_id=state["notification_id"])
+    return page.redirect(
+        "/ping/devices", f"The test reached no device. {outcomes or 'Add one first.'}", tone="bad"
+    )
+
+
+def _outcome(delivery: Json) -> str:
+    return delivery["detail"] or ("Sent." if delivery["status"] == "sent" else "Not sent yet.")
 
 
 async def snooze(page: Page) -> Response:

@@ -4,6 +4,7 @@ from typing import Any
 
 from starlette.responses import HTMLResponse, Response
 
+from steward.core.errors import StewardError
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
 
@@ -25,7 +26,9 @@ async def questions(page: Page) -> Response:
 async def answer(page: Page) -> Response:
     # With an option, typed words are its comment.
     option, words = page.text("option"), page.text("words")
-    said = {"response": option, "comment": words} if option else {"response": words or ""}
+    if not (option or words):
+        raise StewardError("VALIDATION_ERROR", "Type an answer first.", field="words")
+    said = {"response": option, "comment": words} if option else {"response": words}
     ping = await page.call("answer", notification_id=page.path["id"], via="page", **said)
     return page.redirect("/ping", f"Answered: {ping['response']}")
 
@@ -37,6 +40,8 @@ async def dismiss(page: Page) -> Response:
 
 async def come_or_go(page: Page) -> Response:
     await page.call("away" if page.text("away") else "back")
+    if page.text("away") and not (await page.call("status"))["devices"]:
+        return page.redirect("/ping", "Nothing will buzz until you add a phone under Devices.", tone="warn")
     return page.redirect("/ping")
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from steward.core import clock
 from steward.core.calls import jobs
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
 from steward.core.text import clip
@@ -24,7 +25,9 @@ def add(tx: Transaction, channel: Channel, name: str, address: str, secrets: Map
     if device_id is None and len(known) >= MAX_DEVICES:
         raise StewardError(
             "CONFLICT",
-            f"There are {MAX_DEVICES} devices, the limit. Remove one: steward ping devices remove ID",
+            f"There are {MAX_DEVICES} devices, the limit.",
+            "Remove one: steward ping devices remove ID",
+            page="Remove one first.",
         )
     device_id = device_id or new_id()
     # A listener would stay on the old topics, with the old login.
@@ -53,5 +56,9 @@ def forget(tx: Transaction, device_id: str) -> bool:
 def remove(tx: Transaction, device_id: str) -> None:
     if not forget(tx, device_id):
         raise StewardError(
-            "NOT_FOUND", f"There is no device {clip(device_id, 40)!r}. See: steward ping devices"
+            "NOT_FOUND",
+            by_audience(f"There is no device {clip(device_id, 40)!r}.", page="That device is already gone."),
+            "See: steward ping devices",
+            page="Reload this page.",
+            field="id",
         )

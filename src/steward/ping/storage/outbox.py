@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, func, select
 
 from steward.core import clock
 from steward.core.calls import jobs
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Row, Transaction
 from steward.ping.results import Delivery
 from steward.ping.storage import records
@@ -90,7 +91,11 @@ def settle(tx: Transaction, claimed: ClaimedDelivery, changes: dict[str, Any]) -
 
 
 def deliveries(tx: Transaction, ping_id: str) -> Sequence[Delivery]:
-    return [Delivery.model_validate(row._mapping) for row in tx.all(_OF_PING, {"id": ping_id})]
+    found = [Delivery.model_validate(row._mapping) for row in tx.all(_OF_PING, {"id": ping_id})]
+    for delivery in found:
+        if (delivery.channel, delivery.status) == ("ntfy", "failed"):
+            delivery.detail = joined(delivery.detail or "", by_audience("Run: steward ping setup", page=""))
+    return found
 
 
 def _update(tx: Transaction, entry: Row, changes: dict[str, Any]) -> None:

@@ -32,7 +32,10 @@ def set_quiet_hours(tx: Transaction, hours: str | None, time_zone: str) -> None:
         ZoneInfo(time_zone)
     except (KeyError, ValueError, OSError):
         raise StewardError(
-            "VALIDATION_ERROR", f"There is no time zone {time_zone!r}. Name one like Europe/Zurich."
+            "VALIDATION_ERROR",
+            f"There is no time zone {time_zone!r}.",
+            "Name one like Europe/Zurich.",
+            field="time_zone",
         ) from None
     start, end = _span(hours)
     preferences.put(tx, QUIET_HOURS, {"hours": f"{start:%H:%M}-{end:%H:%M}", "time_zone": time_zone})
@@ -72,7 +75,12 @@ def _span(hours: str) -> tuple[time, time]:
     except (ValueError, OverflowError):
         start = end = time()
     if start == end:
-        raise StewardError("VALIDATION_ERROR", "Give quiet hours as two different times, like 22:00-07:00.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            "Those are not two different times.",
+            "Give quiet hours like 22:00-07:00.",
+            field="hours",
+        )
     return start, end
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, bindparam
 from steward.core import clock
 from steward.core.calls import jobs
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
 from steward.ping.arguments import Question
@@ -97,7 +98,11 @@ def already_closed(row: Row) -> StewardError:
         what = {"sent": "is a notice, which takes no answer", "expired": "has expired"}.get(
             ping.status, f"was {ping.status}"
         )
-    return StewardError("CONFLICT", f"#{ping.code} {what}. Nothing was changed.")
+    return StewardError(
+        "CONFLICT",
+        joined(by_audience(f"#{ping.code}", page="This question"), f"{what}."),
+        "Nothing was changed.",
+    )
 
 
 def _close(tx: Transaction, ping_id: str, status: Status, **answer: str | None) -> None:
@@ -116,7 +121,12 @@ def _repeated(tx: Transaction, request_id: str, question: Question, kind: Kind) 
         asked = question.model_dump(exclude={"agent", "asker"}) | {"kind": kind}
         if any(row._mapping[name] != value for name, value in asked.items()):
             raise StewardError(
-                "CONFLICT", f"The request_id {request_id!r} was used for another ping. Send a new one."
+                "CONFLICT",
+                by_audience(
+                    f"The request_id {request_id!r} was used for another ping.", page="That was sent already."
+                ),
+                "Send a new one.",
+                field="request_id",
             )
         return str(row.id)
     return None

@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, func, select
 
 from steward.core import clock
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.limits import RateLimit
 from steward.core.storage.ownership import new_id
@@ -22,7 +23,11 @@ AUTOMATIC_ANSWERS = RateLimit(
     "ping.automatic",
     10,
     "automatic answers",
-    "The queued answer is kept. To ask the person instead, call ping again with use_queue=false.",
+    by_audience(
+        "The queued answer is kept. To ask the person instead, call ping again with use_queue=false.",
+        terminal="The queued answer is kept. To ask the person instead, add --no-queue.",
+        page="The queued answer is kept.",
+    ),
 )
 
 _OLDEST_FIRST = select(items).order_by(items.c.created_at, items.c.id)
@@ -32,7 +37,9 @@ def add(tx: Transaction, text: str, match: str | None, project: str | None) -> Q
     if tx.scalar(select(func.count()).select_from(items).where(_waiting())) >= MAX_ITEMS:
         raise StewardError(
             "QUEUE_LIMIT_EXCEEDED",
-            f"The queue is full at {MAX_ITEMS} answers. Remove one: steward ping queue remove ID",
+            f"The queue is full at {MAX_ITEMS} answers.",
+            "Remove one: steward ping queue remove ID",
+            page="Remove one first.",
         )
     now = clock.now()
     item = {"id": new_id(), "text": text, "match": match, "project": project, "expires_at": now + LIFE}
@@ -58,7 +65,14 @@ def listing(tx: Transaction) -> Queue:
 def remove(tx: Transaction, item_id: str) -> None:
     if not tx.execute(items.delete().where(items.c.id == item_id, _waiting())).rowcount:
         raise StewardError(
-            "NOT_FOUND", f"No answer {clip(item_id, 40)!r} is waiting. See: steward ping queue list"
+            "NOT_FOUND",
+            by_audience(
+                f"No answer {clip(item_id, 40)!r} is waiting.",
+                page="That answer was used, removed or has expired.",
+            ),
+            "See: steward ping queue list",
+            page="Reload this page.",
+            field="id",
         )
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, bindparam, select
 
 from steward.core import clock
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip
 from steward.ping.results import Ping
@@ -41,11 +42,19 @@ def find(tx: Transaction, wanted: str) -> Row:
     rows = [row for row in rows if as_ping(row).status == "pending"] or rows
     if not rows:
         raise StewardError(
-            "NOT_FOUND", f"There is no ping {clip(wanted, 40)!r}. `steward ping history` lists the ids."
+            "NOT_FOUND",
+            by_audience(f"There is no ping {clip(wanted, 40)!r}.", page="That question is gone."),
+            "`steward ping history` lists the ids.",
+            page="Past ones are under History.",
+            field="notification_id",
         )
     if len(rows) > 1:
         raise StewardError(
-            "CONFLICT", f"Several pings start so. Choose: {', '.join(row.id for row in rows)}."
+            "CONFLICT",
+            "Several pings start so.",
+            f"Choose: {', '.join(row.id for row in rows)}.",
+            page="Answer it in the inbox.",
+            field="notification_id",
         )
     return rows[0]
 

@@ -32,7 +32,7 @@ async function fetchStore(operation, args) {
     }
     return true;
   } catch (error) {
-    Object.assign(failure, { textContent: error.message, hidden: false });
+    Object.assign(failure, { textContent: error.message, hidden: error.code === "SIGNED_OUT" });
     return false;
   } finally {
     showBusy(false);

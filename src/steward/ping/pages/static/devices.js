@@ -2,8 +2,9 @@
 
 import { call } from "/static/gateway.js";
 
-const zone = document.querySelector('[name="time_zone"]');
-zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+function suggestTimeZone() {
+  document.querySelector('[name="time_zone"]').value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
 
 async function subscribe() {
   if (!("PushManager" in window)) throw new Error("This browser takes no notifications from here. Use ntfy instead.");
@@ -22,8 +23,12 @@ async function subscribe() {
   location.assign("/ping/devices");
 }
 
-document.getElementById("subscribe")?.addEventListener("click", () =>
-  subscribe().catch((error) => {
-    Object.assign(document.getElementById("subscribe-problem"), { textContent: error.message, hidden: false });
-  }),
-);
+// The page with the QR code takes the place of this one, so nothing here holds on to an element.
+addEventListener("click", async ({ target }) => {
+  if (target.id !== "subscribe") return;
+  await subscribe().catch(({ code, message }) => {
+    Object.assign(document.getElementById("subscribe-problem"), { textContent: message, hidden: code === "SIGNED_OUT" });
+  });
+});
+new MutationObserver(suggestTimeZone).observe(document.querySelector("main").parentElement, { childList: true });
+suggestTimeZone();

@@ -21,7 +21,8 @@ async function answer({ tag, data }, token) {
   try {
     const { csrf } = await (await fetch("/csrf")).json();
     const body = JSON.stringify({ tool: "tap", args: { token } });
-    const reply = await fetch("/api/ping", { method: "POST", headers: { "X-CSRF-Token": csrf }, body });
+    const headers = { "X-CSRF-Token": csrf, "Steward-Via": "page" };
+    const reply = await fetch("/api/ping", { method: "POST", headers, body });
     problem = (await reply.json()).error?.message;
   } catch {
     problem = "Steward could not be reached, or you are signed out. Tap here to answer in the inbox.";
