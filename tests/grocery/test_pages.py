@@ -223,7 +223,7 @@ def test_a_refusal_names_no_tool_argument_or_id(http, load):
     catalogue = load([hit(number, ingredients="", allergensAndWarnings="") for number in range(20)])
     shown.append((notices(http.get("/grocery/list?items=oat&avoid+milk=true")), "no allergen ticked"))
     catalogue.path.write_bytes(b"damaged" * 1000)
-    shown.append((notices(http.get("/grocery/list?items=oat")), "Refresh it under Store."))
+    shown.append((words(http.get("/grocery/list?items=oat")), "Refresh it under Store."))
     for notice, said in shown:
         assert said in notice
         assert not JARGON.search(notice), notice
@@ -241,7 +241,7 @@ def test_wegmans_troubles_reach_the_pages_and_the_polish_card_in_plain_words(onl
         assert "Nie wybrano sklepu" in card()
         wegmans.indexes.clear()
         shown = [notices(http.send_form("/grocery/stores", storeNumber="74"))]
-        wegmans.stock([hit_v2(number) for number in range(3)], "products_v2")
+        wegmans.stock([hit_v2(number, "Oat Rings", {"74": 3.49}) for number in range(3)], "products_v2")
         shown.append(notices(http.send_form("/grocery/stores", storeNumber="74")))
         wegmans.intercept = lambda request, query: Reply({"message": "bad_filter"}, 400)
         shown.append(notices(http.send_form("/grocery/stores", storeNumber="74", forceRefresh="true")))

@@ -23,7 +23,7 @@ _FORMAT = (
     "(or soldAtStores)."
 )
 _REMARKS = ("#", "//", "```")
-_BYTES_AT_ONCE = 8_000_000
+_BYTES_AT_ONCE = 2_000_000
 """A whole store's hits take 150 MB, and several times that as text."""
 
 
