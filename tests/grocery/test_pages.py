@@ -223,7 +223,12 @@ def test_a_refusal_names_no_tool_argument_or_id(http, load):
     catalogue = load([hit(number, ingredients="", allergensAndWarnings="") for number in range(20)])
     shown.append((notices(http.get("/grocery/list?items=oat&avoid+milk=true")), "no allergen ticked"))
     catalogue.path.write_bytes(b"damaged" * 1000)
-    shown.append((words(http.get("/grocery/list?items=oat")), "Refresh it under Store."))
+    shown.append(
+        (
+            re.search('role="alert">([^<]*)', http.get("/grocery/list?items=oat").text)[1],
+            "Refresh it under Store.",
+        )
+    )
     for notice, said in shown:
         assert said in notice
         assert not JARGON.search(notice), notice
