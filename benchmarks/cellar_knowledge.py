@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 
 from benchmarks.servers import installation
 from steward.cellar.knowledge import dishes, grapes, pairing
+from steward.cellar.wine import described
 from tests.support.assistant import in_process
 from tests.support.needs import shared_data
 
@@ -27,7 +28,7 @@ def xwines(name):
     ]
 
 
-def described(row):
+def as_fields(row):
     """What a label or a shop would tell. The grapes are kept back."""
     kind = TYPES.get(row["Type"], row["Type"].lower())
     return {
@@ -84,7 +85,7 @@ async def grape_guesses(bench, cellar, file):
     """A guess is right if its first grape is among the wine's."""
     tally, rows = Counter(), xwines(file)[: bench.size(None, 5)]
     for row in rows:
-        wine = await cellar.call("add_wine", **described(row))
+        wine = await cellar.call("add_wine", **as_fields(row))
         result = await cellar.call("enrich_wine", id=wine["id"], preview=True)
         await cellar.call("undo_change")
         if guess := next((each["filled"].get("grapes") for each in result["wines"]), None):
@@ -92,7 +93,7 @@ async def grape_guesses(bench, cellar, file):
             is_right, is_sure = guess["value"][0] in truth, guess["confidence"] == "high"
             tally.update(answered=1, right=is_right, sure=is_sure, sure_right=is_sure and is_right)
             if is_sure and not is_right:
-                bench.detail(described(row), guess["value"], row["Grapes"])
+                bench.detail(as_fields(row), guess["value"], row["Grapes"])
     bench.share(f"{file}: grapes answered", tally["answered"], len(rows), 0.7)
     bench.share(f"{file}: answers right", tally["right"], tally["answered"])
     bench.share(f"{file}: answered with high confidence", tally["sure"], len(rows))
@@ -113,7 +114,9 @@ def pairings(bench):
     }
 
     def ours(row, tag):
-        return pairing.judge(pairing.profile_of(described(row) | {"grapes": row["Grapes"]}), foods[tag])[0]
+        return pairing.judge(
+            pairing.profile_of(described(as_fields(row) | {"grapes": row["Grapes"]})), foods[tag]
+        )[0]
 
     def by_type(row, tag):
         return tags_of_type[row["Type"]][tag] / wines_of_type[row["Type"]]
@@ -136,7 +139,7 @@ def pairings(bench):
 
 async def labels(bench, cellar):
     """The 50 labelled wines among the 751 others, from the recorded OCR lines."""
-    others = [described(row) for row in xwines("knowledge_base.csv") + xwines("dev_yardstick.csv")]
+    others = [as_fields(row) for row in xwines("knowledge_base.csv") + xwines("dev_yardstick.csv")]
     for start in range(0, bench.size(len(others), 0), 500):
         await cellar.call("add_wines", wines=others[start : start + 500])
     truth = {row["file"]: row for row in lines_of("labels/truth.jsonl")}

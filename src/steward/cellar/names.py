@@ -1,11 +1,8 @@
-"""How names are compared, and what makes two bottles the same wine."""
+"""How names are compared."""
 
-import hashlib
 import re
 import unicodedata
-from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
 
 from steward.core.text import fold
 
@@ -40,25 +37,6 @@ def full_name(name: str, winery: str | None) -> str:
 
 def size_text(ml: int) -> str:
     return f"{ml / 10:g}cl"
-
-
-def label(wine: Mapping[Any, Any]) -> str:
-    """A wine as one would write it on a list: "2019 Antinori Tignanello (150cl)"."""
-    year = "NV" if wine.get("non_vintage") else wine.get("vintage")
-    ml = wine.get("bottle_size_ml") or STANDARD_ML
-    size = "" if ml == STANDARD_ML else f" ({size_text(ml)})"
-    return f"{year or ''} {full_name(wine['name'], wine.get('winery'))}{size}".lstrip()
-
-
-def identity_text(wine: Mapping[Any, Any]) -> str:
-    year = "NV" if wine.get("non_vintage") else wine.get("vintage") or ""
-    name = key(full_name(wine["name"], wine.get("winery")))
-    return f"{name}|{year}|{wine.get('bottle_size_ml') or STANDARD_ML}"
-
-
-def identity(wine: Mapping[Any, Any]) -> str:
-    """Equal for the same winery, name, vintage and size, whether or not the name repeats the winery."""
-    return hashlib.blake2b(identity_text(wine).encode(), digest_size=12).hexdigest()
 
 
 def with_wildcards(damaged: str) -> re.Pattern[str]:

@@ -6,15 +6,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import PlainSerializer
 
-from steward.cellar import names
 from steward.cellar.fields import Confidence, today
+from steward.cellar.wine import FACTS, Wine
 from steward.core.calls.models import Omissible, Result
-from steward.core.storage.database import Row
 
 Money = Annotated[Decimal, PlainSerializer(float, when_used="json")]
 Readiness = Literal["ready", "too_young", "past", "unknown"]
-
-FACTS = ("typed", "imported")
 
 
 class Source(Result):
@@ -118,18 +115,12 @@ def readiness(start: int | None, end: int | None) -> Readiness:
     return "too_young" if start and year < start else "past" if end and year > end else "ready"
 
 
-def wine_fields(wine: Row) -> dict[str, Any]:
-    """The fields of any view of a wine, from a row of `lookup.WINES`."""
-    fields = dict(zip(wine._fields, wine, strict=True))
-    fields["user_id"] = fields["owner_id"]
-    fields["label"] = names.label(fields)
-    fields["winery"] = fields["winery_id"] and {"id": fields["winery_id"], "name": fields["winery"]}
-    fields["ready"] = readiness(fields["drink_window_start"], fields["drink_window_end"])
-    fields["guessed"] = sorted(
-        name for name, origin in fields["sources"].items() if origin["source"] not in FACTS
-    )
-    return fields
-
-
-def label(wine: Row) -> str:
-    return names.label(wine._mapping)
+def wine_fields(wine: Wine) -> dict[str, Any]:
+    """The fields of any result that shows a wine."""
+    return vars(wine) | {
+        "user_id": wine.owner_id,
+        "label": wine.label,
+        "winery": wine.winery_id and {"id": wine.winery_id, "name": wine.winery},
+        "ready": readiness(wine.drink_window_start, wine.drink_window_end),
+        "guessed": sorted(name for name, origin in wine.sources.items() if origin["source"] not in FACTS),
+    }

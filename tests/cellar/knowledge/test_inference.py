@@ -3,6 +3,7 @@ import pytest
 from steward.cellar.knowledge import dishes, grapes, inference, regions
 from steward.cellar.knowledge.phrases import listed, records
 from steward.cellar.names import loose
+from steward.cellar.wine import described
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ from steward.cellar.names import loose
     ],
 )
 def test_names_that_mislead(name, kind, grape):
-    guesses = inference.infer({"name": name})
+    guesses = inference.infer(described({"name": name}))
     assert (guesses["wine_type"].value, guesses["grapes"].value[0]) == (kind, grape)
 
 

@@ -9,7 +9,6 @@ from sqlalchemy import select
 
 from steward.cellar.advice import plan
 from steward.cellar.fields import today
-from steward.cellar.results import label
 from steward.cellar.tables import sent_alerts
 from steward.core.calls import jobs
 from steward.core.calls.call import Call
@@ -40,16 +39,16 @@ def due(tx: Transaction) -> list[Alert]:
     found, sent = plan.make(tx, years=1), set(tx.scalars(select(sent_alerts.c.id)))
     news = {
         "Ready to drink": {
-            f"entering/{wine.id}/{wine.drink_window_start}": label(wine)
+            f"entering/{wine.id}/{wine.drink_window_start}": wine.label
             for wine in found.entering
             if wine.drink_window_start == today().year
         },
         "Drink soon": {
-            f"leaving/{wine.id}/{wine.drink_window_end}": f"{label(wine)}: by {wine.drink_window_end}"
+            f"leaving/{wine.id}/{wine.drink_window_end}": f"{wine.label}: by {wine.drink_window_end}"
             for wine in found.leaving
         },
         "More than you will drink in time": {
-            f"at_risk/{wine.id}/{wine.drink_window_end}": f"{label(wine)}: {counted(left, 'bottle')} too many"
+            f"at_risk/{wine.id}/{wine.drink_window_end}": f"{wine.label}: {counted(left, 'bottle')} too many"
             for wine, left in found.at_risk
         },
     }

@@ -9,7 +9,8 @@ from sqlalchemy import func, select
 from steward.cellar.collection import lookup
 from steward.cellar.fields import today
 from steward.cellar.tables import movements
-from steward.core.storage.database import Row, Transaction
+from steward.cellar.wine import Wine
+from steward.core.storage.database import Transaction
 
 PACE_LOOKS_BACK = timedelta(days=730)
 # One party in the first week must not pass for a habit.
@@ -19,12 +20,12 @@ SHORTEST_RECORD = timedelta(days=90)
 @dataclass(frozen=True)
 class Plan:
     bottles_per_year: float | None
-    entering: list[Row]
-    leaving: list[Row]
-    past: list[Row]
-    at_risk: list[tuple[Row, int]]
+    entering: list[Wine]
+    leaving: list[Wine]
+    past: list[Wine]
+    at_risk: list[tuple[Wine, int]]
     """Each with the bottles that will be left when its window closes."""
-    without_window: list[Row]
+    without_window: list[Wine]
 
 
 def make(tx: Transaction, years: int, bottles_per_year: float | None = None) -> Plan:
@@ -37,7 +38,7 @@ def make(tx: Transaction, years: int, bottles_per_year: float | None = None) -> 
         bottles_per_year=pace,
         entering=sorted(
             (wine for wine in held if wine.drink_window_start in soon),
-            key=lambda wine: wine.drink_window_start,
+            key=lambda wine: wine.drink_window_start or 0,
         ),
         leaving=[wine for wine in held if wine.drink_window_end in soon],
         past=[wine for wine in held if (wine.drink_window_end or year) < year],
@@ -55,10 +56,10 @@ def _pace(tx: Transaction) -> float | None:
     return round(int(bottles) * 365 / min(max(on_record, SHORTEST_RECORD), PACE_LOOKS_BACK).days, 1)
 
 
-def _left_over(by_end: Sequence[Row], pace: float) -> list[tuple[Row, int]]:
+def _left_over(by_end: Sequence[Wine], pace: float) -> list[tuple[Wine, int]]:
     """Drink year by year, always the ready wine whose window closes first. No order leaves fewer behind."""
     left = [wine.quantity for wine in by_end]
-    windows = [range(wine.drink_window_start or 0, wine.drink_window_end + 1) for wine in by_end]
+    windows = [range(wine.drink_window_start or 0, (wine.drink_window_end or 0) + 1) for wine in by_end]
     now, thirst = today(), 0.0
     for year in range(now.year, max((window.stop for window in windows), default=0)):
         share = ((date(year, 12, 31) - now).days + 1) / 365 if year == now.year else 1

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from steward.cellar.fields import today
 from steward.cellar.knowledge import dishes, grapes, inference, pairing
-from steward.cellar.results import FACTS, readiness
-from steward.core.storage.database import Row
+from steward.cellar.results import readiness
+from steward.cellar.wine import Wine
 from steward.core.text import counted
 
 # A trait's ratings are pooled with this many neutral ones, so that one bottle does not make a taste.
@@ -20,7 +20,7 @@ PERFECT_MATCH = 115
 
 
 class Candidate(NamedTuple):
-    wine: Row
+    wine: Wine
     score: float
     reasons: list[str]
 
@@ -34,13 +34,13 @@ class Taste(NamedTuple):
         return sum(rating - usual for rating in self.ratings) / (len(self.ratings) + NEUTRAL_RATINGS)
 
 
-def for_dish(held: Sequence[Row], dish: dishes.Dish) -> tuple[list[Candidate], int]:
+def for_dish(held: Sequence[Wine], dish: dishes.Dish) -> tuple[list[Candidate], int]:
     """The wines that fit, best first, and how many could not be judged. Urgency never rescues a misfit."""
     choices, unjudged = [], 0
     # A large collection has few styles.
     judge = cache(partial(pairing.judge, dish=dish))
     for wine in held:
-        if (profile := pairing.profile_of(wine._mapping)) is None:
+        if (profile := pairing.profile_of(wine)) is None:
             unjudged += wine.wine_type != "spirit"
             continue
         score, reasons = judge(profile)
@@ -56,19 +56,19 @@ def for_dish(held: Sequence[Row], dish: dishes.Dish) -> tuple[list[Candidate], i
     return sorted(choices, key=lambda choice: -choice.score), unjudged
 
 
-def tastes(rated: Sequence[Row]) -> dict[tuple[str, str], Taste]:
+def tastes(rated: Sequence[Wine]) -> dict[tuple[str, str], Taste]:
     ratings = defaultdict(list)
     for wine in rated:
         for trait in _traits(wine):
-            ratings[trait].append(wine.rating)
+            ratings[trait].append(wine.rating or NEUTRAL)
     return {trait: Taste(*trait, values) for trait, values in ratings.items()}
 
 
-def usual_rating(rated: Sequence[Row]) -> float:
-    return fmean([NEUTRAL, *(wine.rating for wine in rated)])
+def usual_rating(rated: Sequence[Wine]) -> float:
+    return fmean([NEUTRAL, *(wine.rating or NEUTRAL for wine in rated)])
 
 
-def for_taste(held: Sequence[Row], rated: Sequence[Row]) -> list[Candidate]:
+def for_taste(held: Sequence[Wine], rated: Sequence[Wine]) -> list[Candidate]:
     """The wines that the owner should like, with the rating to expect as the score."""
     known, usual, choices = tastes(rated), usual_rating(rated), []
     lifts = {trait: taste.lift(usual) for trait, taste in known.items()}
@@ -91,9 +91,9 @@ def _because(taste: Taste) -> str:
     return f"You gave {taste.name} {fmean(taste.ratings):.1f} over {counted(len(taste.ratings), 'wine')}."
 
 
-def _traits(wine: Row) -> Iterator[tuple[str, str]]:
-    kind, varieties = inference.type_and_grapes(wine._mapping)
-    place = inference.place_of(wine._mapping)
+def _traits(wine: Wine) -> Iterator[tuple[str, str]]:
+    kind, varieties = inference.type_and_grapes(wine)
+    place = inference.place_of(wine)
     if wine.winery:
         yield "winery", wine.winery
     for grape in varieties[:1]:
@@ -104,13 +104,9 @@ def _traits(wine: Row) -> Iterator[tuple[str, str]]:
         yield "wine_type", kind
 
 
-def _timing(wine: Row) -> tuple[float, list[str]]:
+def _timing(wine: Wine) -> tuple[float, list[str]]:
     start, end = wine.drink_window_start, wine.drink_window_end
-    window = (
-        "window"
-        if wine.sources.get("drink_window_end", {}).get("source", "typed") in FACTS
-        else "estimated window"
-    )
+    window = "estimated window" if wine.is_guessed("drink_window_end") else "window"
     match readiness(start, end):
         case "too_young":
             return -20, [f"Still young: its {window} opens in {start}."]
@@ -123,7 +119,7 @@ def _timing(wine: Row) -> tuple[float, list[str]]:
     return 0, []
 
 
-def _was_noted_for(wine: Row, dish: dishes.Dish) -> bool:
-    if wine.sources.get("food_pairings", {}).get("source") not in FACTS:
+def _was_noted_for(wine: Wine, dish: dishes.Dish) -> bool:
+    if not wine.food_pairings or wine.is_guessed("food_pairings"):
         return False
     return dish.name.partition(",")[0] in dishes.named_in(wine.food_pairings)

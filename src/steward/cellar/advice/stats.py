@@ -11,8 +11,9 @@ from steward.cellar.knowledge import grapes, inference, regions
 from steward.cellar.names import key
 from steward.cellar.results import Money, readiness
 from steward.cellar.tables import movements
+from steward.cellar.wine import Wine, described
 from steward.core.calls.models import Result
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Transaction
 
 MAX_GROUPS = 30
 MONTHS_SHOWN = 24
@@ -77,29 +78,29 @@ def by_currency(prices: Iterable[tuple[str | None, Decimal | None, int]]) -> dic
     return dict(sorted(sums.items()))
 
 
-def _wider_region(wine: Row) -> str | None:
+def _wider_region(wine: Wine) -> str | None:
     """Pauillac and Pomerol are both counted as Bordeaux."""
-    place = wine.region and inference.place_of({"name": "", "region": wine.region, "country": wine.country})
+    place = wine.region and inference.place_of(described({"region": wine.region, "country": wine.country}))
     return str(place.lineage[-2].name) if place and place.parent else wine.region
 
 
-def _country(wine: Row) -> str | None:
+def _country(wine: Wine) -> str | None:
     place = regions.named(wine.region or "")
     return wine.country or (place.country.name if place else None)
 
 
-_GROUPINGS: dict[str, Callable[[Row], str | None]] = {
+_GROUPINGS: dict[str, Callable[[Wine], str | None]] = {
     "wine_type": lambda wine: wine.wine_type,
     "country": _country,
     "region": _wider_region,
     "grape": lambda wine: grapes.usual_name(wine.grapes[0]) if wine.grapes else None,
     "winery": lambda wine: wine.winery,
-    "vintage": lambda wine: "NV" if wine.non_vintage else wine.vintage and str(wine.vintage),
+    "vintage": lambda wine: "NV" if wine.non_vintage else str(wine.vintage or UNKNOWN),
     "ready": lambda wine: readiness(wine.drink_window_start, wine.drink_window_end),
 }
 
 
-def _groups(held: Sequence[Row], group_of: Callable[[Row], str | None]) -> list[Group]:
+def _groups(held: Sequence[Wine], group_of: Callable[[Wine], str | None]) -> list[Group]:
     names: dict[str, str] = {}
     quantities = defaultdict(list)
     for wine in held:

@@ -9,13 +9,13 @@ from typing import Any
 from sqlalchemy import Column, bindparam, case, select
 
 from steward.cellar import names
-from steward.cellar.collection.lookup import WINES
+from steward.cellar.collection.lookup import WINES, fetch
 from steward.cellar.knowledge import grapes, inference
-from steward.cellar.results import label
 from steward.cellar.tables import locations, movements, tastings, wines
+from steward.cellar.wine import Wine, identity_of
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
 BATCH_SIZE = 500
@@ -44,16 +44,16 @@ def refresh(tx: Transaction, wine_ids: Collection[str]) -> None:
     for start in range(0, len(ids), BATCH_SIZE):
         batch = ids[start : start + BATCH_SIZE]
         ledgers, placed, ratings = (_grouped(tx, query, batch) for query in (_LEDGERS, _PLACED, _RATINGS))
-        rows = [
+        rows: list[dict[str, Any]] = [
             {
                 "wine": wine.id,
                 "quantity": _stock(wine, ledgers[wine.id], sum(placed[wine.id])),
                 "rating": round(fmean(ratings[wine.id]), 2) if ratings[wine.id] else None,
-                "identity": names.identity(wine._mapping),
+                "identity": identity_of(wine),
                 "incomplete": bool(missing_fields(wine)),
                 **_words(wine),
             }
-            for wine in tx.all(_WINES, {"ids": batch})
+            for wine in fetch(tx, _WINES, {"ids": batch})
         ]
         if rows:
             tx.execute(_STORE, rows)
@@ -66,7 +66,7 @@ def refresh_all(tx: Transaction, settings: Settings) -> None:
     refresh(tx, tx.scalars(select(wines.c.id)))
 
 
-def missing_fields(wine: Row) -> list[str]:
+def missing_fields(wine: Wine) -> list[str]:
     """What a wine lacks to be complete. One without a vintage has no year to count a window from."""
     wanted = ["winery", "wine_type", "grapes", "region", "country"]
     if not wine.non_vintage:
@@ -74,21 +74,21 @@ def missing_fields(wine: Row) -> list[str]:
     return [] if wine.wine_type == "spirit" else [field for field in wanted if not getattr(wine, field)]
 
 
-def _stock(wine: Row, ledger: Sequence[int], placed: int) -> int:
+def _stock(wine: Wine, ledger: Sequence[int], placed: int) -> int:
     if min(accumulate(ledger, initial=0)) < 0:
-        raise StewardError("CONFLICT", f"More bottles of {label(wine)} would have gone out than came in.")
+        raise StewardError("CONFLICT", f"More bottles of {wine.label} would have gone out than came in.")
     if placed > sum(ledger):
         raise StewardError(
             "CONFLICT",
-            f"{label(wine)} would have {counted(placed, 'bottle')} placed and {sum(ledger)} in stock.",
+            f"{wine.label} would have {counted(placed, 'bottle')} placed and {sum(ledger)} in stock.",
         )
     return sum(ledger)
 
 
-def _words(wine: Row) -> dict[str, str]:
+def _words(wine: Wine) -> dict[str, str]:
     """What searches look in: `2015 lynch bages red | pauillac | medoc | bordeaux | ; merlot ;`."""
-    name = names.loose(label(wine))
-    region = inference.locate(wine._mapping)
+    name = names.loose(wine.label)
+    region = inference.locate(wine)
     places = [wine.region, wine.country, *(each.name for each in (region.lineage if region else []))]
     known = grapes.named_in(" , ".join(wine.grapes)) or inference.grapes_in_name(wine.name)
     varieties = [*wine.grapes, *(grape.name for grape in known)]
@@ -109,7 +109,7 @@ def _indexable(text: str) -> str:
 def _refuse_duplicates(tx: Transaction, identities: list[Any]) -> None:
     for same in _grouped(tx, _SAME, identities).values():
         if len(same) > 1:
-            twin = label(tx.all(_WINES, {"ids": same})[0])
+            twin = fetch(tx, _WINES, {"ids": same})[0].label
             raise StewardError(
                 "CONFLICT",
                 f"Two wines ({same[0]} and {same[1]}) would both be {twin}. "

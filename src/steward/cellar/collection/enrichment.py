@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, Self, get_args
 
 from pydantic import Field, model_validator
@@ -21,10 +22,10 @@ from steward.cellar.fields import (
     check_window,
 )
 from steward.cellar.knowledge import inference, pairing
-from steward.cellar.results import Source, label
+from steward.cellar.results import Source
+from steward.cellar.wine import Wine
 from steward.core.ai.language_model import LanguageModel, UnusableReply
 from steward.core.calls.models import Input, Result
-from steward.core.storage.database import Row
 
 _INSTRUCTIONS = (
     "You are a wine reference. Complete the record of this wine. Use null for whatever you do not know. "
@@ -79,13 +80,13 @@ class Enriched(Result):
     """Why an offered value was not taken."""
 
 
-def is_empty(wine: Row, field: str) -> bool:
+def is_empty(wine: Wine, field: str) -> bool:
     return getattr(wine, field) in (None, "", [])
 
 
-def by_rules(wine: Row) -> dict[str, Offer]:
-    guesses = inference.infer(wine._mapping)
-    if profile := pairing.profile_of(wine._mapping):
+def by_rules(wine: Wine) -> dict[str, Offer]:
+    guesses = inference.infer(wine)
+    if profile := pairing.profile_of(wine):
         basis = [guesses[field].confidence for field in ("wine_type", "grapes") if field in guesses]
         is_generic = "low" in basis or not (wine.grapes or "grapes" in guesses)
         foods = ", ".join(pairing.foods_for(profile)).capitalize()
@@ -102,7 +103,7 @@ def offers(proposal: Proposal, origin: Source) -> dict[str, Offer]:
     return {field: Offer(value, origin) for field, value in given.items() if value not in ("", [])}
 
 
-async def by_model(model: LanguageModel, wine: Row, currency: str) -> dict[str, Offer]:
+async def by_model(model: LanguageModel, wine: Wine, currency: str) -> dict[str, Offer]:
     """The model's offers, with those of the rules where it is silent or they are surer."""
     known = {
         field: getattr(wine, field)
@@ -125,7 +126,7 @@ async def by_model(model: LanguageModel, wine: Row, currency: str) -> dict[str, 
 
 
 def apply(
-    change: Change, wine: Row, offered: Mapping[str, Offer], at_least: Confidence, preview: bool
+    change: Change, wine: Wine, offered: Mapping[str, Offer], at_least: Confidence, preview: bool
 ) -> Enriched:
     skipped = {
         field: reason
@@ -133,13 +134,13 @@ def apply(
         if (reason := _reason_to_skip(wine, field, offered[field], at_least))
     }
     values = {field: offered[field].value for field in FILLABLE if field in offered and field not in skipped}
-    if not records.window_holds(wine._mapping, values) or _is_before_vintage(wine, values):
+    if not records.window_holds(wine, values) or _is_before_vintage(wine, values):
         skipped |= {
             field: "It contradicts the wine's other years." for field in WINDOW if values.pop(field, None)
         }
     if (
         "winery" in values
-        and (twin := lookup.same_wine(change.tx, wine._asdict() | values))
+        and (twin := lookup.same_wine(change.tx, replace(wine, **values)))
         and twin.id != wine.id
     ):
         skipped["winery"] = f"With {values.pop('winery')} it would be the same as the wine {twin.id}."
@@ -153,10 +154,10 @@ def apply(
         )
         for field, value in values.items()
     }
-    return Enriched(id=wine.id, label=label(wine), filled=filled, skipped=dict(sorted(skipped.items())))
+    return Enriched(id=wine.id, label=wine.label, filled=filled, skipped=dict(sorted(skipped.items())))
 
 
-def _reason_to_skip(wine: Row, field: str, offer: Offer, at_least: Confidence) -> str | None:
+def _reason_to_skip(wine: Wine, field: str, offer: Offer, at_least: Confidence) -> str | None:
     if not is_empty(wine, field):
         return "It has a value already."
     if _rank(offer.origin.confidence) < _rank(at_least):
@@ -164,7 +165,7 @@ def _reason_to_skip(wine: Row, field: str, offer: Offer, at_least: Confidence) -
     return None
 
 
-def _is_before_vintage(wine: Row, values: Mapping[str, Any]) -> bool:
+def _is_before_vintage(wine: Wine, values: Mapping[str, Any]) -> bool:
     return any(values.get(field) and values[field] < (wine.vintage or 0) for field in WINDOW)
 
 

@@ -1,14 +1,15 @@
 """Finding the one wine, winery or cellar that a caller means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import fields
 from functools import cache
 from typing import Any
 
-from sqlalchemy import CompoundSelect, Table, bindparam, or_, select, union_all
+from sqlalchemy import CompoundSelect, Executable, Table, bindparam, or_, select, union_all
 
 from steward.cellar import names
-from steward.cellar.results import label
 from steward.cellar.tables import wineries, wines
+from steward.cellar.wine import Description, Wine, identity_of
 from steward.core.errors import StewardError
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip, counted
@@ -18,7 +19,11 @@ MAX_NAME_WORDS = 40
 NEAR = 85
 MAX_COMPARED = 1000
 
-WINES = select(wines, wineries.c.name.label("winery")).outerjoin(wineries, wineries.c.id == wines.c.winery_id)
+_COLUMNS = {**wines.c, "winery": wineries.c.name}
+WINES = select(*(_COLUMNS[field.name] for field in fields(Wine))).outerjoin_from(
+    wines, wineries, wineries.c.id == wines.c.winery_id
+)
+"""Narrow it, and give it to `fetch`."""
 
 _BY_ID = WINES.where(wines.c.id == bindparam("id"))
 _BY_IDS = WINES.where(wines.c.id.in_(bindparam("ids")))
@@ -29,13 +34,17 @@ _NAMES_OF_YEAR = union_all(
 )
 
 
-def wine(tx: Transaction, reference: str) -> Row:
+def fetch(tx: Transaction, query: Executable, values: dict[str, Any] | None = None) -> list[Wine]:
+    return [Wine(*row) for row in tx.all(query, values)]
+
+
+def wine(tx: Transaction, reference: str) -> Wine:
     """By id, or by a name that fits one wine. A typo is only suggested, as the caller may mean to delete."""
     if found := by_id(tx, reference):
         return found
     words = names.loose(reference).split()[:MAX_NAME_WORDS] or [""]
     has_words = (wines.c.name_words.contains(f" {word} ", autoescape=True) for word in words)
-    fitting = tx.all(WINES.where(*has_words).order_by(wines.c.name_words))
+    fitting = fetch(tx, WINES.where(*has_words).order_by(wines.c.name_words))
     exact = [each for each in fitting if sorted(words) in _spellings(each)]
     if len(candidates := exact or fitting) == 1:
         return candidates[0]
@@ -49,24 +58,24 @@ def wine(tx: Transaction, reference: str) -> Row:
     raise StewardError("NOT_FOUND", f"There is no wine {asked}. {hint}")
 
 
-def by_id(tx: Transaction, wine_id: str) -> Row | None:
-    return tx.first(_BY_ID, {"id": wine_id})
+def by_id(tx: Transaction, wine_id: str) -> Wine | None:
+    return next(iter(fetch(tx, _BY_ID, {"id": wine_id})), None)
 
 
-def several(tx: Transaction, wine_ids: Sequence[str]) -> list[Row]:
-    found = {each.id: each for each in tx.all(_BY_IDS, {"ids": wine_ids})} if wine_ids else {}
+def several(tx: Transaction, wine_ids: Sequence[str]) -> list[Wine]:
+    found = {each.id: each for each in fetch(tx, _BY_IDS, {"ids": wine_ids})} if wine_ids else {}
     return [found[wine_id] for wine_id in wine_ids]
 
 
-def in_stock(tx: Transaction) -> Sequence[Row]:
-    return tx.all(WINES.where(wines.c.quantity > 0).order_by(wines.c.created_at))
+def in_stock(tx: Transaction) -> list[Wine]:
+    return fetch(tx, WINES.where(wines.c.quantity > 0).order_by(wines.c.created_at))
 
 
-def same_wine(tx: Transaction, fields: Mapping[Any, Any]) -> Row | None:
-    return tx.first(_BY_IDENTITY, {"identity": names.identity(fields)})
+def same_wine(tx: Transaction, description: Description) -> Wine | None:
+    return next(iter(fetch(tx, _BY_IDENTITY, {"identity": identity_of(description)})), None)
 
 
-def near_matches(tx: Transaction, subject: Row) -> list[Row]:
+def near_matches(tx: Transaction, subject: Wine) -> list[Wine]:
     """Other wines that may be this one under another spelling."""
     if subject.vintage:
         rows = tx.all(_NAMES_OF_YEAR, {"vintage": subject.vintage})
@@ -107,7 +116,7 @@ def _by_id_or_key(table: Table) -> CompoundSelect[Any]:
     return union_all(*(select(table).where(table.c[name] == bindparam(name)) for name in ("id", "key")))
 
 
-def _nearest(tx: Transaction, words: str, rows: Sequence[Row], cutoff: int) -> list[Row]:
+def _nearest(tx: Transaction, words: str, rows: Sequence[Row], cutoff: int) -> list[Wine]:
     from rapidfuzz import fuzz, process
 
     choices = [row[1] for row in rows]
@@ -115,15 +124,15 @@ def _nearest(tx: Transaction, words: str, rows: Sequence[Row], cutoff: int) -> l
     return several(tx, [rows[index].id for _, _, index in best])
 
 
-def _spellings(candidate: Row) -> list[list[str]]:
+def _spellings(candidate: Wine) -> list[list[str]]:
     full_name = names.full_name(candidate.name, candidate.winery)
-    texts = (full_name, f"{candidate.vintage or 'NV'} {full_name}", label(candidate))
+    texts = (full_name, f"{candidate.vintage or 'NV'} {full_name}", candidate.label)
     return [sorted(names.loose(text).split()) for text in texts]
 
 
-def _listed(candidates: Sequence[Row]) -> str:
+def _listed(candidates: Sequence[Wine]) -> str:
     shown = [
-        f"{label(each)} (id {each.id}, {counted(each.quantity, 'bottle')})"
+        f"{each.label} (id {each.id}, {counted(each.quantity, 'bottle')})"
         for each in candidates[:MAX_CANDIDATES]
     ]
     return "; ".join(shown) + ("; …" if len(candidates) > MAX_CANDIDATES else "")

@@ -10,7 +10,8 @@ from steward.cellar.collection import lookup
 from steward.cellar.collection.derived import GRAPE_MARK, PLACE_MARK
 from steward.cellar.names import loose
 from steward.cellar.tables import wines
-from steward.core.storage.database import Row, Transaction
+from steward.cellar.wine import Wine
+from steward.core.storage.database import Transaction
 
 MAX_MATCHES = 5
 LOWEST_SCORE = 0.3
@@ -19,7 +20,7 @@ PLACE_WEIGHT = 0.3
 OTHER_VINTAGE = 0.9
 
 
-def best(tx: Transaction, text: str, vintage: int | None) -> list[tuple[Row, float]]:
+def best(tx: Transaction, text: str, vintage: int | None) -> list[tuple[Wine, float]]:
     """Wines with a score up to 1. Rare words count most, and a name should be there whole."""
     rows = tx.all(select(wines.c.id, wines.c.name_words, wines.c.search_words, wines.c.vintage))
     own_words = [set(row.name_words.split()) - {str(row.vintage), "nv"} for row in rows]

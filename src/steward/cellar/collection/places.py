@@ -11,8 +11,9 @@ from steward.cellar import names
 from steward.cellar.collection import lookup
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Name
-from steward.cellar.results import Location, label
+from steward.cellar.results import Location
 from steward.cellar.tables import cellars, locations
+from steward.cellar.wine import Wine
 from steward.core.calls.models import Input
 from steward.core.errors import StewardError
 from steward.core.storage.database import Row, Transaction
@@ -76,7 +77,7 @@ def put(change: Change, wine_id: str, place: Place, quantity: int) -> None:
     if place.is_slot:
         others = LOCATIONS.where(*(part == spot[part.name] for part in _SLOT), locations.c.wine_id != wine_id)
         if taken := change.tx.first(others):
-            occupant = label(lookup.wine(change.tx, taken.wine_id))
+            occupant = lookup.wine(change.tx, taken.wine_id).label
             raise StewardError(
                 "CONFLICT",
                 f"{in_words(taken._mapping)} holds {occupant}. Move that first, or choose another slot.",
@@ -85,7 +86,7 @@ def put(change: Change, wine_id: str, place: Place, quantity: int) -> None:
     combine(change, wine_id)
 
 
-def free(change: Change, wine: Row, quantity: int, location_id: str | None = None) -> list[Location]:
+def free(change: Change, wine: Wine, quantity: int, location_id: str | None = None) -> list[Location]:
     """Take up to `quantity` bottles from one of a wine's places, or from those that were filled first."""
     held = [at(change.tx, wine, location_id, quantity)] if location_id else of_wine(change.tx, wine.id)
     freed = []
@@ -100,11 +101,11 @@ def free(change: Change, wine: Row, quantity: int, location_id: str | None = Non
     return freed
 
 
-def at(tx: Transaction, wine: Row, location_id: str, at_least: int) -> Location:
+def at(tx: Transaction, wine: Wine, location_id: str, at_least: int) -> Location:
     held = of_wine(tx, wine.id)
     location = next((each for each in held if each.id == location_id), None)
     if location is None:
-        raise StewardError("NOT_FOUND", f"{label(wine)} has no such location. {offered(held)}")
+        raise StewardError("NOT_FOUND", f"{wine.label} has no such location. {offered(held)}")
     if location.quantity < at_least:
         raise StewardError(
             "CONFLICT", f"{location.place} holds only {counted(location.quantity, 'bottle')} of it."

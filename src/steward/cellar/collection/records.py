@@ -1,6 +1,7 @@
 """Creating, editing, merging and deleting wines, with the source of each field."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import select
@@ -10,10 +11,11 @@ from steward.cellar.collection import lookup, places, stock
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import WINDOW, NewWine, check_window
 from steward.cellar.knowledge import regions
-from steward.cellar.results import FACTS, TYPED, Source
+from steward.cellar.results import TYPED, Source
 from steward.cellar.tables import WINE_PARTS, wineries, wines
+from steward.cellar.wine import FACTS, Description, Wine, described, identity_of
 from steward.core.errors import StewardError
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Transaction
 
 Values = Mapping[str, Any]
 Sources = Mapping[str, Source]
@@ -30,7 +32,7 @@ def buy(change: Change, new: NewWine, currency: str, sources: Sources | None = N
     values = _with_winery_name(change.tx, new.stated())
     sources = dict.fromkeys(values, TYPED) | dict(sources or {})
     currency = new.currency or currency
-    if existing := lookup.same_wine(change.tx, values):
+    if existing := lookup.same_wine(change.tx, described(values)):
         complete(change, existing, values, sources)
         wine_id = existing.id
     else:
@@ -42,28 +44,30 @@ def buy(change: Change, new: NewWine, currency: str, sources: Sources | None = N
 def create(change: Change, values: Values, sources: Sources) -> str:
     columns = {**_EMPTY, **_columns(change, values), "sources": _noted({}, values, sources)}
     # The identity is set at once, so that the rest of this change can find the wine.
-    return change.insert(wines, **columns, identity=names.identity(values))
+    return change.insert(wines, **columns, identity=identity_of(described(values)))
 
 
-def complete(change: Change, wine: Row, values: Values, sources: Sources) -> None:
+def complete(change: Change, wine: Wine, values: Values, sources: Sources) -> None:
     """Take what the wine lacks from another description of it. A fact also replaces a guess."""
 
     def is_wanted(field: str) -> bool:
-        guessed = wine.sources.get(field, {}).get("source", "typed") not in FACTS
-        return not getattr(wine, field) or (guessed and sources.get(field, TYPED).source in FACTS)
+
+        return not getattr(wine, field) or (
+            wine.is_guessed(field) and sources.get(field, TYPED).source in FACTS
+        )
 
     taken = {
         field: values[field] for field in _FILLED_FROM_A_DUPLICATE if values.get(field) and is_wanted(field)
     }
-    if not window_holds(wine._mapping, taken):
+    if not window_holds(wine, taken):
         taken = {field: value for field, value in taken.items() if field not in WINDOW}
-    if names.identity(wine._asdict() | taken) != wine.identity:
+    if identity_of(replace(wine, **taken)) != wine.identity:
         taken.pop("winery", None)
     if taken:
         write(change, wine, taken, sources)
 
 
-def edit(change: Change, wine: Row, stated: Values, cleared: set[str]) -> None:
+def edit(change: Change, wine: Wine, stated: Values, cleared: set[str]) -> None:
     values = _with_winery_name(change.tx, stated)
     if both := sorted(cleared & values.keys()):
         raise StewardError("VALIDATION_ERROR", f"{both[0]} is both set and cleared. Choose one.")
@@ -85,12 +89,12 @@ def edit(change: Change, wine: Row, stated: Values, cleared: set[str]) -> None:
         stock.reprice(change, wine.id, values.get("price", wine.price), values.get("currency", wine.currency))
 
 
-def write(change: Change, wine: Row, values: Values, sources: Sources) -> None:
+def write(change: Change, wine: Wine, values: Values, sources: Sources) -> None:
     change.update(wines, wine.id, **_columns(change, values), sources=_noted(wine.sources, values, sources))
 
 
-def window_holds(wine: Mapping[Any, Any], values: Values) -> bool:
-    start, end = (values.get(field, wine.get(field)) for field in WINDOW)
+def window_holds(wine: Description, values: Values) -> bool:
+    start, end = (values.get(field, getattr(wine, field)) for field in WINDOW)
     return not (start and end and end < start)
 
 
@@ -101,12 +105,12 @@ def delete(change: Change, wine_id: str) -> None:
     change.delete(wines, wine_id)
 
 
-def merge(change: Change, duplicate: Row, kept: Row) -> None:
+def merge(change: Change, duplicate: Wine, kept: Wine) -> None:
     """Move a duplicate's bottles, history, notes and places to the wine that is kept."""
     if duplicate.id == kept.id:
         raise StewardError("VALIDATION_ERROR", "Both are the same wine. Name two different ones.")
-    sources = {field: Source(**origin) for field, origin in duplicate.sources.items()}
-    complete(change, kept, duplicate._asdict(), sources)
+    sources = {field: Source.model_validate(origin) for field, origin in duplicate.sources.items()}
+    complete(change, kept, vars(duplicate), sources)
     if kept.price is None and duplicate.price is not None:
         paid = {"price": duplicate.price, "currency": duplicate.currency}
         write(change, lookup.wine(change.tx, kept.id), paid, sources)

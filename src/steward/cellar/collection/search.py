@@ -15,8 +15,10 @@ from steward.cellar.knowledge import grapes, regions
 from steward.cellar.names import loose
 from steward.cellar.results import Readiness
 from steward.cellar.tables import cellars, locations, wineries, wines
+from steward.cellar.wine import Wine
+from steward.core.calls.call import Call
 from steward.core.calls.models import Input
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
 Condition = ColumnElement[bool]
@@ -61,23 +63,24 @@ class Filters(Input):
 
 
 def find(
-    tx: Transaction, filters: Filters, currency: str, offset: int, limit: int, *also: Condition
-) -> tuple[list[Row], int, dict[str, list[str]]]:
+    call: Call, filters: Filters, offset: int, limit: int, *also: Condition
+) -> tuple[list[Wine], int, dict[str, list[str]]]:
     """Up to `limit` wines, how many there are in all, and the words that were taken for typos."""
-    conditions = [*_conditions(tx, filters, currency), *also]
+    tx, vocabularies = call.tx, call.runtime.singleton(spelling.Vocabularies)
+    conditions = [*_conditions(tx, filters, call.settings.currency), *also]
     words = loose(filters.search or "").split()
 
-    def page(corrected: dict[str, list[str]]) -> tuple[list[Row], int]:
+    def page(corrected: dict[str, list[str]]) -> tuple[list[Wine], int]:
         # A long word rules out the most wines, and the others are then not looked for.
         longest_first = sorted(words, key=len, reverse=True)
         has_words = (or_(*map(_has_word, corrected.get(word, [word]))) for word in longest_first)
         return _page(tx, [*conditions, *has_words], _order(filters), offset, limit)
 
-    if not (words and spelling.is_cached(tx)):
+    if not (words and vocabularies.has(tx)):
         found, total = page({})
         if total or not words:
             return found, total, {}
-    corrected = spelling.corrections(tx, words)
+    corrected = spelling.corrections(vocabularies.of(tx), words)
     found, total = page(corrected)
     return found, total, corrected
 
@@ -118,7 +121,7 @@ def _is_ready(state: Readiness, year: int) -> Condition:
 
 def _page(
     tx: Transaction, conditions: Sequence[Condition], order: Sequence[Any], offset: int, limit: int
-) -> tuple[list[Row], int]:
+) -> tuple[list[Wine], int]:
     # Most searches end within the look-ahead, and then need no second pass to be counted.
     ids = tx.scalars(select(wines.c.id).where(*conditions).order_by(*order).limit(offset + LOOK_AHEAD))
     is_whole = len(ids) < offset + LOOK_AHEAD

@@ -7,21 +7,40 @@ from sqlalchemy import select
 from steward.cellar.collection.journal import NEWEST_FIRST
 from steward.cellar.knowledge import grapes, regions
 from steward.cellar.tables import changes, wines
+from steward.core.settings import Settings
 from steward.core.storage.database import Transaction
 
-MAX_KEPT = 32
+MAX_CACHED = 32
 
 _LAST_CHANGE = NEWEST_FIRST.with_only_columns(changes.c.id).limit(1)
-# By owner and last change, so an entry is never out of date.
-_vocabularies: dict[tuple[str, str], str] = {}
 
 
-def corrections(tx: Transaction, words: Sequence[str]) -> dict[str, list[str]]:
+class Vocabularies:
+    """Each collection's words. They are cached by owner and last change, so an entry is never out of date."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._cached: dict[tuple[str, str], str] = {}
+
+    def has(self, tx: Transaction) -> bool:
+        """Whether `of` would answer without reading every wine."""
+        return _version(tx) in self._cached
+
+    def of(self, tx: Transaction) -> str:
+        version = _version(tx)
+        if (vocabulary := self._cached.get(version)) is None:
+            words = set(" ".join(tx.scalars(select(wines.c.search_words))).split())
+            vocabulary = " ".join(sorted(word for word in words if not word.isdigit()))
+            if len(self._cached) >= MAX_CACHED:
+                self._cached.clear()
+            self._cached[version] = vocabulary
+        return vocabulary
+
+
+def corrections(vocabulary: str, words: Sequence[str]) -> dict[str, list[str]]:
     """For each word that is nowhere in the collection, the nearest ones that are."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    vocabulary = _vocabulary(tx)
     corrected = {}
     for word in words:
         # One digit off is another vintage, not a typo.
@@ -33,21 +52,5 @@ def corrections(tx: Transaction, words: Sequence[str]) -> dict[str, list[str]]:
     return corrected
 
 
-def is_cached(tx: Transaction) -> bool:
-    """Whether `corrections` would answer without reading every wine."""
-    return _state(tx) in _vocabularies
-
-
-def _vocabulary(tx: Transaction) -> str:
-    state = _state(tx)
-    if (vocabulary := _vocabularies.get(state)) is None:
-        words = set(" ".join(tx.scalars(select(wines.c.search_words))).split())
-        vocabulary = " ".join(sorted(word for word in words if not word.isdigit()))
-        if len(_vocabularies) >= MAX_KEPT:
-            _vocabularies.clear()
-        _vocabularies[state] = vocabulary
-    return vocabulary
-
-
-def _state(tx: Transaction) -> tuple[str, str]:
+def _version(tx: Transaction) -> tuple[str, str]:
     return tx.owner, tx.scalar(_LAST_CHANGE)

@@ -13,10 +13,11 @@ from steward.cellar.collection import places
 from steward.cellar.collection.derived import SIGNED_QUANTITY
 from steward.cellar.collection.journal import Change, find
 from steward.cellar.fields import today
-from steward.cellar.results import TYPED, Location, Source, label
+from steward.cellar.results import TYPED, Location, Source
 from steward.cellar.tables import movements, wines
+from steward.cellar.wine import Wine
 from steward.core.errors import StewardError
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
 Reason = Literal["purchase", "gift", "drunk", "sold", "broken", "correction"]
@@ -62,7 +63,7 @@ def book_in(
 
 def book_out(
     change: Change,
-    wine: Row,
+    wine: Wine,
     quantity: int,
     *,
     reason: str = "drunk",
@@ -74,7 +75,7 @@ def book_out(
     if quantity > (held := balance(change.tx, wine.id)):
         raise StewardError(
             "CONFLICT",
-            f"{label(wine)} has {counted(held, 'bottle')} in stock, so {quantity} cannot go out. "
+            f"{wine.label} has {counted(held, 'bottle')} in stock, so {quantity} cannot go out. "
             "If that count is wrong, book the missing bottles in first.",
         )
     _book(change, wine.id, "out", quantity, reason, day, notes=notes)
@@ -115,7 +116,7 @@ def reprice(change: Change, wine_id: str, price: Decimal | None, currency: str) 
             change.update(movements, each.id, price=price, currency=currency)
 
 
-def lots(tx: Transaction, held: Sequence[Row]) -> dict[str, list[Lot]]:
+def lots(tx: Transaction, held: Sequence[Wine]) -> dict[str, list[Lot]]:
     """The purchases that each wine's stock is left from, newest first: the oldest bottles go first."""
     left = {wine.id: wine.quantity for wine in held}
     found: dict[str, list[Lot]] = defaultdict(list)

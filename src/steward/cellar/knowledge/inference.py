@@ -1,6 +1,6 @@
 """What a wine's name and place imply about the rest of it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -8,9 +8,7 @@ from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.knowledge.grapes import Grape
 from steward.cellar.knowledge.regions import Estate, Region, Style
 from steward.cellar.names import LOST_LETTER, full_name, loose, with_wildcards
-
-Known = Mapping[Any, Any]
-"""A wine's fields, as far as they are known."""
+from steward.cellar.wine import Description, described
 
 WINES_CACHED = 20_000
 
@@ -37,22 +35,22 @@ class Guess(NamedTuple):
     confidence: Literal["high", "medium", "low"]
 
 
-def infer(wine: Known) -> dict[str, Guess]:
+def infer(wine: Description) -> dict[str, Guess]:
     """A guess at each empty field that the rules can speak to. The known fields steer it."""
-    return {field: guess for field, guess in _guesses(wine) if guess.value and not wine.get(field)}
+    return {field: guess for field, guess in _guesses(wine) if guess.value and not getattr(wine, field)}
 
 
-def type_and_grapes(wine: Known) -> tuple[str | None, list[str]]:
+def type_and_grapes(wine: Description) -> tuple[str | None, list[str]]:
     """As recorded, or else as inferred. Advice asks this of every wine, and most need no inference."""
-    kind, varieties = wine.get("wine_type"), wine.get("grapes")
+    kind, varieties = wine.wine_type, wine.grapes
     guessed = {} if kind and varieties else {field: guess.value for field, guess in infer(wine).items()}
     return kind or guessed.get("wine_type"), varieties or guessed.get("grapes", [])
 
 
-def locate(wine: Known) -> Region | None:
+def locate(wine: Description) -> Region | None:
     """The narrowest place that fits all that is known. A stated place outranks one in the name."""
-    stated = regions.places(in_names=False).values_in(repaired(wine.get("region") or ""))
-    place = regions.country(wine.get("country") or "")
+    stated = regions.places(in_names=False).values_in(repaired(wine.region or ""))
+    place = regions.country(wine.country or "")
     for found in (*stated, *regions.places(in_names=True).values_in(_without_producer(wine))):
         if place is None or place in found.lineage:
             place = found
@@ -63,19 +61,19 @@ def locate(wine: Known) -> Region | None:
     return place
 
 
-def place_of(wine: Known) -> Region | None:
+def place_of(wine: Description) -> Region | None:
     """`locate`, remembered. Advice asks it of every wine in stock, call after call."""
-    return _place_of(wine["name"], wine.get("winery"), wine.get("region"), wine.get("country"))
+    return _place_of(wine.name, wine.winery, wine.region, wine.country)
 
 
 @lru_cache(WINES_CACHED)
 def _place_of(name: str, winery: str | None, region: str | None, country: str | None) -> Region | None:
-    return locate({"name": name, "winery": winery, "region": region, "country": country})
+    return locate(described({"name": name, "winery": winery, "region": region, "country": country}))
 
 
-def estate_of(wine: Known) -> Estate | None:
+def estate_of(wine: Description) -> Estate | None:
     """Of a house and its wine ("Antinori Tignanello"), the wine says more."""
-    found = regions.estates().values_in(repaired(full_name(wine["name"], wine.get("winery"))))
+    found = regions.estates().values_in(repaired(full_name(wine.name, wine.winery)))
     return max(found, key=lambda estate: bool(estate.styles), default=None)
 
 
@@ -103,13 +101,13 @@ def repaired(text: str) -> str:
     )
 
 
-def _guesses(wine: Known) -> Iterator[tuple[str, Guess]]:
-    if wine.get("wine_type") == "spirit":
+def _guesses(wine: Description) -> Iterator[tuple[str, Guess]]:
+    if wine.wine_type == "spirit":
         return
     place, estate = locate(wine), estate_of(wine)
     styles = _styles(place, estate)
-    named = grapes_in_name(wine["name"])
-    varieties = grapes.named_in(" , ".join(wine.get("grapes") or [])) or named
+    named = grapes_in_name(wine.name)
+    varieties = grapes.named_in(" , ".join(wine.grapes)) or named
     kind = _wine_type(wine, varieties, styles)
     style = next((each for each in styles if each.wine_type == kind.value), None)
     if place:
@@ -124,7 +122,7 @@ def _guesses(wine: Known) -> Iterator[tuple[str, Guess]]:
         varies = kind.value in ("white", "sparkling") and len(blend) > 1
         is_sure = style.binding and kind.confidence == "high" and not varies
         yield "grapes", Guess(blend, "high" if is_sure else "medium" if style.binding else "low")
-    if vintage := wine.get("vintage"):
+    if vintage := wine.vintage:
         yield from _window(
             wine, vintage, kind.value, varieties, style, ranked=bool(estate and styles is estate.styles)
         )
@@ -141,9 +139,9 @@ def _styles(place: Region | None, estate: Estate | None) -> tuple[Style, ...]:
     return place.styles if place else ()
 
 
-def _wine_type(wine: Known, varieties: list[Grape], styles: tuple[Style, ...]) -> Guess:
-    if wine.get("wine_type"):
-        return Guess(wine["wine_type"], "high")
+def _wine_type(wine: Description, varieties: list[Grape], styles: tuple[Style, ...]) -> Guess:
+    if wine.wine_type:
+        return Guess(wine.wine_type, "high")
     made = [style.wine_type for style in styles]
     said = vocabulary.type_in(_plain_words(wine))
     # A rosé Champagne is sparkling, and a white Port fortified.
@@ -159,9 +157,9 @@ def _wine_type(wine: Known, varieties: list[Grape], styles: tuple[Style, ...]) -
     return Guess(made[0], "low" if not styles[0].binding else "high" if len(made) == 1 else "medium")
 
 
-def _blend(wine: Known, style: Style) -> list[str]:
+def _blend(wine: Description, style: Style) -> list[str]:
     """A blanc de blancs has only the white grapes; a blanc de noirs or a rosé leans on the red ones."""
-    name, blend = loose(wine["name"]), list(style.grapes)
+    name, blend = loose(wine.name), list(style.grapes)
     red = [each for each in blend if (grape := grapes.named(each)) and grape.colour == "red"]
     white = [each for each in blend if each not in red]
     if "blanc de blanc" in name:
@@ -172,7 +170,12 @@ def _blend(wine: Known, style: Style) -> list[str]:
 
 
 def _window(
-    wine: Known, vintage: int, kind: str | None, varieties: list[Grape], style: Style | None, ranked: bool
+    wine: Description,
+    vintage: int,
+    kind: str | None,
+    varieties: list[Grape],
+    style: Style | None,
+    ranked: bool,
 ) -> Iterator[tuple[str, Guess]]:
     is_typical = style and (not varieties or varieties[0].name in style.grapes)
     local = style.span if style and is_typical else None
@@ -183,20 +186,20 @@ def _window(
     )
     if not span:
         return
-    meanings = [] if ranked else vocabulary.meanings_in(f"{_plain_words(wine)} {wine.get('region') or ''}")
+    meanings = [] if ranked else vocabulary.meanings_in(f"{_plain_words(wine)} {wine.region or ''}")
     wait, keep = next((factors for rank, factors in _STRETCH.items() if rank in meanings), (1, 1))
     confidence: Literal["medium", "low"] = "medium" if local or varieties else "low"
     yield "drink_window_start", Guess(vintage + round(span[0] * wait), confidence)
     yield "drink_window_end", Guess(vintage + max(1, round(span[1] * keep)), confidence)
 
 
-def _without_producer(wine: Known) -> str:
-    name = f" {loose(repaired(wine['name']))} "
-    producer = f" {loose(wine.get('winery') or '')} "
+def _without_producer(wine: Description) -> str:
+    name = f" {loose(repaired(wine.name))} "
+    producer = f" {loose(wine.winery or '')} "
     return regions.estates().without(name.replace(producer, " 0 ") if name != producer else name)
 
 
-def _plain_words(wine: Known) -> str:
+def _plain_words(wine: Description) -> str:
     """The name without its producer, places and grapes, in which "Blanc" can only be a colour."""
     return grapes.varieties().without(regions.places(in_names=True).without(_without_producer(wine)))
 

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from steward.cellar.knowledge import dishes, grapes, inference, vocabulary
 from steward.cellar.knowledge.dishes import Dish
+from steward.cellar.wine import Description
 
 GOOD_ENOUGH = 55
 BLENDS_REMEMBERED = 1024
@@ -41,7 +42,7 @@ class Profile:
     """Its main grape and its places, which a dish may list as classics."""
 
 
-def profile_of(wine: inference.Known) -> Profile | None:
+def profile_of(wine: Description) -> Profile | None:
     """From what is recorded, and else from what the name implies. None if not even the colour is known."""
     kind, grape_names = inference.type_and_grapes(wine)
     if kind is None or kind not in (*_MADE, *_PLAIN):
@@ -52,7 +53,7 @@ def profile_of(wine: inference.Known) -> Profile | None:
         *(grape.name for grape in varieties[:1]),
         *(each.name for each in (place.lineage if place else [])),
     )
-    sweetness = _sweetness(kind, names, vocabulary.meanings_in(wine["name"]))
+    sweetness = _sweetness(kind, names, vocabulary.meanings_in(wine.name))
     body, acidity, tannin = _levels(kind, sweetness, *varieties)
     build = vocabulary.meanings_in(" , ".join(names))
     if "lean" in build:

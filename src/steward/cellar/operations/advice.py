@@ -12,10 +12,11 @@ from steward.cellar.fields import WineType
 from steward.cellar.knowledge import dishes
 from steward.cellar.results import WineSummary, wine_fields
 from steward.cellar.tables import wines
+from steward.cellar.wine import Wine
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
 MAX_IN_PLAN = 15
@@ -105,8 +106,9 @@ def recommend_wines(
     limit: Few = 5,
 ) -> Recommendations:
     """From the user's own ratings: what to open (score is the expected rating), and what to buy again."""
-    rated = call.tx.all(
-        lookup.WINES.where(wines.c.rating.is_not(None)).order_by(wines.c.rating.desc(), wines.c.created_at)
+    rated = lookup.fetch(
+        call.tx,
+        lookup.WINES.where(wines.c.rating.is_not(None)).order_by(wines.c.rating.desc(), wines.c.created_at),
     )
     if not rated:
         note = "No wine is rated yet. Record some with add_tasting_note."
@@ -118,7 +120,9 @@ def recommend_wines(
     again = [
         wine
         for wine in rated
-        if wine.rating >= WORTH_BUYING_AGAIN and wine.quantity <= 1 and wine_type in (None, wine.wine_type)
+        if (wine.rating or 0) >= WORTH_BUYING_AGAIN
+        and wine.quantity <= 1
+        and wine_type in (None, wine.wine_type)
     ]
     usual = recommend.usual_rating(rated)
     likes = sorted(recommend.tastes(rated).values(), key=lambda taste: -taste.lift(usual))
@@ -176,7 +180,7 @@ def drink_plan(
     )
 
 
-def _summaries(rows: Iterable[Row]) -> list[WineSummary]:
+def _summaries(rows: Iterable[Wine]) -> list[WineSummary]:
     return [WineSummary(**wine_fields(wine)) for wine in rows]
 
 

@@ -11,7 +11,7 @@ from steward.cellar.collection import lookup, places
 from steward.cellar.collection.journal import Change
 from steward.cellar.collection.places import Coordinate
 from steward.cellar.fields import Count, Name
-from steward.cellar.results import Changed, Location, label
+from steward.cellar.results import Changed, Location
 from steward.cellar.tables import cellars, locations, wines
 from steward.core.calls import paging
 from steward.core.calls.call import Call
@@ -115,7 +115,7 @@ def get_cellar(call: Call, id: CellarId, cursor: paging.Cursor = None) -> Cellar
     inside = places.LOCATIONS.where(locations.c.cellar_id == cellar.id).order_by(None).order_by(*by_slot)
     rows = call.tx.all(inside.offset(offset).limit(PAGE + 1))
     occupants = [
-        Occupant(**dict(places.as_location(row)), wine_id=wine.id, wine=label(wine))
+        Occupant(**dict(places.as_location(row)), wine_id=wine.id, wine=wine.label)
         for row, wine in zip(rows, lookup.several(call.tx, [row.wine_id for row in rows]), strict=True)
     ]
     page, next_cursor = paging.page_of(occupants, offset, PAGE)

@@ -7,12 +7,11 @@ from sqlalchemy import Table, and_, or_, select, true
 
 from steward.cellar import names
 from steward.cellar.collection import lookup
-from steward.cellar.results import label
 from steward.cellar.tables import cellars, wineries, wines
+from steward.cellar.wine import Wine
 from steward.core.calls.call import Call
 from steward.core.calls.models import Completions
 from steward.core.calls.operation import Operation
-from steward.core.storage.database import Row
 
 OFFERED = 101
 Prefix = Annotated[str, Field(max_length=200)]
@@ -25,7 +24,7 @@ def complete_wine_id(call: Call, prefix: Prefix) -> Completions:
 
 def complete_wine_name(call: Call, prefix: Prefix) -> Completions:
     """The names of wines whose id or name starts so."""
-    return Completions(values=[label(wine) for wine in _wines_starting(call, prefix)])
+    return Completions(values=[wine.label for wine in _wines_starting(call, prefix)])
 
 
 def complete_winery_id(call: Call, prefix: Prefix) -> Completions:
@@ -38,10 +37,10 @@ def complete_cellar_id(call: Call, prefix: Prefix) -> Completions:
     return _ids_starting(call, cellars, prefix)
 
 
-def _wines_starting(call: Call, prefix: str) -> list[Row]:
+def _wines_starting(call: Call, prefix: str) -> list[Wine]:
     words = (wines.c.name_words.contains(f" {word}", autoescape=True) for word in names.loose(prefix).split())
     fits = or_(wines.c.id.startswith(prefix, autoescape=True), and_(true(), *words))
-    return list(call.tx.all(lookup.WINES.where(fits).order_by(wines.c.created_at.desc()).limit(OFFERED)))
+    return lookup.fetch(call.tx, lookup.WINES.where(fits).order_by(wines.c.created_at.desc()).limit(OFFERED))
 
 
 def _ids_starting(call: Call, table: Table, prefix: str) -> Completions:

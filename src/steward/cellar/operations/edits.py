@@ -8,7 +8,7 @@ from steward.cellar.collection import lookup, records
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Day, Prose, Rating, WineFields, WineId, today
 from steward.cellar.operations.purchases import EditedWine, warnings_about
-from steward.cellar.results import Changed, Tasting, WineSummary, label, wine_fields
+from steward.cellar.results import Changed, Tasting, WineSummary, wine_fields
 from steward.cellar.tables import tastings
 from steward.core.calls.call import Call
 from steward.core.calls.operation import SPREAD, Operation
@@ -44,7 +44,7 @@ def update_wine(
         )
     change = Change(call.tx)
     records.edit(change, wine, fields.stated(), cleared)
-    change_id = change.finish(f"Edited {label(wine)}.")
+    change_id = change.finish(f"Edited {wine.label}.")
     return EditedWine(
         **wine_fields(lookup.wine(call.tx, wine.id)),
         change_id=change_id,
@@ -58,7 +58,7 @@ def delete_wine(call: Call, id: WineId) -> Removed:
     change = Change(call.tx)
     records.delete(change, wine.id)
     return Removed(
-        change_id=change.finish(f"Deleted {label(wine)}."), deleted=WineSummary(**wine_fields(wine))
+        change_id=change.finish(f"Deleted {wine.label}."), deleted=WineSummary(**wine_fields(wine))
     )
 
 
@@ -69,7 +69,7 @@ def merge_wines(
     duplicate, kept = lookup.wine(call.tx, id), lookup.wine(call.tx, into)
     change = Change(call.tx)
     records.merge(change, duplicate, kept)
-    change_id = change.finish(f"Merged {label(duplicate)} into {label(kept)}.")
+    change_id = change.finish(f"Merged {duplicate.label} into {kept.label}.")
     differing = [
         name
         for name in ("vintage", "bottle_size_ml")
@@ -93,7 +93,7 @@ def add_tasting_note(
     change = Change(call.tx)
     tasting: dict[str, Any] = {"rating": rating, "notes": notes or None, "tasted_at": tasted_at or today()}
     note_id = change.insert(tastings, wine_id=wine.id, **tasting)
-    change_id = change.finish(f"Noted a tasting of {label(wine)}.")
+    change_id = change.finish(f"Noted a tasting of {wine.label}.")
     return Noted(
         id=note_id,
         **tasting,

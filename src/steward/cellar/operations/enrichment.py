@@ -11,16 +11,17 @@ from steward.cellar.collection import enrichment, lookup
 from steward.cellar.collection.enrichment import Enriched, Offer, Proposal
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Confidence, Name
-from steward.cellar.results import Changed, Source, label
+from steward.cellar.results import Changed, Source
 from steward.cellar.settings import CellarSettings
 from steward.cellar.tables import wines
+from steward.cellar.wine import Wine
 from steward.core.ai import language_model
 from steward.core.calls import jobs, paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
 JOB = "cellar.enrich"
@@ -92,7 +93,7 @@ async def ask_model(call: Call, job: jobs.Job) -> dict[str, Any]:
     batch, offers, failures = waiting[:WINES_PER_JOB], {}, []
     done = 0
     for wine in batch:
-        call.progress(done, len(batch), label(wine))
+        call.progress(done, len(batch), wine.label)
         await anyio.sleep(call.settings.of(CellarSettings).enrich_pause_seconds if done else 0)
         try:
             offers[wine.id] = await enrichment.by_model(model, wine, call.settings.currency)
@@ -101,7 +102,7 @@ async def ask_model(call: Call, job: jobs.Job) -> dict[str, Any]:
             goes_on = isinstance(error, language_model.UnusableReply) and not options.id
             if not goes_on and not offers:
                 raise
-            failures.append(f"{label(wine)}: {error}")
+            failures.append(f"{wine.label}: {error}")
             if not goes_on:
                 break
         done += 1
@@ -118,25 +119,20 @@ def _start(tx: Transaction, payload: dict[str, Any]) -> str:
     return running.id if running else jobs.start(tx, JOB, payload, key=key)
 
 
-def _chosen(tx: Transaction, options: EnrichOptions) -> list[Row]:
+def _chosen(tx: Transaction, options: EnrichOptions) -> list[Wine]:
     if options.id:
         wine = lookup.wine(tx, options.id)
         return [wine] if any(enrichment.is_empty(wine, field) for field in enrichment.FILLABLE) else []
     first = paging.decode_cursor(options.cursor, _WINE_ID) if options.cursor else ""
-    return list(
-        tx.all(
-            lookup.WINES.where(wines.c.incomplete, wines.c.quantity > 0, wines.c.id >= first).order_by(
-                wines.c.id
-            )
-        )
-    )
+    incomplete = lookup.WINES.where(wines.c.incomplete, wines.c.quantity > 0, wines.c.id >= first)
+    return lookup.fetch(tx, incomplete.order_by(wines.c.id))
 
 
 def _by_rules(tx: Transaction, call: Call, options: EnrichOptions) -> Enrichment:
     chosen, offers = _chosen(tx, options), {}
     for done, wine in enumerate(chosen, 1):
         offers[wine.id] = enrichment.by_rules(wine)
-        call.progress(done, len(chosen), label(wine))
+        call.progress(done, len(chosen), wine.label)
     return _store(tx, options, offers)
 
 

@@ -5,7 +5,6 @@ from typing import Annotated
 from anyio import to_thread
 from pydantic import Field
 
-from steward.cellar import names
 from steward.cellar.advice import stats
 from steward.cellar.amounts import DecimalMark
 from steward.cellar.collection.journal import Change
@@ -13,6 +12,7 @@ from steward.cellar.fields import Currency, Name, today
 from steward.cellar.results import Changed, Money
 from steward.cellar.sheets import export, reader, reconciliation
 from steward.cellar.sheets.cells import DateOrder
+from steward.cellar.wine import described, identity_of
 from steward.core.calls.call import Call
 from steward.core.calls.files import Download, Upload
 from steward.core.calls.models import Input
@@ -94,7 +94,7 @@ def _report(sheet: reader.Sheet, run: reconciliation.Import, change_id: str | No
         format=sheet.format.name,
         rows=len(sheet.entries) + len(sheet.problems),
         bottles=sum(entry.lot.quantity for entry in held),
-        wines=len({names.identity(entry.wine) for entry in held}),
+        wines=len({identity_of(described(entry.wine)) for entry in held}),
         value=stats.by_currency((entry.lot.currency, entry.lot.price, entry.lot.quantity) for entry in held),
         bottles_without_price=sum(entry.lot.quantity for entry in held if entry.lot.price is None),
         bottles_pending=sum(entry.bottles.pending for entry in sheet.entries),

@@ -14,8 +14,9 @@ from steward.cellar.fields import Confidence, Count, Grapes, Name, NewWine, Pric
 from steward.cellar.knowledge import inference
 from steward.cellar.operations.purchases import AddedWine, finish_purchase
 from steward.cellar.parsing import descriptions, labels
-from steward.cellar.results import TYPED, Money, Source, WineSummary, label, wine_fields
+from steward.cellar.results import TYPED, Money, Source, WineSummary, wine_fields
 from steward.cellar.tables import wineries
+from steward.cellar.wine import described
 from steward.core.ai import language_model, ocr
 from steward.core.calls.arguments import validate
 from steward.core.calls.call import Call
@@ -116,7 +117,7 @@ async def identify_wine_from_label(
         change = Change(tx)
         if id and jpeg:
             photos.keep(change, (wine := lookup.wine(tx, id)).id, jpeg)
-            return found.model_copy(update={"change_id": change.finish(f"Kept a photo of {label(wine)}.")})
+            return found.model_copy(update={"change_id": change.finish(f"Kept a photo of {wine.label}.")})
         new = _as_new_wine(found, quantity, paid)
         wine_id, restocked = records.buy(
             change, new, call.settings.currency, found.sources | {"bottle_size": origin}
@@ -159,9 +160,9 @@ def _identified(tx: Transaction, stated: Mapping[str, Any], origin: Source, text
         field: value for field, value in stated.items() if value not in (None, []) and field != "assumptions"
     }
     sources = dict.fromkeys(known.keys() - {"currency", "non_vintage", "quantity"}, origin)
-    guesses = inference.infer(known) if "name" in known else {}
+    guesses = inference.infer(described(known)) if "name" in known else {}
     for field, guess in guesses.items():
-        if guess.confidence != "low" and records.window_holds(known, {field: guess.value}):
+        if guess.confidence != "low" and records.window_holds(described(known), {field: guess.value}):
             known[field], sources[field] = guess.value, Source(source="rule", confidence=guess.confidence)
     matches = [
         Match(**wine_fields(wine), score=score)

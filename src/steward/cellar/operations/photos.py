@@ -9,7 +9,7 @@ from steward.cellar.collection import lookup, photos, records
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import NewWine, WineId
 from steward.cellar.operations.purchases import AddedWine, finish_purchase
-from steward.cellar.results import Changed, Source, label
+from steward.cellar.results import Changed, Source
 from steward.core.calls.call import Call
 from steward.core.calls.files import Content, Download
 from steward.core.calls.operation import SPREAD, Operation
@@ -45,7 +45,7 @@ async def keep_wine_photo(
     def save(tx: Transaction) -> Changed:
         change, wine = Change(tx), lookup.wine(tx, id)
         photos.keep(change, wine.id, jpeg)
-        return Changed(change_id=change.finish(f"Kept a photo of {label(wine)}."))
+        return Changed(change_id=change.finish(f"Kept a photo of {wine.label}."))
 
     return await call.commit(save)
 
@@ -54,7 +54,7 @@ def get_wine_photo(call: Call, id: WineId) -> Download:
     """The photo that was kept of a wine's label."""
     wine = lookup.wine(call.tx, id)
     if (photo := photos.of_wine(call.tx, wine.id)) is None:
-        raise StewardError("NOT_FOUND", f"{label(wine)} has no photo. identify_wine_from_label keeps one.")
+        raise StewardError("NOT_FOUND", f"{wine.label} has no photo. identify_wine_from_label keeps one.")
     return Download(name=f"{wine.id}.jpg", media_type=photo.media_type, content=photo.content)
 
 

@@ -77,9 +77,7 @@ def list_unplaced_wines(
 ) -> WineList:
     """The wines that have a bottle without a place."""
     offset = paging.offset_of(cursor)
-    rows, total, _ = search.find(
-        call.tx, filters, call.settings.currency, offset, WINES_ON_A_PAGE + 1, wines.c.id.not_in(_ALL_PLACED)
-    )
+    rows, total, _ = search.find(call, filters, offset, WINES_ON_A_PAGE + 1, wines.c.id.not_in(_ALL_PLACED))
     page, next_cursor = paging.page_of(
         [ListedWine(**wine_fields(row)) for row in rows], offset, WINES_ON_A_PAGE
     )

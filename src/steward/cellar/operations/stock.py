@@ -9,11 +9,11 @@ from steward.cellar.collection import lookup, places, stock
 from steward.cellar.collection.journal import Change
 from steward.cellar.collection.places import Place
 from steward.cellar.fields import Count, Day, Name, Priced, Prose, WineId
-from steward.cellar.results import Changed, Location, WineSummary, label, wine_fields
+from steward.cellar.results import Changed, Location, WineSummary, wine_fields
+from steward.cellar.wine import Wine
 from steward.core.calls.call import Call
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
-from steward.core.storage.database import Row
 from steward.core.text import counted
 
 MAX_PLACEMENTS = 1000
@@ -81,7 +81,7 @@ def add_stock_movement(
             notes=notes,
             location_id=location_id,
         )
-    summary = f"Booked {counted(quantity, 'bottle')} of {label(wine)} {movement_type}."
+    summary = f"Booked {counted(quantity, 'bottle')} of {wine.label} {movement_type}."
     change_id = change.finish(summary)
     wine = lookup.wine(call.tx, wine.id)
     directions = "".join(f" Take {each.quantity} from {each.place}." for each in taken)
@@ -116,7 +116,7 @@ def update_wine_location(
     first = moves[0][0]
     is_one_wine = all(wine.id == first.id for wine, _ in moves)
     change_id = change.finish(
-        f"Moved {counted(sum(counts), 'bottle')}{f' of {label(first)}' if is_one_wine else ''}."
+        f"Moved {counted(sum(counts), 'bottle')}{f' of {first.label}' if is_one_wine else ''}."
     )
     return Placed(
         change_id=change_id,
@@ -133,7 +133,7 @@ def _refuse_for(direction: str, **unfitting: object) -> None:
             )
 
 
-def _lift(change: Change, wine: Row, placement: Placement, in_hand: Counter[str]) -> int:
+def _lift(change: Change, wine: Wine, placement: Placement, in_hand: Counter[str]) -> int:
     """Take up the bottles that a placement is about, and return how many they are."""
     wanted = placement.quantity or (1 if placement.is_slot else None)
     if placement.from_location_id:
@@ -149,7 +149,7 @@ def _lift(change: Change, wine: Row, placement: Placement, in_hand: Counter[str]
         if (wanted := wanted or unplaced or 1) > unplaced:
             raise StewardError(
                 "CONFLICT",
-                f"{label(wine)} has {counted(unplaced, 'bottle')} left to place, "
+                f"{wine.label} has {counted(unplaced, 'bottle')} left to place, "
                 f"of {wine.quantity} in stock. "
                 f"To move a placed one, give from_location_id. {places.offered(held)}",
             )

@@ -1,5 +1,6 @@
 """Wineries."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -12,6 +13,7 @@ from steward.cellar.fields import Limit, Name, Prose
 from steward.cellar.knowledge import regions
 from steward.cellar.results import Changed, WineSummary, wine_fields
 from steward.cellar.tables import wineries, wines
+from steward.cellar.wine import identity_of
 from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input, Result
@@ -82,7 +84,7 @@ def list_wineries(
 def get_winery(call: Call, id: WineryId, cursor: paging.Cursor = None) -> WineryDetails:
     """A winery and its wines."""
     winery, offset = _get(call.tx, id), paging.offset_of(cursor)
-    rows = call.tx.all(_wines_of(winery).offset(offset).limit(WINES_ON_A_PAGE + 1))
+    rows = lookup.fetch(call.tx, _wines_of(winery).offset(offset).limit(WINES_ON_A_PAGE + 1))
     page, next_cursor = paging.page_of(
         [WineSummary(**wine_fields(row)) for row in rows], offset, WINES_ON_A_PAGE
     )
@@ -118,13 +120,13 @@ def merge_wineries(
     duplicate, kept, change = _get(call.tx, id), _get(call.tx, into), Change(call.tx)
     if duplicate.id == kept.id:
         raise StewardError("VALIDATION_ERROR", "Both are the same winery. Name two different ones.")
-    for wine in call.tx.all(_wines_of(duplicate)):
-        moved = wine._asdict() | {"winery": kept.name}
+    for wine in lookup.fetch(call.tx, _wines_of(duplicate)):
+        moved = replace(wine, winery=kept.name)
         if (twin := lookup.same_wine(call.tx, moved)) and twin.id != wine.id:
             records.merge(change, wine, twin)
             wine = twin
         if wine.winery_id in (None, duplicate.id):
-            change.update(wines, wine.id, winery_id=kept.id, identity=names.identity(moved))
+            change.update(wines, wine.id, winery_id=kept.id, identity=identity_of(moved))
     change.update(
         wineries,
         kept.id,

@@ -77,7 +77,7 @@ def list_wines(
     """Search the wines in stock. Filters combine: "Bordeaux under 100, ready to drink" is region, max_price
     and ready. Accents and typos are forgiven."""
     offset = paging.offset_of(cursor)
-    rows, total, corrected = search.find(call.tx, filters, call.settings.currency, offset, limit + 1)
+    rows, total, corrected = search.find(call, filters, offset, limit + 1)
     page, next_cursor = paging.page_of(
         [ListedWine.model_validate(wine_fields(row)) for row in rows], offset, limit
     )

@@ -9,7 +9,7 @@ from steward.cellar.amounts import money_text
 from steward.cellar.fields import WINDOW, today
 from steward.cellar.names import STANDARD_ML, key
 from steward.cellar.parsing.descriptions import PRODUCER_WORD
-from steward.cellar.results import FACTS
+from steward.cellar.wine import FACTS
 from steward.core.calls.service import Json
 
 _WORDS = {

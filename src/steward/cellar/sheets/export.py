@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from steward.cellar.collection import lookup, places, stock
 from steward.cellar.collection.stock import Lot
-from steward.cellar.results import Location
+from steward.cellar.results import Location, Source
 from steward.cellar.sheets.entries import Details, Note
 from steward.cellar.sheets.grid import FORMULA_STARTS
 from steward.cellar.tables import tastings, wines
@@ -25,7 +25,7 @@ COLUMNS = (
 
 
 def as_csv(tx: Transaction) -> bytes:
-    everything = tx.all(lookup.WINES.order_by(wines.c.created_at))
+    everything = lookup.fetch(tx, lookup.WINES.order_by(wines.c.created_at))
     lots, located = stock.lots(tx, everything), places.by_wine(tx)
     notes = defaultdict(list)
     for tasting in tx.all(select(tastings).order_by(tastings.c.created_at)):
@@ -37,10 +37,11 @@ def as_csv(tx: Transaction) -> bytes:
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS.split())
     for wine in everything:
+        sources = {field: Source.model_validate(origin) for field, origin in wine.sources.items()}
         details = Details(
-            price=wine.price, currency=wine.currency, sources=wine.sources, tasting_notes=notes[wine.id]
+            price=wine.price, currency=wine.currency, sources=sources, tasting_notes=notes[wine.id]
         )
-        fields = wine._asdict() | {
+        fields = vars(wine) | {
             "vintage": "NV" if wine.non_vintage else wine.vintage,
             "grapes": "; ".join(wine.grapes),
         }

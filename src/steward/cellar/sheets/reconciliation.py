@@ -15,11 +15,12 @@ from steward.cellar import names
 from steward.cellar.collection import lookup, places, records, stock
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import today
-from steward.cellar.results import IMPORTED, label
+from steward.cellar.results import IMPORTED
 from steward.cellar.sheets.entries import Entry
 from steward.cellar.sheets.formats import Format
 from steward.cellar.sheets.reader import Sheet
 from steward.cellar.tables import listings, movements, tastings
+from steward.cellar.wine import Wine, described, identity_of, identity_text
 from steward.core.calls.models import Result
 from steward.core.errors import StewardError
 from steward.core.storage.database import Row, Transaction
@@ -54,9 +55,9 @@ class Import:
         self._sheet = sheet
         self._mode = mode
         self._currency = currency
-        self._known = {wine.id: wine for wine in self._tx.all(lookup.WINES)}
+        self._known = {wine.id: wine for wine in lookup.fetch(self._tx, lookup.WINES)}
         self._by_identity = {wine.identity: wine for wine in self._known.values()}
-        self._spelt = {names.identity_text(wine._mapping): wine for wine in self._known.values()}
+        self._spelt = {identity_text(wine): wine for wine in self._known.values()}
         self._damaged = [
             (names.with_wildcards(text), wine)
             for text, wine in self._spelt.items()
@@ -98,10 +99,10 @@ class Import:
             if listing.quantity and listing.wine_id not in by_wine:
                 self._drop(listing)
 
-    def _match(self, identity: str, entry: Entry) -> Row | None:
+    def _match(self, identity: str, entry: Entry) -> Wine | None:
         if identity in self._by_identity:
             return self._by_identity[identity]
-        text = names.identity_text(entry.wine)
+        text = identity_text(described(entry.wine))
         fitting = [wine for pattern, wine in self._damaged if pattern.fullmatch(text)]
         if names.LOST_LETTER in text:
             fitting += [
@@ -109,11 +110,11 @@ class Import:
             ]
         return fitting[0] if len(fitting) == 1 else None
 
-    def _take(self, wine: Row | None, entries: Sequence[Entry], listed_before: int | None) -> str:
+    def _take(self, wine: Wine | None, entries: Sequence[Entry], listed_before: int | None) -> str:
         values: dict[str, Any] = {}
         for entry in reversed(entries):
             values |= entry.wine
-        if not records.window_holds({}, values):
+        if not records.window_holds(described(values), {}):
             del values["drink_window_start"]
         sources = dict.fromkeys([*values, "price"], IMPORTED) | entries[0].details.sources
         if wine:
@@ -140,7 +141,7 @@ class Import:
             records.write(self._change, lookup.wine(self._tx, wine_id), paid, sources)
         return wine_id
 
-    def _reconcile(self, wine: Row, entries: Sequence[Entry], listed_before: int | None) -> None:
+    def _reconcile(self, wine: Wine, entries: Sequence[Entry], listed_before: int | None) -> None:
         count = _in_stock(entries)
         if count == listed_before:
             after, reason = wine.quantity, "changed here, not in the file"
@@ -198,13 +199,13 @@ class Import:
                     source=source,
                 )
 
-    def _book_out(self, wine: Row, quantity: int) -> None:
+    def _book_out(self, wine: Wine, quantity: int) -> None:
         self.bottles_removed += quantity
         stock.book_out(
             self._change, wine, quantity, reason="correction", notes="Reconciled with an imported file."
         )
 
-    def _place(self, wine_id: str, entries: Sequence[Entry], instead: Row | None = None) -> None:
+    def _place(self, wine_id: str, entries: Sequence[Entry], instead: Wine | None = None) -> None:
         if instead:
             places.free(self._change, instead, instead.quantity)
         for entry in entries:
@@ -214,11 +215,11 @@ class Import:
             except StewardError as error:
                 self._sheet.warnings.append(f"Line {entry.line} is left without a place: {error.message}")
 
-    def _differ(self, wine: Row, in_file: int | None, after: int, reason: str) -> None:
+    def _differ(self, wine: Wine, in_file: int | None, after: int, reason: str) -> None:
         self.differences.append(
             Difference(
                 id=wine.id,
-                wine=label(wine),
+                wine=wine.label,
                 before=wine.quantity,
                 in_file=in_file,
                 after=after,
@@ -230,7 +231,7 @@ class Import:
 def _grouped(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     groups = defaultdict(list)
     for entry in entries:
-        groups[names.identity(entry.wine)].append(entry)
+        groups[identity_of(described(entry.wine))].append(entry)
     return groups
 
 

@@ -1,0 +1,95 @@
+"""A wine as the code passes it around, and what makes two bottles the same wine."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, NotRequired, TypedDict
+
+from steward.cellar.names import STANDARD_ML, full_name, key, size_text
+
+FACTS = ("typed", "imported")
+"""The sources that are no guesses."""
+
+
+class StoredSource(TypedDict):
+    source: str
+    confidence: NotRequired[str]
+    model: NotRequired[str]
+
+
+@dataclass
+class Description:
+    """What is known of a wine, whether or not it is in the collection."""
+
+    name: str
+    winery: str | None
+    vintage: int | None
+    non_vintage: bool
+    bottle_size_ml: int | None
+    wine_type: str | None
+    grapes: list[str]
+    region: str | None
+    country: str | None
+    drink_window_start: int | None
+    drink_window_end: int | None
+
+    @property
+    def label(self) -> str:
+        """As one would write it on a list: "2019 Antinori Tignanello (150cl)"."""
+        year = "NV" if self.non_vintage else self.vintage
+        ml = self.bottle_size_ml or STANDARD_ML
+        size = "" if ml == STANDARD_ML else f" ({size_text(ml)})"
+        return f"{year or ''} {full_name(self.name, self.winery)}{size}".lstrip()
+
+
+# Not frozen, and built by position: a frozen one takes several times as long to make, for thousands at once.
+@dataclass
+class Wine(Description):
+    """A wine of the collection, as it was when it was read. `lookup` makes these."""
+
+    id: str
+    owner_id: str
+    winery_id: str | None
+    quantity: int
+    price: Decimal | None
+    currency: str
+    estimated_value: Decimal | None
+    estimated_value_currency: str | None
+    bottle_size: str | None
+    food_pairings: str | None
+    photo_url: str | None
+    notes: str | None
+    rating: float | None
+    sources: dict[str, StoredSource]
+    identity: str
+    name_words: str
+    created_at: datetime
+    updated_at: datetime
+
+    def is_guessed(self, field: str) -> bool:
+        return field in self.sources and self.sources[field]["source"] not in FACTS
+
+
+_NOTHING_KNOWN = dict.fromkeys(field.name for field in fields(Description)) | {
+    "name": "",
+    "non_vintage": False,
+}
+
+
+def described(values: Mapping[str, Any]) -> Description:
+    """From whichever fields a caller, a sentence or a file's row has given."""
+    known: dict[str, Any] = {name: values.get(name) or blank for name, blank in _NOTHING_KNOWN.items()}
+    known["grapes"] = known["grapes"] or []
+    return Description(**known)
+
+
+def identity_text(wine: Description) -> str:
+    year = "NV" if wine.non_vintage else wine.vintage or ""
+    return f"{key(full_name(wine.name, wine.winery))}|{year}|{wine.bottle_size_ml or STANDARD_ML}"
+
+
+def identity_of(wine: Description) -> str:
+    """Equal for the same winery, name, vintage and size, whether or not the name repeats the winery."""
+    return hashlib.blake2b(identity_text(wine).encode(), digest_size=12).hexdigest()
