@@ -43,3 +43,22 @@ def test_alerts_go_out_through_ping_once(steward, midyear):
     assert "Ready to drink: 1 wine\nBarolo" in steward.quickly("cellar", "alerts").stdout
     assert "nothing new" in steward.quickly("cellar", "alerts").stdout
     assert steward.quickly("ping", "history", "--json").stdout.count("Ready to drink") == 1
+
+
+def test_the_terminal_names_commands_and_flags_and_no_tools(steward):
+    added = json.loads(steward.quickly("cellar", "add", "Zork", "-n", 2, "--json").stdout)
+    steward.quickly("cellar", "drink", "Zork")
+    for arguments, said in {
+        "show nothing": "steward cellar list",
+        "list --winery nobody": "steward cellar list",
+        "list --cellar nowhere": "steward cellar show",
+        "list --ready": "steward cellar enrich",
+        "plan": "steward cellar enrich",
+        "pair lamb": "Nothing in stock fits this dish. Left out",
+        "enrich": "Nothing was filled for 1 wine.\n",
+        "undo nothing": "steward cellar history",
+        f"undo {added['change_id']}": "steward cellar undo",
+    }.items():
+        output = steward.quickly("cellar", *arguments.split()).output
+        assert said in output
+        assert "_" not in output.replace("NOT_FOUND", ""), output

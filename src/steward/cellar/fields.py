@@ -1,5 +1,7 @@
 """What a caller may say about a wine, and the rules that it must meet."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated, Any, Literal, Self, get_args
@@ -18,6 +20,8 @@ from steward.cellar.knowledge import vocabulary
 from steward.cellar.names import size_text
 from steward.core import clock
 from steward.core.calls.models import Input
+from steward.core.errors import InvalidField
+from steward.core.i18n.messages import by_audience
 
 FIRST_YEAR = 1900
 MAX_BOTTLES = 100_000
@@ -35,32 +39,56 @@ def last_vintage() -> int:
     return max(2035, today().year + 1)
 
 
+def window_fault(start: int, end: int) -> str:
+    return by_audience(
+        f"{end} must not be before drink_window_start ({start}).",
+        terminal=(plain := f"The window cannot close in {end}, before it opens in {start}."),
+        page=plain,
+    )
+
+
 def check_window(start: int | None, end: int | None) -> None:
     if start and end and end < start:
-        raise ValueError(f"drink_window_end ({end}) must not be before drink_window_start ({start})")
+        raise InvalidField("drink_window_end", window_fault(start, end))
 
 
 def _possible_vintage(year: int) -> int:
     if not FIRST_YEAR <= year <= last_vintage():
-        raise ValueError(f"give a year from {FIRST_YEAR} to {last_vintage()}")
+        raise ValueError(f"Give a year from {FIRST_YEAR} to {last_vintage()}.")
     return year
 
 
 def _past(day: date) -> date:
     # The caller's today may be the server's tomorrow.
     if not date(FIRST_YEAR, 1, 1) <= day <= today() + timedelta(days=1):
-        raise ValueError(f"give a day from {FIRST_YEAR} to today")
+        raise ValueError(f"Give a day from {FIRST_YEAR} to today.")
     return day
 
 
 def _not_a_flag(value: object) -> object:
     if isinstance(value, bool):
-        raise ValueError("give a number, not true or false")
+        raise ValueError("Give a number, not true or false.")
     return value
 
 
+def _price(text: str) -> tuple[Decimal, str | None]:
+    try:
+        return amounts.price(text)
+    except amounts.AmbiguousNumberError as error:
+        raise ValueError(f"{error}. Write the one that you mean.") from None
+
+
+@contextmanager
+def _checking(field: str) -> Iterator[None]:
+    """For a validator of the whole model, whose errors would otherwise name no field."""
+    try:
+        yield
+    except ValueError as error:
+        raise InvalidField(field, error.args[0]) from None
+
+
 def _amount(value: object) -> object:
-    return amounts.price(value)[0] if isinstance(value, str) else _not_a_flag(value)
+    return _price(value)[0] if isinstance(value, str) else _not_a_flag(value)
 
 
 def _type_name(value: object) -> object:
@@ -72,7 +100,7 @@ def _type_name(value: object) -> object:
 def _on_one_line(name: str) -> str:
     """A wrapped cell or a pasted name brings line breaks, tabs and no-break spaces."""
     if not (words := name.split()):
-        raise ValueError("give at least one letter")
+        raise ValueError("Give at least one letter.")
     return " ".join(words)
 
 
@@ -123,9 +151,11 @@ class Priced(Input):
     @classmethod
     def _take_currency_from_price(cls, given: Any) -> Any:
         if isinstance(given, dict) and isinstance(given.get("price"), str):
-            named = amounts.price(given["price"])[1]
-            if named and amounts.currency(str(given.get("currency") or named)) != named:
-                raise ValueError(f"price is in {named}, but currency says otherwise")
+            with _checking("price"):
+                named = _price(given["price"])[1]
+            with _checking("currency"):
+                if named and amounts.currency(str(given.get("currency") or named)) != named:
+                    raise ValueError(f"The price is in {named}, but the currency says otherwise.")
             return given | {"currency": named} if named else given
         return given
 
@@ -152,9 +182,10 @@ class WineFields(Priced):
     def _agree(self) -> Self:
         check_window(self.drink_window_start, self.drink_window_end)
         if self.vintage and self.non_vintage:
-            raise ValueError("a non-vintage wine has no vintage; give one or the other")
-        if self.bottle_size and self.bottle_size_ml not in (None, amounts.bottle_ml(self.bottle_size)):
-            raise ValueError("bottle_size and bottle_size_ml disagree; give one of them")
+            raise InvalidField("vintage", "A non-vintage wine has no vintage. Give one or the other.")
+        with _checking("bottle_size"):
+            if self.bottle_size and self.bottle_size_ml not in (None, amounts.bottle_ml(self.bottle_size)):
+                raise ValueError(f"It and the size in ml ({self.bottle_size_ml}) disagree. Give one of them.")
         return self
 
     def stated(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""How names are compared."""
+"""How names are compared and written."""
 
 import re
 import unicodedata
@@ -10,6 +10,15 @@ STANDARD_ML = 750
 NAMES_CACHED = 8192
 LOST_LETTER = "\ufffd"
 
+_FIELD_TITLES = {
+    "wine_type": "type",
+    "drink_window_start": "drink from",
+    "drink_window_end": "drink until",
+    "bottle_size": "size",
+    "bottle_size_ml": "size",
+    "photo_url": "link to a picture",
+    "tasted_at": "day of the tasting",
+}
 _SHORT_FORMS = {"st": "saint", "ste": "sainte", "ch": "chateau", "dom": "domaine", "1er": "premier"}
 # Stars and plus signs stay: "Auslese **" and "Auslese ***" are two wines.
 _ASCII_PUNCTUATION = re.compile(r"[^\w*+\x80-\U0010ffff]|_")
@@ -33,6 +42,11 @@ def loose(text: str) -> str:
 
 def full_name(name: str, winery: str | None) -> str:
     return name if not winery or f" {key(winery)} " in f" {key(name)} " else f"{winery} {name}"
+
+
+def field_title(field: str) -> str:
+    """What a person calls a field."""
+    return _FIELD_TITLES.get(field) or field.replace("_", " ")
 
 
 def size_text(ml: int) -> str:

@@ -1,17 +1,31 @@
 """The pages in Chromium."""
 
+import io
+
 import pytest
+from PIL import Image
 from playwright.async_api import expect
 
 from tests.support.browser import MARKUP, WIDTHS, browsing, check
+from tests.support.model import scripted_model
+from tests.support.web import web_server
 
 pytestmark = pytest.mark.slow
 
 
 async def press(tab, name, then, role="button"):
-    async with tab.expect_navigation():
-        await tab.get_by_role(role, name=name, exact=True).first.click()
+    await tab.get_by_role(role, name=name, exact=True).first.click()
     await expect(tab.get_by_text(then).first).to_be_visible()
+    await tab.wait_for_load_state()
+
+
+async def choose(tab, name, content):
+    await tab.locator("[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": content})
+
+
+def stock(site):
+    wines = site.post("cellar", "list_wines").json()["data"]["wines"]
+    return {wine["label"]: wine["quantity"] for wine in wines}
 
 
 @pytest.mark.parametrize("width", WIDTHS)
@@ -47,9 +61,7 @@ async def test_a_wine_is_added_racked_found_drunk_and_brought_back(site, width):
 
         await press(tab, "Import", "Import and export", "link")
         sheet = b"Wine;Vintage;Bottles\nBarolo Cannubi;2016;4\nChablis;2021;3\nRioja;soon;1\n"
-        await tab.locator("[type=file]").set_input_files(
-            {"name": "mine.csv", "mimeType": "text/csv", "buffer": sheet}
-        )
+        await choose(tab, "mine.csv", sheet)
         await press(tab, "Preview", "Line 4 (Rioja)")
         await check(tab)
         await press(tab, "Import", "Imported 1 new wine: 3 bottles in, 2 out.")
@@ -98,3 +110,88 @@ async def test_markup_in_every_text_field_stays_text(site):
             await expect(tab.get_by_text(MARKUP).first).to_be_visible()
             assert await tab.locator("#injected").count() == 0
             assert await tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+
+
+async def test_back_and_reload_after_a_sentence_send_nothing_and_lose_nothing(site):
+    async with browsing(site) as tab:
+        posts = []
+        tab.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+        await tab.goto("/cellar/add")
+        await tab.get_by_label("What did you buy?").fill("Six 2016 Barolo Cannubi at CHF 68")
+        await press(tab, "Read the sentence", "Is this right?")
+        await tab.get_by_label("Notes").fill("From Anna")
+        await tab.reload()
+        await expect(tab.get_by_label("Notes")).to_have_value("From Anna")
+        await tab.go_back()
+        await expect(tab.get_by_label("What did you buy?")).to_be_visible()
+        await tab.go_forward()
+        await expect(tab.get_by_label("Notes")).to_have_value("From Anna")
+        await press(tab, "Add to the cellar", "Added 2016 Barolo Cannubi")
+        await tab.reload()
+        await expect(tab.get_by_text("From Anna")).to_be_visible()
+        await tab.go_back()
+        await expect(tab.get_by_label("Grapes")).to_have_value("Nebbiolo")
+        await tab.reload()
+        await expect(tab.get_by_label("Grapes")).to_have_value("Nebbiolo")
+    assert (len(posts), stock(site)) == (2, {"2016 Barolo Cannubi": 6})
+
+
+async def test_a_labels_photo_outlives_a_refusal_and_a_reload(settings):
+    Image.effect_noise((1200, 1600), 60).save(photo := io.BytesIO(), "JPEG")
+    with (
+        scripted_model(settings, {"name": "Barolo", "winery": "Rossi", "vintage": 2016}) as model,
+        web_server(None, model.settings) as site,
+    ):
+        async with browsing(site) as tab:
+            await tab.goto("/cellar/add")
+            await choose(tab, "label.jpg", b"No picture")
+            await press(tab, "Read the label", "That is no picture")
+            await choose(tab, "label.jpg", photo.getvalue())
+            await press(tab, "Read the label", "Is this right?")
+            await tab.get_by_label("Drink until").fill("1999")
+            await press(tab, "Add to the cellar", "Drink until: The window cannot close in 1999")
+            await tab.reload()
+            await expect(tab.get_by_label("Drink until")).to_have_value("1999")
+            await tab.get_by_label("Drink until").fill("2050")
+            await press(tab, "Add to the cellar", "Added 2016 Rossi Barolo")
+            await expect(tab.get_by_alt_text("Its label")).to_have_js_property("naturalWidth", 1200)
+    assert len(model.requests) == 1
+
+
+async def test_a_file_is_chosen_once_however_many_questions_it_raises(site):
+    sheet = "Wine;Winery;Price;Bought\nRegent;Winnica Płochockich;1.250;03/04/2020\nRioja;;lots;\n"
+    async with browsing(site) as tab:
+        await tab.goto("/cellar/import")
+        await choose(tab, "moje.csv", sheet.encode("cp1250"))
+        await press(tab, "Preview", "Decimal mark: Line 2: 1.250 could be")
+        await tab.get_by_label("Decimal mark").select_option(",")
+        await press(tab, "Preview", "Dates: Line 2: 03/04/2020 could be")
+        await tab.get_by_label("Dates").select_option("dmy")
+        await press(tab, "Preview", "The file is not Unicode, so it was read as")
+        for encoding, outcome in (
+            ("cp1252", "P³ochockich"),
+            ("utf-8", "Encoding: Line 2"),
+            ("cp1250", "Płochockich"),
+        ):
+            await tab.get_by_label("Encoding").select_option(encoding)
+            await press(tab, "Preview again", outcome)
+        await tab.reload()
+        await expect(tab.get_by_text("Płochockich")).to_be_visible()
+        await check(tab)
+        await press(tab, "Import", "Imported 1 new wine")
+        await expect(tab.locator(".notice.warn")).to_contain_text("Not taken: 1 row.")
+        await expect(tab.get_by_text("CHF 1,250")).to_be_visible()
+    assert stock(site) == {"Winnica Płochockich Regent": 1}
+
+
+async def test_a_form_sent_offline_keeps_its_text_and_is_saved_once(site):
+    async with browsing(site) as tab:
+        await tab.goto("/cellar/add/details")
+        await tab.get_by_label("Name", exact=True).fill("Chablis")
+        await tab.context.set_offline(True)
+        await press(tab, "Add to the cellar", "The server cannot be reached")
+        await expect(tab.locator(".notice.good")).to_have_count(0)
+        await tab.context.set_offline(False)
+        await press(tab, "Add to the cellar", "Added Chablis")
+        tab.errors[:] = [error for error in tab.errors if "ERR_INTERNET_DISCONNECTED" not in error]
+    assert stock(site) == {"Chablis": 1}

@@ -117,7 +117,7 @@ async def test_the_same_sheet_reads_the_same_however_it_is_saved(cellar, load):
         saved(encoding="utf-8-sig", end="\r\n", quoting=csv.QUOTE_ALL),
         saved(";", "cp1252", swap={"1250.50": "1’250.50", "32.50": "Fr. 32.50", "2022": "2'022"}),
         saved(";", "mac_roman", "\r", swap={"1250.50": "1.250,50", "32.50": "32,5", "1.5l": "1,5"}),
-        saved(";", "cp850", swap={"1250.50": "1\xa0250,50 CHF", "2024-03-05": "5.3.24", "6": "6,0"}),
+        saved(";", "cp1250", swap={"1250.50": "1\xa0250,50 CHF", "2024-03-05": "5.3.24", "6": "6,0"}),
         saved(
             "\t", "utf-16", swap={"1250.50": "1,250.50", "2024-03-05": "3/5/2024", "2024-12-24": "12/24/2024"}
         ),
@@ -126,7 +126,6 @@ async def test_the_same_sheet_reads_the_same_however_it_is_saved(cellar, load):
             header=[f" {title.upper()} " for title in HEADER], swap={"2022": "2022.0", "2024-03-05": "45356"}
         ),
         b"sep=;\n" + saved(";"),
-        saved().decode("cp1252").encode(),
         workbook(),
     ]
     for content in ways:

@@ -84,7 +84,7 @@ def daily(notify: Notify) -> jobs.JobHandler:
 def _alert(title: str, lines: dict[str, str]) -> Alert:
     named = [clip(line, 120) for line in list(lines.values())[:MAX_WINES_NAMED]]
     if len(lines) > len(named):
-        named.append(f"And {len(lines) - len(named)} more: see `steward cellar plan`.")
+        named.append(f"And {len(lines) - len(named)} more, which are in the drinking plan.")
     return Alert(
         title=f"{title}: {counted(len(lines), 'wine')}", message="\n".join(named), occasions=list(lines)
     )

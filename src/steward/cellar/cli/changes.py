@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from steward.cellar.cli.display import how_to_undo, notes
+from steward.cellar.names import field_title
 from steward.core.text import counted
 from steward.serving.terminal import Json, Terminal, say, table, with_terminal
 
@@ -93,7 +94,7 @@ def _show_enriched(result: Json) -> None:
     rows = [
         [
             wine["label"],
-            field,
+            field_title(field),
             _plain(filled["value"]),
             filled.get("model", filled["source"]),
             filled["confidence"],

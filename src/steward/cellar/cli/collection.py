@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from steward.cellar.cli.display import how_to_undo, money, notes, window
+from steward.cellar.names import field_title
 from steward.core.text import counted
 from steward.serving.terminal import Json, Terminal, note, say, table, with_terminal
 
@@ -146,7 +147,7 @@ def _show_wine(wine: Json) -> None:
     }
     say(wine["label"])
     rows = [
-        [field.replace("_", " "), value, ", ".join(wine["sources"].get(field, {}).values())]
+        [field_title(field), value, ", ".join(wine["sources"].get(field, {}).values())]
         for field, value in facts.items()
         if value is not None
     ]

@@ -30,6 +30,7 @@ from steward.serving.terminal import Json, Terminal, note, say, table, with_term
 @click.option(
     "--dates", type=click.Choice(["dmy", "mdy"]), help="The order in dates, if the file leaves it open."
 )
+@click.option("--encoding", help="Of a text file whose letters come out wrong, such as windows-1250.")
 @with_terminal("cellar")
 async def import_(terminal: Terminal, file: str, dry_run: bool, yes: bool, **options: Any) -> None:
     """Import a CellarTracker or Vivino export, or your own CSV or xlsx sheet.
@@ -47,7 +48,7 @@ async def import_(terminal: Terminal, file: str, dry_run: bool, yes: bool, **opt
         click.confirm("Import it?", abort=True, err=True)
     except click.Abort:
         raise StewardError(
-            "VALIDATION_ERROR", "Nothing was imported. To go ahead without asking, add --yes."
+            "VALIDATION_ERROR", "Nothing was imported.", "To go ahead without asking, add --yes."
         ) from None
     _show_outcome(await terminal.call("import_wines", path=file, **options))
 
@@ -69,7 +70,7 @@ async def export(terminal: Terminal, file: Path | None, force: bool) -> None:
         terminal.show(download, lambda _: sys.stdout.buffer.write(content))
         return
     if os.path.lexists(file) and not force:
-        raise StewardError("CONFLICT", f"{file} exists. Choose another name, or add --force.")
+        raise StewardError("CONFLICT", f"{file} exists.", "Choose another name, or add --force.")
     local_files.save(file, content)
     terminal.show({"path": str(file)}, lambda _: note(f"Wrote {file}."))
 

@@ -14,6 +14,7 @@ from steward.cellar.knowledge import grapes, inference
 from steward.cellar.tables import locations, movements, tastings, wines
 from steward.cellar.wine import Wine, identity_of
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience
 from steward.core.settings import Settings
 from steward.core.storage.database import Transaction
 from steward.core.text import counted
@@ -76,11 +77,16 @@ def missing_fields(wine: Wine) -> list[str]:
 
 def _stock(wine: Wine, ledger: Sequence[int], placed: int) -> int:
     if min(accumulate(ledger, initial=0)) < 0:
-        raise StewardError("CONFLICT", f"More bottles of {wine.label} would have gone out than came in.")
+        raise StewardError(
+            "CONFLICT",
+            f"More bottles of {wine.label} would have gone out than came in.",
+            "Book the missing bottles in first.",
+        )
     if placed > sum(ledger):
         raise StewardError(
             "CONFLICT",
             f"{wine.label} would have {counted(placed, 'bottle')} placed and {sum(ledger)} in stock.",
+            "Take some out of their places first.",
         )
     return sum(ledger)
 
@@ -109,11 +115,16 @@ def _indexable(text: str) -> str:
 def _refuse_duplicates(tx: Transaction, identities: list[Any]) -> None:
     for same in _grouped(tx, _SAME, identities).values():
         if len(same) > 1:
-            twin = fetch(tx, _WINES, {"ids": same})[0].label
+            duplicate = fetch(tx, _WINES, {"ids": same})[0].label
             raise StewardError(
                 "CONFLICT",
-                f"Two wines ({same[0]} and {same[1]}) would both be {twin}. "
+                by_audience(
+                    f"Two wines ({same[0]} and {same[1]}) would both be {duplicate}.",
+                    page=f"Two wines would both be {duplicate}.",
+                ),
                 "If they are one wine, use merge_wines.",
+                terminal="If they are one wine, merge them on its page, in steward serve.",
+                page="If they are one wine, merge them under Edit.",
             )
 
 

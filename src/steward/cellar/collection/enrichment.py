@@ -26,6 +26,7 @@ from steward.cellar.results import Source
 from steward.cellar.wine import Wine
 from steward.core.ai.language_model import LanguageModel, UnusableReply
 from steward.core.calls.models import Input, Result
+from steward.core.errors import InvalidField
 
 _INSTRUCTIONS = (
     "You are a wine reference. Complete the record of this wine. Use null for whatever you do not know. "
@@ -54,7 +55,7 @@ class Proposal(Input):
     def _agree(self) -> Self:
         check_window(self.drink_window_start, self.drink_window_end)
         if self.estimated_value is not None and not self.estimated_value_currency:
-            raise ValueError("estimated_value needs estimated_value_currency")
+            raise InvalidField("estimated_value_currency", "An estimated value needs its currency.")
         return self
 
 

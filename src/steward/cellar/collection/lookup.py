@@ -8,9 +8,10 @@ from typing import Any
 from sqlalchemy import CompoundSelect, Executable, Table, bindparam, or_, select, union_all
 
 from steward.cellar import names
-from steward.cellar.tables import wineries, wines
+from steward.cellar.tables import cellars, wineries, wines
 from steward.cellar.wine import Description, Wine, identity_of
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip, counted
 
@@ -38,7 +39,7 @@ def fetch(tx: Transaction, query: Executable, values: dict[str, Any] | None = No
     return [Wine(*row) for row in tx.all(query, values)]
 
 
-def wine(tx: Transaction, reference: str) -> Wine:
+def wine(tx: Transaction, reference: str, field: str = "id") -> Wine:
     """By id, or by a name that fits one wine. A typo is only suggested, as the caller may mean to delete."""
     if found := by_id(tx, reference):
         return found
@@ -51,11 +52,24 @@ def wine(tx: Transaction, reference: str) -> Wine:
     asked = repr(clip(reference, 80))
     if candidates:
         raise StewardError(
-            "CONFLICT", f"{asked} fits {len(fitting)} wines. Give the id of one: {_listed(fitting)}."
+            "CONFLICT",
+            f"{asked} fits {len(fitting)} wines.",
+            joined("Give the id of one: ", _listed(fitting), ".", separator=""),
+            page=joined("Give the whole name of one: ", _listed(fitting), ".", separator=""),
+            field=field,
         )
-    near = _nearest(tx, " ".join(words), tx.all(_NAMES), cutoff=75)
-    hint = f"Did you mean {_listed(near)}?" if near else "Use list_wines to find its id."
-    raise StewardError("NOT_FOUND", f"There is no wine {asked}. {hint}")
+    # On a page, the reference is an id from an old link, or else stands in the field that is marked.
+    cause = by_audience(f"There is no wine {asked}.", page="There is no such wine.")
+    if near := _nearest(tx, " ".join(words), tx.all(_NAMES), cutoff=75):
+        raise StewardError("NOT_FOUND", cause, _did_you_mean(_listed(near)), field=field)
+    raise StewardError(
+        "NOT_FOUND",
+        cause,
+        "Use list_wines to find its id.",
+        terminal="Search for it with steward cellar list.",
+        page="Search for it under Wines.",
+        field=field,
+    )
 
 
 def by_id(tx: Transaction, wine_id: str) -> Wine | None:
@@ -87,22 +101,49 @@ def near_matches(tx: Transaction, subject: Wine) -> list[Wine]:
     return [each for each in _nearest(tx, subject.name_words, rows, NEAR) if each.id != subject.id]
 
 
-def named(tx: Transaction, table: Table, reference: str, noun: str) -> Row:
-    """A winery or a cellar, by id or by name."""
+def winery(tx: Transaction, reference: str, field: str = "id") -> Row:
+    cause = by_audience(f"There is no winery {clip(reference, 80)!r}.", page="There is no such winery.")
+    next_step = by_audience(
+        "Use list_wineries to see them.",
+        terminal="Search for its name with steward cellar list.",
+        page="Try its name in the search box.",
+    )
+    return _named(tx, wineries, reference, field, cause, next_step)
+
+
+def cellar(tx: Transaction, reference: str, field: str = "id") -> Row:
+    cause = by_audience(f"There is no cellar {clip(reference, 80)!r}.", page="There is no such rack.")
+    next_step = by_audience(
+        "Use list_cellars to see them.",
+        terminal="To see where a wine lies, run steward cellar show.",
+        page="Yours are under Racks.",
+    )
+    return _named(tx, cellars, reference, field, cause, next_step)
+
+
+def with_id(name: str, row_id: str) -> str:
+    """A page has no use for the id."""
+    return by_audience(f"{name} (id {row_id})", page=name)
+
+
+def _named(tx: Transaction, table: Table, reference: str, field: str, cause: str, next_step: str) -> Row:
+    """By id or by name. Names that hold the reference are offered in place of `next_step`."""
     if found := by_id_or_name(tx, table, reference):
         return found
     holds_words = table.c.key.contains(names.key(reference), autoescape=True)
     near = tx.all(select(table).where(holds_words).limit(MAX_CANDIDATES))
-    offers = "; ".join(f"{each.name} (id {each.id})" for each in near)
-    hint = f"Did you mean {offers}?" if near else f"Use list_{table.name} to see them."
-    raise StewardError("NOT_FOUND", f"There is no {noun} {clip(reference, 80)!r}. {hint}")
+    offers = joined(*(with_id(each.name, each.id) for each in near), separator="; ")
+    raise StewardError("NOT_FOUND", cause, _did_you_mean(offers) if near else next_step, field=field)
 
 
 def free_name(tx: Transaction, table: Table, name: str, own_id: str | None = None) -> dict[str, Any]:
     """The columns that give a winery or a cellar this name, which no other may have."""
     if (other := by_id_or_name(tx, table, name)) and other.id != own_id:
         raise StewardError(
-            "CONFLICT", f"{other.name} exists already (id {other.id}). Use it, or choose another name."
+            "CONFLICT",
+            joined(with_id(other.name, other.id), "exists already."),
+            "Use it, or choose another name.",
+            field="name",
         )
     return {"name": name, "key": names.key(name)}
 
@@ -132,7 +173,11 @@ def _spellings(candidate: Wine) -> list[list[str]]:
 
 def _listed(candidates: Sequence[Wine]) -> str:
     shown = [
-        f"{each.label} (id {each.id}, {counted(each.quantity, 'bottle')})"
+        by_audience(f"{each.label} (id {each.id}, {counted(each.quantity, 'bottle')})", page=each.label)
         for each in candidates[:MAX_CANDIDATES]
     ]
-    return "; ".join(shown) + ("; …" if len(candidates) > MAX_CANDIDATES else "")
+    return joined(*shown, "…" if len(candidates) > MAX_CANDIDATES else "", separator="; ")
+
+
+def _did_you_mean(offers: str) -> str:
+    return joined("Did you mean ", offers, "?", separator="")

@@ -17,7 +17,7 @@ LONGEST_SIDE = 1600
 
 def prepared(content: bytes) -> bytes:
     if len(content) > MAX_MEGABYTES * MEGABYTE:
-        raise StewardError("TOO_LARGE", f"That photo has over {MAX_MEGABYTES} MB. Scale it down.")
+        raise StewardError("TOO_LARGE", f"That photo has over {MAX_MEGABYTES} MB.", "Scale it down.")
     picture, jpeg = open_picture(content), io.BytesIO()
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     picture.save(jpeg, "JPEG", quality=92, comment=b"")

@@ -16,11 +16,12 @@ from steward.cellar.tables import cellars, locations
 from steward.cellar.wine import Wine
 from steward.core.calls.models import Input
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
 AXES = {"shelf": "shelves", "row": "rows", "column": "columns"}
-"""Each coordinate, and the cellar's count of it."""
+"""Each coordinate, and the cellar's count of it.", "Take fewer from there.", field="quantity"""
 
 Coordinate = Annotated[int, Field(ge=1, le=1000), WithJsonSchema({"type": "integer"})]
 
@@ -80,7 +81,8 @@ def put(change: Change, wine_id: str, place: Place, quantity: int) -> None:
             occupant = lookup.wine(change.tx, taken.wine_id).label
             raise StewardError(
                 "CONFLICT",
-                f"{in_words(taken._mapping)} holds {occupant}. Move that first, or choose another slot.",
+                f"{in_words(taken._mapping)} holds {occupant}.",
+                "Move that first, or choose another slot.",
             )
     change.insert(locations, wine_id=wine_id, **spot, bin=place.bin, quantity=quantity)
     combine(change, wine_id)
@@ -101,21 +103,25 @@ def free(change: Change, wine: Wine, quantity: int, location_id: str | None = No
     return freed
 
 
-def at(tx: Transaction, wine: Wine, location_id: str, at_least: int) -> Location:
+def at(tx: Transaction, wine: Wine, location_id: str, at_least: int, field: str = "location_id") -> Location:
     held = of_wine(tx, wine.id)
     location = next((each for each in held if each.id == location_id), None)
     if location is None:
-        raise StewardError("NOT_FOUND", f"{wine.label} has no such location. {offered(held)}")
+        raise StewardError("NOT_FOUND", f"{wine.label} has no such location.", offered(held), field=field)
     if location.quantity < at_least:
         raise StewardError(
-            "CONFLICT", f"{location.place} holds only {counted(location.quantity, 'bottle')} of it."
+            "CONFLICT",
+            f"{location.place} holds only {counted(location.quantity, 'bottle')} of it.",
+            "Take fewer from there.",
+            field="quantity",
         )
     return location
 
 
 def offered(held: list[Location]) -> str:
-    listed = "; ".join(f"{each.quantity} in {each.place} (id {each.id})" for each in held[:20])
-    return f"Its bottles: {listed}." if held else "None of its bottles has a place."
+    listed = (lookup.with_id(f"{each.quantity} in {each.place}", each.id) for each in held[:20])
+    whole = joined("Its bottles: ", joined(*listed, separator="; "), ".", separator="")
+    return whole if held else "None of its bottles has a place."
 
 
 def combine(change: Change, wine_id: str) -> None:
@@ -129,13 +135,15 @@ def combine(change: Change, wine_id: str) -> None:
             change.delete(locations, each.id)
 
 
-def check_fits(cellar: Mapping[Any, Any], spot: Mapping[Any, Any]) -> None:
+def check_fits(cellar: Mapping[Any, Any], spot: Mapping[Any, Any], *, resizing: bool = False) -> None:
     for axis, size in AXES.items():
         if cellar[size] and (spot[axis] or 0) > cellar[size]:
             raise StewardError(
                 "CONFLICT",
                 f"{cellar['name']} has {counted(cellar[size], axis, size)}, so no bottle can lie in {axis} "
-                f"{spot[axis]}. Choose another place, or give the cellar more {size}.",
+                f"{spot[axis]}.",
+                "Move those bottles first." if resizing else f"Choose another place, or give it more {size}.",
+                field=size if resizing else axis,
             )
 
 
@@ -145,7 +153,7 @@ def check_all(tx: Transaction) -> None:
     if tx.first(
         select(*_SLOT).where(*is_slot).group_by(*_SLOT).having(func.count(locations.c.wine_id.distinct()) > 1)
     ):
-        raise StewardError("CONFLICT", "A slot would hold two wines.")
+        raise StewardError("CONFLICT", "A slot would hold two wines.", "Move one of them first.")
     for cellar in tx.all(select(cellars)):
         check_fits(cellar._mapping, extent(tx, cellar.id))
 
@@ -164,5 +172,12 @@ def _cellar(change: Change, place: Place) -> Row | None:
     if not (place.shelf or place.row or place.column):
         return None
     if len(only := change.tx.all(select(cellars).limit(2))) != 1:
-        raise StewardError("VALIDATION_ERROR", "A shelf, row or column needs a cellar. Give its name.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            by_audience(
+                "A shelf, row or column needs a cellar.", page="A shelf, row or column needs a rack."
+            ),
+            "Give its name.",
+            field="cellar",
+        )
     return only[0]

@@ -9,12 +9,13 @@ from sqlalchemy import select
 from steward.cellar import names
 from steward.cellar.collection import lookup, places, stock
 from steward.cellar.collection.journal import Change
-from steward.cellar.fields import WINDOW, NewWine, check_window
+from steward.cellar.fields import WINDOW, NewWine, window_fault
 from steward.cellar.knowledge import regions
 from steward.cellar.results import TYPED, Source
 from steward.cellar.tables import WINE_PARTS, wineries, wines
 from steward.cellar.wine import FACTS, Description, Wine, described, identity_of
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
 
 Values = Mapping[str, Any]
@@ -70,7 +71,12 @@ def complete(change: Change, wine: Wine, values: Values, sources: Sources) -> No
 def edit(change: Change, wine: Wine, stated: Values, cleared: set[str]) -> None:
     values = _with_winery_name(change.tx, stated)
     if both := sorted(cleared & values.keys()):
-        raise StewardError("VALIDATION_ERROR", f"{both[0]} is both set and cleared. Choose one.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            by_audience(f"{both[0]} is both set and cleared.", page="It is both set and cleared."),
+            "Choose one.",
+            field=both[0],
+        )
     values |= {field: _EMPTY.get(field) for field in cleared}
     if values.get("non_vintage"):
         values["vintage"] = None
@@ -80,10 +86,16 @@ def edit(change: Change, wine: Wine, stated: Values, cleared: set[str]) -> None:
     ):
         if field in cleared:
             values[follower] = None
-    try:
-        check_window(*(values.get(end, getattr(wine, end)) for end in WINDOW))
-    except ValueError as error:
-        raise StewardError("VALIDATION_ERROR", f"{error}. Give both ends.") from None
+    start, end = (values.get(field, getattr(wine, field)) for field in WINDOW)
+    if start and end and end < start:
+        cause = joined(by_audience("drink_window_end:", terminal="", page=""), window_fault(start, end))
+        raise StewardError(
+            "VALIDATION_ERROR",
+            cause,
+            "Give both ends.",
+            page="Correct one of them.",
+            field="drink_window_end",
+        )
     write(change, wine, values, {})
     if values.keys() & {"price", "currency"}:
         stock.reprice(change, wine.id, values.get("price", wine.price), values.get("currency", wine.currency))
@@ -108,7 +120,9 @@ def delete(change: Change, wine_id: str) -> None:
 def merge(change: Change, duplicate: Wine, kept: Wine) -> None:
     """Move a duplicate's bottles, history, notes and places to the wine that is kept."""
     if duplicate.id == kept.id:
-        raise StewardError("VALIDATION_ERROR", "Both are the same wine. Name two different ones.")
+        raise StewardError(
+            "VALIDATION_ERROR", "Both are the same wine.", "Name two different ones.", field="into"
+        )
     sources = {field: Source.model_validate(origin) for field, origin in duplicate.sources.items()}
     complete(change, kept, vars(duplicate), sources)
     if kept.price is None and duplicate.price is not None:
@@ -152,11 +166,20 @@ def _with_winery_name(tx: Transaction, stated: Mapping[str, Any]) -> dict[str, A
         if winery is None:
             raise StewardError(
                 "VALIDATION_ERROR",
-                "winery_id names no winery. Take one from list_wineries, or give winery, a name.",
+                by_audience("winery_id names no winery.", page="There is no such winery."),
+                "Take one from list_wineries, or give winery, a name.",
+                page="Type its name.",
+                field="winery_id",
             )
         if names.key(values.get("winery", winery.name)) != winery.key:
             raise StewardError(
-                "VALIDATION_ERROR", f"winery_id is {winery.name}, but winery differs. Give one."
+                "VALIDATION_ERROR",
+                by_audience(
+                    f"winery_id is {winery.name}, but winery differs.",
+                    page=f"The chosen winery is {winery.name}.",
+                ),
+                "Give one.",
+                field="winery",
             )
         values["winery"] = winery.name
     return values

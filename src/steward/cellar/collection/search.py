@@ -14,10 +14,11 @@ from steward.cellar.fields import Currency, Name, Price, Rating, WineType, Year,
 from steward.cellar.knowledge import grapes, regions
 from steward.cellar.names import loose
 from steward.cellar.results import Readiness
-from steward.cellar.tables import cellars, locations, wineries, wines
+from steward.cellar.tables import locations, wines
 from steward.cellar.wine import Wine
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
@@ -33,6 +34,11 @@ _SORT_COLUMNS: dict[Sort, Any] = {
     "quantity": wines.c.quantity,
     "drink_by": wines.c.drink_window_end,
 }
+ESTIMATE_A_WINDOW = by_audience(
+    "enrich_wine can estimate one.",
+    terminal="To estimate one, run steward cellar enrich.",
+    page="Estimate one under Timeline.",
+)
 LOOK_AHEAD = 300
 WORDS_CACHED = 128
 _HIGHEST_FIRST = ("newest", "rating", "quantity")
@@ -95,13 +101,16 @@ def reasons_for_nothing(tx: Transaction, filters: Filters, currency: str) -> Ite
         return counted(found, "wine") if found else None
 
     if filters.ready and (some := count(ready="unknown")):
-        yield f"Left out for having no drinking window: {some}. enrich_wine can estimate one."
+        yield joined(f"Left out for having no drinking window: {some}.", ESTIMATE_A_WINDOW)
     if filters.min_price is not None or filters.max_price is not None:
         incomparable = or_(wines.c.price.is_(None), wines.c.currency != (filters.currency or currency))
         if some := count(incomparable, min_price=None, max_price=None, currency=None):
             yield f"Left out for having no price in {filters.currency or currency}: {some}."
     if not (filters.finished or filters.include_finished) and (some := count(finished=True)):
-        yield f"Left out for being finished: {some}. Set include_finished."
+        see_them = by_audience(
+            "Set include_finished.", terminal="See them with --finished.", page="Tick “With finished wines”."
+        )
+        yield joined(f"Left out for being finished: {some}.", see_them)
 
 
 @cache
@@ -133,9 +142,9 @@ def _conditions(tx: Transaction, filters: Filters, currency: str) -> Iterator[Co
     if filters.finished or not filters.include_finished:
         yield wines.c.quantity == 0 if filters.finished else wines.c.quantity > 0
     if filters.winery_id:
-        yield wines.c.winery_id == lookup.named(tx, wineries, filters.winery_id, "winery").id
+        yield wines.c.winery_id == lookup.winery(tx, filters.winery_id, "winery_id").id
     if filters.cellar:
-        cellar = lookup.named(tx, cellars, filters.cellar, "cellar")
+        cellar = lookup.cellar(tx, filters.cellar, "cellar")
         yield wines.c.id.in_(select(locations.c.wine_id).where(locations.c.cellar_id == cellar.id))
     if filters.wine_type:
         yield wines.c.wine_type == filters.wine_type

@@ -75,8 +75,9 @@ def book_out(
     if quantity > (held := balance(change.tx, wine.id)):
         raise StewardError(
             "CONFLICT",
-            f"{wine.label} has {counted(held, 'bottle')} in stock, so {quantity} cannot go out. "
+            f"{wine.label} has {counted(held, 'bottle')} in stock, so {quantity} cannot go out.",
             "If that count is wrong, book the missing bottles in first.",
+            field="quantity",
         )
     _book(change, wine.id, "out", quantity, reason, day, notes=notes)
     return places.free(change, wine, quantity, location_id)

@@ -12,6 +12,7 @@ from steward.cellar.collection import places
 from steward.cellar.collection.journal import KEPT_FOR, NEWEST_FIRST, Change, Step, find
 from steward.cellar.tables import WINE_PARTS, Amount, cellars, changes, locations, wineries, wines
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import Moment, metadata
 
@@ -40,12 +41,22 @@ def target(tx: Transaction, change_id: str | None) -> Row:
     standing = NEWEST_FIRST.where(~changes.c.undone, changes.c.undoes.is_(None)).limit(1)
     found = find(tx, changes, change_id) if change_id else tx.first(standing)
     if found is None:
+        kept = f"those of the last {KEPT_FOR.days} days"
         raise StewardError(
             "NOT_FOUND",
-            f"There is no such change to undo. list_changes shows those of the last {KEPT_FOR.days} days.",
+            "There is no such change to undo.",
+            f"list_changes shows {kept}.",
+            terminal=f"steward cellar history shows {kept}.",
+            page=f"History shows {kept}.",
+            field="change_id",
         )
     if found.undone:
-        raise StewardError("CONFLICT", f"That change was undone already: {found.summary}")
+        raise StewardError(
+            "CONFLICT",
+            f"That change was undone already: {found.summary}",
+            "To redo it, undo its undoing.",
+            field="change_id",
+        )
     return found
 
 
@@ -62,11 +73,13 @@ def undo(tx: Transaction, past: Row) -> str | None:
             change_id = change.finish(f"Undid: {past.summary}", undoes=past.id)
     except (StewardError, sa.exc.IntegrityError) as error:
         cause = (
-            error.message
+            error.cause
             if isinstance(error, StewardError)
             else "It needs a name or a record that has changed."
         )
-        raise StewardError("CONFLICT", f"That cannot be undone. {cause} {_later_changes(tx, past)}") from None
+        raise StewardError(
+            "CONFLICT", joined("That cannot be undone.", cause), _later_changes(tx, past)
+        ) from None
     _toggle(tx, past)
     return change_id
 
@@ -134,10 +147,17 @@ def _later_changes(tx: Transaction, past: Row) -> str:
     mine = _subjects(past)
     later = tx.all(NEWEST_FIRST.where(changes.c.created_at > past.created_at, ~changes.c.undone))
     related = [each for each in later if not each.undoes and mine & _subjects(each)][:MAX_LATER_NAMED]
-    listed = "; ".join(f"{each.summary} (change_id {each.id})" for each in related)
-    return (
-        f"Undo these first, in this order: {listed}" if related else "Correct it with a new change instead."
+    if not related:
+        return "Correct it with a new change instead."
+    listed = (
+        by_audience(
+            f"{each.summary} (change_id {each.id})",
+            terminal=f"{each.summary} (steward cellar undo {each.id})",
+            page=f"“{each.summary}”",
+        )
+        for each in related
     )
+    return joined("Undo these first, in this order:", joined(*listed, separator="; "))
 
 
 def _subjects(past: Row) -> set[str]:

@@ -8,19 +8,45 @@ from pydantic import Field
 
 from steward.cellar.advice import plan, recommend, stats
 from steward.cellar.collection import lookup, places
+from steward.cellar.collection.search import ESTIMATE_A_WINDOW
 from steward.cellar.fields import WineType
 from steward.cellar.knowledge import dishes
 from steward.cellar.results import WineSummary, wine_fields
 from steward.cellar.tables import wines
 from steward.cellar.wine import Wine
 from steward.core.calls.call import Call
-from steward.core.calls.models import Result
+from steward.core.calls.models import Remark, Result
 from steward.core.calls.operation import Operation
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
 MAX_IN_PLAN = 15
 WORTH_BUYING_AGAIN = 4
+
+_NOTHING_FITS = joined(
+    "Nothing in stock fits this dish.", by_audience("`classics` names what would.", terminal="", page="")
+)
+_NO_RATINGS = joined(
+    "No wine is rated yet.",
+    by_audience(
+        "Record some with add_tasting_note.",
+        terminal="Rate one with steward cellar drink --rating.",
+        page="Add a note to one, on its page.",
+    ),
+)
+_NO_PACE = joined(
+    "No bottle was drunk in the last two years, so there is no pace.",
+    by_audience("Give bottles_per_year.", terminal="Give --bottles-per-year.", page=""),
+)
+_PLAN_IS_CUT = joined(
+    f"Each list shows its {MAX_IN_PLAN} most pressing.",
+    by_audience(
+        "list_wines, sorted by drink_by, has all.",
+        terminal="For all, run steward cellar list --sort drink_by.",
+        page="Timeline has all.",
+    ),
+)
 
 Few = Annotated[int, Field(ge=1, le=20, description="How many.")]
 Dish = Annotated[str, Field(min_length=1, max_length=500, description="Such as 'grilled lamb'.")]
@@ -36,7 +62,7 @@ class Pairings(Result):
     understood_as: str | None
     pairings: list[Suggestion]
     classics: list[str]
-    note: str | None
+    note: Remark | None
     source: str = "rule"
 
 
@@ -51,7 +77,7 @@ class Recommendations(Result):
     recommendations: list[Suggestion]
     buy_again: list[WineSummary]
     likes: list[Liking]
-    note: str | None
+    note: Remark | None
     source: str = "rule"
 
 
@@ -68,7 +94,7 @@ class DrinkPlan(Result):
     totals: dict[str, int]
     """How many wines each list has in all."""
     bottles_at_risk: int
-    note: str | None
+    note: Remark | None
 
 
 def cellar_stats(call: Call) -> stats.Stats:
@@ -85,7 +111,7 @@ def find_food_pairing(call: Call, dish: Dish, limit: Few = 5) -> Pairings:
         )
         return Pairings(understood_as=None, pairings=[], classics=[], note=note)
     choices, unjudged = recommend.for_dish(lookup.in_stock(call.tx), understood)
-    notes = [] if choices else ["Nothing in stock fits this dish. `classics` names what would."]
+    notes = [] if choices else [_NOTHING_FITS]
     if unjudged:
         notes.append(f"Left out for having no type, grape or region: {counted(unjudged, 'wine')}.")
     capped = [
@@ -96,7 +122,7 @@ def find_food_pairing(call: Call, dish: Dish, limit: Few = 5) -> Pairings:
         understood_as=understood.name,
         pairings=_suggestions(call.tx, capped),
         classics=list(understood.classics[:5]),
-        note=" ".join(notes) or None,
+        note=joined(*notes) or None,
     )
 
 
@@ -111,8 +137,7 @@ def recommend_wines(
         lookup.WINES.where(wines.c.rating.is_not(None)).order_by(wines.c.rating.desc(), wines.c.created_at),
     )
     if not rated:
-        note = "No wine is rated yet. Record some with add_tasting_note."
-        return Recommendations(recommendations=[], buy_again=[], likes=[], note=note)
+        return Recommendations(recommendations=[], buy_again=[], likes=[], note=_NO_RATINGS)
     held = [wine for wine in lookup.in_stock(call.tx) if wine_type in (None, wine.wine_type)]
     choices = [
         choice._replace(score=round(choice.score, 1)) for choice in recommend.for_taste(held, rated)[:limit]
@@ -156,16 +181,12 @@ def drink_plan(
     totals = {name: len(getattr(found, name)) for name in ("entering", "leaving", "past", "at_risk")}
     notes = []
     if found.bottles_per_year is None:
-        notes.append("No bottle was drunk in the last two years, so there is no pace. Give bottles_per_year.")
+        notes.append(_NO_PACE)
     if found.without_window:
-        notes.append(
-            f"Left out for having no window: {counted(len(found.without_window), 'wine')}. "
-            "enrich_wine can estimate one."
-        )
+        notes.append(f"Left out for having no window: {counted(len(found.without_window), 'wine')}.")
+        notes.append(ESTIMATE_A_WINDOW)
     if max(totals.values()) > MAX_IN_PLAN:
-        notes.append(
-            f"Each list shows its {MAX_IN_PLAN} most pressing. list_wines, sorted by drink_by, has all."
-        )
+        notes.append(_PLAN_IS_CUT)
     return DrinkPlan(
         bottles_per_year=found.bottles_per_year,
         entering=_summaries(found.entering[:MAX_IN_PLAN]),
@@ -176,7 +197,7 @@ def drink_plan(
         ],
         totals=totals,
         bottles_at_risk=sum(left for _, left in found.at_risk),
-        note=" ".join(notes) or None,
+        note=joined(*notes) or None,
     )
 
 

@@ -79,18 +79,18 @@ def update_cellar(
     name: Annotated[Name | None, Field(description="A new name.")] = None,
 ) -> ChangedCellar:
     """Rename or resize a cellar."""
-    cellar, change = lookup.named(call.tx, cellars, id, "cellar"), Change(call.tx)
+    cellar, change = lookup.cellar(call.tx, id), Change(call.tx)
     values = layout.model_dump(exclude_unset=True) | (
         lookup.free_name(call.tx, cellars, name, cellar.id) if name else {}
     )
-    places.check_fits(cellar._asdict() | values, places.extent(call.tx, cellar.id))
+    places.check_fits(cellar._asdict() | values, places.extent(call.tx, cellar.id), resizing=True)
     change.update(cellars, cellar.id, **values)
     return _changed(change, cellar.id, f"Edited the cellar {cellar.name}.")
 
 
 def delete_cellar(call: Call, id: CellarId) -> Changed:
     """Delete a cellar. Its bottles stay in stock, without a place."""
-    cellar, change = lookup.named(call.tx, cellars, id, "cellar"), Change(call.tx)
+    cellar, change = lookup.cellar(call.tx, id), Change(call.tx)
     for location_id in call.tx.scalars(select(locations.c.id).where(locations.c.cellar_id == cellar.id)):
         change.delete(locations, location_id)
     change.delete(cellars, cellar.id)
@@ -110,7 +110,7 @@ def list_cellars(call: Call, cursor: paging.Cursor = None) -> CellarList:
 
 def get_cellar(call: Call, id: CellarId, cursor: paging.Cursor = None) -> CellarContents:
     """What lies where in a cellar, slot by slot."""
-    cellar, offset = lookup.named(call.tx, cellars, id, "cellar"), paging.offset_of(cursor)
+    cellar, offset = lookup.cellar(call.tx, id), paging.offset_of(cursor)
     by_slot = [*(locations.c[axis].nulls_last() for axis in places.AXES), locations.c.created_at]
     inside = places.LOCATIONS.where(locations.c.cellar_id == cellar.id).order_by(None).order_by(*by_slot)
     rows = call.tx.all(inside.offset(offset).limit(PAGE + 1))
@@ -136,7 +136,7 @@ def occupancy(cellar: Row, held: Counter[str | None]) -> dict[str, Any]:
 
 
 def _changed(change: Change, cellar_id: str, summary: str) -> ChangedCellar:
-    cellar = lookup.named(change.tx, cellars, cellar_id, "cellar")
+    cellar = lookup.cellar(change.tx, cellar_id)
     return ChangedCellar(**occupancy(cellar, bottles_by_cellar(change.tx)), change_id=change.finish(summary))
 
 

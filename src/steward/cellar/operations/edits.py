@@ -7,6 +7,7 @@ from pydantic import Field
 from steward.cellar.collection import lookup, records
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Day, Prose, Rating, WineFields, WineId, today
+from steward.cellar.names import field_title
 from steward.cellar.operations.purchases import EditedWine, warnings_about
 from steward.cellar.results import Changed, Tasting, WineSummary, wine_fields
 from steward.cellar.tables import tastings
@@ -40,7 +41,10 @@ def update_wine(
     cleared = {*clear, *_nulled(fields)}
     if not cleared and not fields.stated():
         raise StewardError(
-            "VALIDATION_ERROR", "There is nothing to change. Give a field, or name one in clear."
+            "VALIDATION_ERROR",
+            "There is nothing to change.",
+            "Give a field, or name one in clear.",
+            page="Change a field first.",
         )
     change = Change(call.tx)
     records.edit(change, wine, fields.stated(), cleared)
@@ -66,7 +70,7 @@ def merge_wines(
     call: Call, id: WineId, into: Annotated[str, Field(max_length=500, description="The wine to keep.")]
 ) -> EditedWine:
     """Merge a duplicate's bottles, notes and places into another wine, once the user agrees."""
-    duplicate, kept = lookup.wine(call.tx, id), lookup.wine(call.tx, into)
+    duplicate, kept = lookup.wine(call.tx, id), lookup.wine(call.tx, into, "into")
     change = Change(call.tx)
     records.merge(change, duplicate, kept)
     change_id = change.finish(f"Merged {duplicate.label} into {kept.label}.")
@@ -75,7 +79,9 @@ def merge_wines(
         for name in ("vintage", "bottle_size_ml")
         if getattr(duplicate, name) not in (None, getattr(kept, name))
     ]
-    warnings = [f"The two differed in {name}; that of the kept wine stands." for name in differing]
+    warnings = [
+        f"The two differed in {field_title(name)}; that of the kept wine stands." for name in differing
+    ]
     return EditedWine(**wine_fields(lookup.wine(call.tx, kept.id)), change_id=change_id, warnings=warnings)
 
 
@@ -88,7 +94,9 @@ def add_tasting_note(
 ) -> Noted:
     """Record a rating, notes or both. It takes no bottle out of stock."""
     if rating is None and not notes:
-        raise StewardError("VALIDATION_ERROR", "Give a rating from 1 to 5, notes, or both.")
+        raise StewardError(
+            "VALIDATION_ERROR", "The note is empty.", "Give a rating from 1 to 5, notes, or both."
+        )
     wine = lookup.wine(call.tx, id)
     change = Change(call.tx)
     tasting: dict[str, Any] = {"rating": rating, "notes": notes or None, "tasted_at": tasted_at or today()}

@@ -18,9 +18,10 @@ from steward.cellar.wine import Wine
 from steward.core.ai import language_model
 from steward.core.calls import jobs, paging
 from steward.core.calls.call import Call
-from steward.core.calls.models import Input
+from steward.core.calls.models import Input, Remark
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import as_data, by_audience, from_data, joined
 from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
@@ -52,9 +53,9 @@ class Enrichment(Changed):
     examined: int = 0
     enriched: int = 0
     wines: list[Enriched] = Field(default_factory=list)
-    failures: list[str] = Field(default_factory=list)
+    failures: list[Remark] = Field(default_factory=list)
     next_cursor: str | None = None
-    note: str | None = None
+    note: Remark | None = None
 
 
 async def enrich_wine(
@@ -73,14 +74,27 @@ async def enrich_wine(
     job_id = job_id or await call.write(_start, payload)
     job = await jobs.follow(call, job_id)
     if job.kind != JOB:
-        raise StewardError("NOT_FOUND", "That is no job of enrich_wine. Leave job_id out to start one.")
+        raise StewardError(
+            "NOT_FOUND",
+            by_audience(
+                "That is no job of enrich_wine.",
+                terminal="That is no enrichment.",
+                page="That is no enrichment.",
+            ),
+            "Leave job_id out to start one.",
+            terminal="Start again.",
+            page="Start again.",
+            field="job_id",
+        )
     if job.error:
         raise job.error
     if job.result:
-        return Enrichment(**job.result | {"job_id": job_id})
-    note = (
-        f"{job.done:g} of {job.total or 0:g} wines are done. "
-        "Call enrich_wine with this job_id for the result."
+        stored = job.result
+        remarks = {"note": from_data(stored["note"]), "failures": list(map(from_data, stored["failures"]))}
+        return Enrichment(**stored | remarks | {"job_id": job_id})
+    note = joined(
+        f"{job.done:g} of {job.total or 0:g} wines are done.",
+        by_audience("Call enrich_wine with this job_id for the result.", terminal="", page=""),
     )
     return Enrichment(
         change_id=None, state="running", job_id=job_id, preview=job.payload["preview"], note=note
@@ -102,15 +116,16 @@ async def ask_model(call: Call, job: jobs.Job) -> dict[str, Any]:
             goes_on = isinstance(error, language_model.UnusableReply) and not options.id
             if not goes_on and not offers:
                 raise
-            failures.append(f"{wine.label}: {error}")
+            failures.append(joined(f"{wine.label}:", by_audience(f"{error.code}:", page=""), error.message))
             if not goes_on:
                 break
         done += 1
     result = await call.write(_store, options, offers)
-    result.failures = failures[:10]
     if done < len(waiting):
         result.next_cursor = paging.encode_cursor(waiting[done].id)
-    return result.model_dump(mode="json")
+    # Whoever asks after the job reads these in their own wording.
+    remarks = {"note": result.note and as_data(result.note), "failures": list(map(as_data, failures[:10]))}
+    return result.model_dump(mode="json") | remarks
 
 
 def _start(tx: Transaction, payload: dict[str, Any]) -> str:
@@ -138,7 +153,13 @@ def _by_rules(tx: Transaction, call: Call, options: EnrichOptions) -> Enrichment
 
 def _take_proposal(tx: Transaction, options: EnrichOptions, proposal: Proposal) -> Enrichment:
     if not options.id:
-        raise StewardError("VALIDATION_ERROR", "A proposal is for one wine. Give its id.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            "A proposal is for one wine.",
+            "Give its id.",
+            page="Open that wine first.",
+            field="id",
+        )
     origin = Source(source="assistant", confidence=proposal.confidence)
     return _store(tx, options, {lookup.wine(tx, options.id).id: enrichment.offers(proposal, origin)})
 
@@ -158,17 +179,15 @@ def _store(tx: Transaction, options: EnrichOptions, offers: Offers) -> Enrichmen
     shown = paging.fitting(telling, paging.PAGE_CHARACTERS - 6_000)
     notes = [f"{len(shown)} of {len(telling)} wines are listed."] if len(shown) < len(telling) else []
     if enriched < len(results):
-        notes.append(
-            f"Nothing was filled for {counted(len(results) - enriched, 'wine')}. If you know one, "
-            "send a proposal."
-        )
+        notes.append(f"Nothing was filled for {counted(len(results) - enriched, 'wine')}.")
+        notes.append(by_audience("If you know one, send a proposal.", terminal="", page=""))
     return Enrichment(
         change_id=change.finish(f"Enriched {counted(enriched, 'wine')}."),
         preview=options.preview,
         examined=len(results),
         enriched=enriched,
         wines=shown,
-        note=" ".join(notes) or None,
+        note=joined(*notes) or None,
     )
 
 

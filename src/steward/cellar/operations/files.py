@@ -15,7 +15,7 @@ from steward.cellar.sheets.cells import DateOrder
 from steward.cellar.wine import described, identity_of
 from steward.core.calls.call import Call
 from steward.core.calls.files import Download, Upload
-from steward.core.calls.models import Input
+from steward.core.calls.models import Input, Remark
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.storage.database import Transaction
 
@@ -32,6 +32,9 @@ class Options(Input):
     )
     decimal: DecimalMark | None = Field(None, description="The decimal mark, where the file leaves it open.")
     dates: DateOrder | None = Field(None, description="The order in dates, where the file leaves it open.")
+    encoding: Name | None = Field(
+        None, description="Of a text file, such as windows-1250. Default: worked out."
+    )
 
 
 class Report(Changed):
@@ -51,8 +54,10 @@ class Report(Changed):
     bottles_removed: int
     differences: list[reconciliation.Difference]
     problems: list[reader.Problem]
-    warnings: list[str]
-    assumptions: list[str]
+    warnings: list[Remark]
+    assumptions: list[Remark]
+    assumed_encoding: str | None
+    """What a text file was read as, if it is not Unicode and no encoding was named."""
 
 
 async def import_wines(
@@ -63,7 +68,7 @@ async def import_wines(
     """Import a CellarTracker or Vivino export, or a spreadsheet, as one change."""
     currency = options.currency or call.settings.currency
     sheet = await to_thread.run_sync(
-        reader.read, file.content, currency, options.sheet, options.decimal, options.dates
+        reader.read, file.content, currency, options.sheet, options.decimal, options.dates, options.encoding
     )
 
     def apply(tx: Transaction) -> Report:
@@ -106,6 +111,7 @@ def _report(sheet: reader.Sheet, run: reconciliation.Import, change_id: str | No
         problems=sheet.problems,
         warnings=sheet.warnings,
         assumptions=sheet.assumptions,
+        assumed_encoding=sheet.assumed_encoding,
     )
 
 

@@ -21,9 +21,10 @@ from steward.core.ai import language_model, ocr
 from steward.core.calls.arguments import validate
 from steward.core.calls.call import Call
 from steward.core.calls.files import Upload
-from steward.core.calls.models import Input, Result
+from steward.core.calls.models import Input, Remark, Result
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
 
 MAX_TEXT = 2000
@@ -70,7 +71,7 @@ class Identified(Result):
     confidence: Confidence
     matches: list[Match]
     sources: dict[str, Source]
-    assumptions: list[str]
+    assumptions: list[Remark]
 
 
 class IdentifiedLabel(Identified):
@@ -105,9 +106,23 @@ async def identify_wine_from_label(
 ) -> IdentifiedLabel:
     """Read a label and find it in the collection. If you can see the photo, send label_text. Look at
     `matches` before you create."""
-    if not (file or (label_text or "").strip()) or (id and (create or not file)):
+    if not (file or (label_text or "").strip()):
         raise StewardError(
-            "VALIDATION_ERROR", "Give a photo or label_text. id takes a photo, and excludes create."
+            "VALIDATION_ERROR",
+            "There is no label to read.",
+            "Give a photo or label_text.",
+            page="Choose a photo of it.",
+            field="file",
+        )
+    if id and (create or not file):
+        raise StewardError(
+            "VALIDATION_ERROR",
+            by_audience(
+                "id takes a photo, and excludes create.", page="That keeps a photo for a wine you have."
+            ),
+            "Give a photo, and leave create out.",
+            page="Choose a photo.",
+            field="id",
         )
     jpeg = await to_thread.run_sync(photos.prepared, file.content) if file else None
     stated, origin, text = await _read_label(call, jpeg, label_text)
@@ -146,7 +161,11 @@ async def _read_label(call: Call, jpeg: bytes | None, text: str | None) -> tuple
             text = "\n".join(line.text for line in await to_thread.run_sync(ocr.read_lines, jpeg))[:MAX_TEXT]
         except StewardError as error:
             raise StewardError(
-                error.code, f"Read the label yourself and send label_text. {error.message}"
+                error.code,
+                error.cause,
+                joined("Read the label yourself and send label_text.", error.next_step),
+                page=joined(error.next_step, "Or type the wine in."),
+                field="file",
             ) from None
     lines = (text or "").splitlines()
     if len(lines) == 1:
@@ -186,7 +205,10 @@ def _identified(tx: Transaction, stated: Mapping[str, Any], origin: Source, text
 def _as_new_wine(found: Identified, quantity: int, paid: Priced) -> NewWine:
     if not found.name:
         raise StewardError(
-            "VALIDATION_ERROR", "No name could be read on that label. Send label_text, or use add_wine."
+            "VALIDATION_ERROR",
+            "No name could be read on that label.",
+            "Send label_text, or use add_wine.",
+            page="Try a sharper photo, or type the wine in.",
         )
     fields = found.model_dump(include=set(NewWine.model_fields), exclude_none=True)
     return validate(NewWine, fields | paid.model_dump() | {"quantity": quantity})

@@ -54,7 +54,13 @@ def get_wine_photo(call: Call, id: WineId) -> Download:
     """The photo that was kept of a wine's label."""
     wine = lookup.wine(call.tx, id)
     if (photo := photos.of_wine(call.tx, wine.id)) is None:
-        raise StewardError("NOT_FOUND", f"{wine.label} has no photo. identify_wine_from_label keeps one.")
+        raise StewardError(
+            "NOT_FOUND",
+            f"{wine.label} has no photo.",
+            "identify_wine_from_label keeps one.",
+            terminal="Add one on its page, in steward serve.",
+            page="Add one under Edit.",
+        )
     return Download(name=f"{wine.id}.jpg", media_type=photo.media_type, content=photo.content)
 
 

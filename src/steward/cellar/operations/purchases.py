@@ -11,8 +11,10 @@ from steward.cellar.fields import NewWine, WineFields
 from steward.cellar.names import key
 from steward.cellar.results import Changed, SourcedWine, WineSummary, wine_fields
 from steward.core.calls.call import Call
+from steward.core.calls.models import Remark
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
@@ -20,7 +22,7 @@ MAX_BULK = 500
 
 
 class EditedWine(Changed, SourcedWine):
-    warnings: list[str]
+    warnings: list[Remark]
 
 
 class AddedWine(EditedWine):
@@ -34,7 +36,7 @@ class AddedWines(Changed):
     restocked: int
     bottles: int
     ids: list[str]
-    warnings: list[str]
+    warnings: list[Remark]
 
 
 def add_wine(call: Call, wine: Annotated[NewWine, SPREAD]) -> AddedWine:
@@ -71,7 +73,10 @@ def add_wines(
         try:
             bought.append(records.buy(change, wine, call.settings.currency))
         except StewardError as error:
-            raise StewardError(error.code, f"wines.{done - 1}: {error.message} Nothing was added.") from None
+            place = f"wines.{done - 1}"
+            cause = joined(by_audience(f"{place}:", page=f"{wine.name}:"), error.cause, "Nothing was added.")
+            field = f"{place}.{error.field}" if error.field else place
+            raise StewardError(error.code, cause, error.next_step, field=field) from None
         call.progress(done, len(wines), wine.name)
     bottles = sum(wine.quantity for wine in wines)
     restocked = sum(again for _, again in bought)

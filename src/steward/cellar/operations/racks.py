@@ -8,7 +8,7 @@ from steward.cellar.collection import lookup, places, search
 from steward.cellar.operations.cellars import Cellar, CellarId, bottles_by_cellar, occupancy
 from steward.cellar.operations.wines import WineList
 from steward.cellar.results import ListedWine, WineSummary, wine_fields
-from steward.cellar.tables import cellars, locations, wines
+from steward.cellar.tables import locations, wines
 from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
@@ -43,7 +43,7 @@ class Rack(Cellar):
 
 def get_rack(call: Call, id: CellarId, cursor: paging.Cursor = None) -> Rack:
     """A cellar's slots, row by row. One without a size reaches as far as its bottles."""
-    cellar, first = lookup.named(call.tx, cellars, id, "cellar"), paging.offset_of(cursor)
+    cellar, first = lookup.cellar(call.tx, id), paging.offset_of(cursor)
     reach = places.extent(call.tx, cellar.id)
     shelves, rows, columns = (getattr(cellar, size) or reach[axis] or 0 for axis, size in places.AXES.items())
     lines = range(shelves * rows if columns else 0)

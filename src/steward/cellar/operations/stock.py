@@ -12,8 +12,10 @@ from steward.cellar.fields import Count, Day, Name, Priced, Prose, WineId
 from steward.cellar.results import Changed, Location, WineSummary, wine_fields
 from steward.cellar.wine import Wine
 from steward.core.calls.call import Call
+from steward.core.calls.models import Remark
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import counted
 
 MAX_PLACEMENTS = 1000
@@ -34,7 +36,7 @@ class Moved(Changed, WineSummary):
 
     taken_from: list[Location]
     message: str
-    warnings: list[str]
+    warnings: list[Remark]
 
 
 class Placed(Changed):
@@ -104,7 +106,12 @@ def update_wine_location(
     """Give unplaced bottles a place, or move placed ones: from_location_id (see get_wine) with no new place
     takes them off the rack. A slot (shelf, row and column) holds one wine."""
     if bool(placements) == bool(one.id) or (placements and one.is_given):
-        raise StewardError("VALIDATION_ERROR", "Give either id and a place, or placements.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            "It is not clear which bottles to place.",
+            "Give either id and a place, or placements.",
+            page="Open the wine, and place them there.",
+        )
     change = Change(call.tx)
     moves = [(lookup.wine(call.tx, each.id), each) for each in placements or [one]]
     # All are lifted before any is put down, so that two wines can swap slots.
@@ -129,7 +136,13 @@ def _refuse_for(direction: str, **unfitting: object) -> None:
     for name, value in unfitting.items():
         if value is not None:
             raise StewardError(
-                "VALIDATION_ERROR", f"That {name} does not go with {direction!r}. Leave it out."
+                "VALIDATION_ERROR",
+                by_audience(
+                    f"That {name} does not go with {direction!r}.",
+                    page=f"That does not apply to bottles that go {direction}.",
+                ),
+                "Leave it out.",
+                field=name,
             )
 
 
@@ -137,11 +150,16 @@ def _lift(change: Change, wine: Wine, placement: Placement, in_hand: Counter[str
     """Take up the bottles that a placement is about, and return how many they are."""
     wanted = placement.quantity or (1 if placement.is_slot else None)
     if placement.from_location_id:
-        wanted = wanted or places.at(change.tx, wine, placement.from_location_id, 1).quantity
+        held_there = places.at(change.tx, wine, placement.from_location_id, 1, "from_location_id").quantity
+        wanted = wanted or held_there
         places.free(change, wine, wanted, placement.from_location_id)
     elif not placement.is_given:
         raise StewardError(
-            "VALIDATION_ERROR", "Give a place: a cellar, with shelf, row and column, or a bin."
+            "VALIDATION_ERROR",
+            "The bottles have no place to go.",
+            "Give a place: a cellar, with shelf, row and column, or a bin.",
+            page="Give a place: a rack, with shelf, row and column, or a bin.",
+            field="cellar",
         )
     else:
         held = places.of_wine(change.tx, wine.id)
@@ -149,9 +167,10 @@ def _lift(change: Change, wine: Wine, placement: Placement, in_hand: Counter[str
         if (wanted := wanted or unplaced or 1) > unplaced:
             raise StewardError(
                 "CONFLICT",
-                f"{wine.label} has {counted(unplaced, 'bottle')} left to place, "
-                f"of {wine.quantity} in stock. "
-                f"To move a placed one, give from_location_id. {places.offered(held)}",
+                f"{wine.label} has {counted(unplaced, 'bottle')} left to place, of {wine.quantity} in stock.",
+                joined("To move a placed one, give from_location_id.", places.offered(held)),
+                page="To move a placed one, choose it under “Take from”.",
+                field="quantity",
             )
     in_hand[wine.id] += wanted if placement.is_given else 0
     return wanted

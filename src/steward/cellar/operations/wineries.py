@@ -117,9 +117,11 @@ def merge_wineries(
     call: Call, id: WineryId, into: Annotated[Name, Field(description="The winery to keep.")]
 ) -> ChangedWinery:
     """Merge a duplicate winery into another. Wines that then are the same are merged too."""
-    duplicate, kept, change = _get(call.tx, id), _get(call.tx, into), Change(call.tx)
+    duplicate, kept, change = _get(call.tx, id), _get(call.tx, into, "into"), Change(call.tx)
     if duplicate.id == kept.id:
-        raise StewardError("VALIDATION_ERROR", "Both are the same winery. Name two different ones.")
+        raise StewardError(
+            "VALIDATION_ERROR", "Both are the same winery.", "Name two different ones.", field="into"
+        )
     for wine in lookup.fetch(call.tx, _wines_of(duplicate)):
         moved = replace(wine, winery=kept.name)
         if (twin := lookup.same_wine(call.tx, moved)) and twin.id != wine.id:
@@ -136,10 +138,8 @@ def merge_wineries(
     return _changed(change, kept.id, f"Merged the winery {duplicate.name} into {kept.name}.")
 
 
-def _get(tx: Transaction, reference: str) -> Row:
-    return tx.execute(
-        _WINERIES.where(wineries.c.id == lookup.named(tx, wineries, reference, "winery").id)
-    ).one()
+def _get(tx: Transaction, reference: str, field: str = "id") -> Row:
+    return tx.execute(_WINERIES.where(wineries.c.id == lookup.winery(tx, reference, field).id)).one()
 
 
 def _wines_of(winery: Row) -> Any:

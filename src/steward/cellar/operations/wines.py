@@ -11,8 +11,9 @@ from steward.cellar.results import ListedWine, Location, Movement, SourcedWine, 
 from steward.cellar.tables import movements, photos, tastings
 from steward.core.calls import paging
 from steward.core.calls.call import Call
-from steward.core.calls.models import Result
+from steward.core.calls.models import Remark, Result
 from steward.core.calls.operation import SPREAD, Operation
+from steward.core.i18n.messages import joined
 
 
 def _history(table: Any, day: Any) -> Any:
@@ -43,7 +44,7 @@ class WineList(Result):
     wines: list[ListedWine]
     total: int
     next_cursor: str | None
-    note: str | None
+    note: Remark | None
 
 
 def get_wine(call: Call, id: WineId, cursor: paging.Cursor = None) -> WineDetails:
@@ -84,7 +85,7 @@ def list_wines(
     notes = [f"Read {word!r} as {' or '.join(map(repr, known))}." for word, known in corrected.items()]
     if not total:
         notes += search.reasons_for_nothing(call.tx, filters, call.settings.currency)
-    return WineList(wines=page, total=total, next_cursor=next_cursor, note=" ".join(notes) or None)
+    return WineList(wines=page, total=total, next_cursor=next_cursor, note=joined(*notes) or None)
 
 
 OPERATIONS = [

@@ -19,7 +19,9 @@ async def timeline(page: Page) -> Response:
 async def estimate_windows(page: Page) -> Response:
     result = await page.call("enrich_wine", use_model=False)
     said = f"Filled in {counted(result['enriched'], 'wine')} from the wine tables, as guesses."
-    return done(page, result, said, "/cellar/timeline")
+    left = (await page.call("list_wines", ready="unknown", limit=1))["total"]
+    caveats = [f"Still without a window: {counted(left, 'wine')}."] if left else []
+    return done(page, result, said, "/cellar/timeline", caveats=caveats)
 
 
 async def pairing(page: Page) -> Response:

@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from steward.cellar.collection.search import Filters
+from steward.cellar.pages.wording import timing
 from steward.core.calls.service import Json
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import View
@@ -15,7 +16,7 @@ async def card(page: Page) -> Json:
     ready = await page.call("list_wines", ready="ready", sort="drink_by", limit=3)
     past = await page.call("list_wines", ready="past", limit=1)
     has_wines = ready["total"] or (await page.call("list_wines", limit=1))["total"]
-    return {"ready": ready, "past": past["total"], "has_wines": has_wines}
+    return {"ready": ready, "past": past["total"], "has_wines": has_wines, "timing": timing}
 
 
 async def collection(page: Page) -> Response:

@@ -13,7 +13,7 @@ from steward.core.text import counted
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
 
-OPTIONS = ("mode", "currency", "sheet", "decimal", "dates")
+OPTIONS = ("mode", "currency", "sheet", "decimal", "dates", "encoding")
 FINDINGS = ("warnings", "problems", "differences")
 FINDINGS_ON_A_PAGE = 100
 
@@ -45,7 +45,15 @@ async def confirm(page: Page) -> Response:
         f"Imported {counted(report['new_wines'], 'new wine')}: "
         f"{counted(report['bottles_added'], 'bottle')} in, {report['bottles_removed']} out."
     )
-    return done(page, {"change_id": report["change_id"]}, said, "/cellar")
+    caveats = [
+        f"{heading}: {counted(len(report[name]), noun)}."
+        for name, heading, noun in (
+            ("problems", "Not taken", "row"),
+            ("warnings", "To check, as the preview showed", "warning"),
+        )
+        if report[name]
+    ]
+    return done(page, {"change_id": report["change_id"]}, said, "/cellar", caveats=caveats)
 
 
 async def export(page: Page) -> Response:
@@ -54,7 +62,7 @@ async def export(page: Page) -> Response:
 
 async def _import(page: Page, *, dry_run: bool) -> tuple[Json, Json]:
     if not (file := await _file(page)):
-        raise StewardError("VALIDATION_ERROR", "Choose a file to import.")
+        raise StewardError("VALIDATION_ERROR", "No file was chosen.", "Choose one to import.", field="file")
     return file, await page.call("import_wines", file=file, dry_run=dry_run, **page.fields(*OPTIONS))
 
 

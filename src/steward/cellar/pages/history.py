@@ -1,5 +1,7 @@
 """Past changes, and taking one back."""
 
+from collections.abc import Sequence
+
 from starlette.responses import Response
 
 from steward.core.calls.service import Json
@@ -7,11 +9,24 @@ from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
 
 
-def done(page: Page, result: Json, message: str, path: str, *, after_undo: str | None = None) -> Response:
+def done(
+    page: Page,
+    result: Json,
+    message: str,
+    path: str,
+    *,
+    after_undo: str | None = None,
+    caveats: Sequence[str] = (),
+) -> Response:
     """Go on to `path`, with the outcome of a write and a button that undoes it."""
     undo = ("/cellar/history/undo", {"change_id": result["change_id"], "next": after_undo or path})
-    said = " ".join([*result.get("warnings", []), message])
-    return page.redirect(path, said, undo=undo if result["change_id"] else None)
+    warnings = [*result.get("warnings", []), *caveats]
+    return page.redirect(
+        path,
+        " ".join([message, *warnings]),
+        tone="warn" if warnings or not result["change_id"] else "good",
+        undo=undo if result["change_id"] else None,
+    )
 
 
 async def history(page: Page) -> Response:

@@ -23,7 +23,12 @@ async def start(page: Page) -> Response:
 async def read_sentence(page: Page) -> Response:
     found = await page.call("identify_wine_from_description", description=page.text("description") or "")
     if not found["name"]:
-        raise StewardError("VALIDATION_ERROR", "No wine was recognised in that. Name one, or type it in.")
+        raise StewardError(
+            "VALIDATION_ERROR",
+            "No wine was recognised in that.",
+            "Name one, or type it in.",
+            field="description",
+        )
     return await details(page, found)
 
 
@@ -48,20 +53,20 @@ async def add(page: Page) -> Response:
         sources={field: source for field, source in _sources(page).items() if field not in changed},
         photo=page.text("photo"),
     )
-    said = [
-        f"{'Restocked' if added['restocked'] else 'Added'} {added['label']}: "
-        f"{counted(added['quantity'], 'bottle')} in stock.",
-        *(
-            f"You also have {each['label']}; if it is the same, merge them under Edit."
-            for each in added["similar"][:1]
-        ),
+    verb = "Restocked" if added["restocked"] else "Added"
+    said = f"{verb} {added['label']}: {counted(added['quantity'], 'bottle')} in stock."
+    caveats = [
+        f"You also have {each['label']}; if it is the same, merge them under Edit."
+        for each in added["similar"][:1]
     ]
-    return done(page, added, " ".join(said), f"/cellar/wines/{added['id']}", after_undo="/cellar")
+    return done(page, added, said, f"/cellar/wines/{added['id']}", after_undo="/cellar", caveats=caveats)
 
 
 async def chosen_photo(page: Page) -> Json:
     if not (files := await page.files("photo")):
-        raise StewardError("VALIDATION_ERROR", "Choose a photo of the label.")
+        raise StewardError(
+            "VALIDATION_ERROR", "No photo was chosen.", "Choose one of the label.", field="photo"
+        )
     return files[0]
 
 
@@ -69,7 +74,7 @@ def _sources(page: Page) -> Json:
     try:
         sources = dict(json.loads(page.text("sources") or "{}"))
     except (ValueError, TypeError, RecursionError):
-        raise StewardError("VALIDATION_ERROR", "The form arrived broken. Start again.") from None
+        raise StewardError("VALIDATION_ERROR", "The form arrived broken.", "Start again.") from None
     return {"bottle_size" if field == "bottle_size_ml" else field: each for field, each in sources.items()}
 
 

@@ -66,7 +66,7 @@ async def edit(page: Page) -> Response:
     if not changed.get("currency"):
         changed.pop("currency", None)
     if not changed:
-        return page.redirect(_address(page), "Nothing was changed.")
+        return page.redirect(_address(page), "Nothing was changed.", tone="warn")
     # A field that is sent as null is cleared.
     return _back(page, await _call(page, "update_wine", **changed), "Saved.")
 

@@ -11,6 +11,7 @@ from steward.cellar.names import STANDARD_ML, key
 from steward.cellar.parsing.descriptions import PRODUCER_WORD
 from steward.cellar.wine import FACTS
 from steward.core.calls.service import Json
+from steward.core.i18n.messages import _
 
 _WORDS = {
     "rose": "Rosé",
@@ -48,19 +49,28 @@ def initials(name: str) -> str:
 def timing(wine: Json) -> tuple[str, str]:
     """When to drink a wine, and the tone to say it in."""
     start, end = (wine[field] for field in WINDOW)
-    about = _estimate_mark(wine)
+
+    def year(number: int) -> str:
+        return f"{_estimate_mark(wine)}{number}"
+
     match wine["ready"]:
         case _ if not wine["quantity"]:
-            return "Finished", "plain"
+            return _("Finished"), "plain"
         case "too_young":
-            return f"Keep until {about}{start}", "plain"
+            return _("Keep until {year}", year=year(start)), "plain"
         case "past":
-            return f"Past since {about}{end + 1}", "bad"
+            return _("Past since {year}", year=year(end + 1)), "bad"
         case "ready" if end and end <= today().year + 1:
-            return f"Drink by {about}{end}", "warn"
+            return _("Drink by {year}", year=year(end)), "warn"
         case "ready":
-            return f"Ready until {about}{end}" if end else "Ready", "good"
-    return "No window", "plain"
+            return _("Ready until {year}", year=year(end)) if end else _("Ready to drink"), "good"
+    return _("No window"), "plain"
+
+
+def timing_in_english(wine: Json) -> tuple[str, str]:
+    """Only the card on the home page is translated."""
+    text, tone = timing(wine)
+    return str(text), tone
 
 
 def window(wine: Json) -> str:
@@ -82,11 +92,6 @@ def problem(row: Json) -> str:
     return f"Line {row['line']} ({row['wine'] or 'no name'}): {row['reason']}"
 
 
-def remark(text: str) -> str:
-    """An import's remark, which is worded for the terminal."""
-    return text.replace(" with --sheet.", " by naming it under “Sheet”.")
-
-
 def is_web_address(text: str | None) -> bool:
     return (text or "").lower().startswith(("http://", "https://"))
 
@@ -101,10 +106,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "wine_money": money_text,
     "wine_origin": origin,
     "wine_initials": initials,
-    "wine_timing": timing,
+    "wine_timing": timing_in_english,
     "wine_window": window,
     "wine_guesser": guesser,
     "wine_problem": problem,
-    "wine_remark": remark,
     "is_web_address": is_web_address,
 }

@@ -5,6 +5,7 @@ import re
 from steward.cellar import amounts
 from steward.cellar.names import key
 from steward.cellar.parsing.sentence import Sentence
+from steward.core.i18n.messages import by_audience
 
 _COUNTS = {
     word: count
@@ -60,7 +61,12 @@ def take_bottles(sentence: Sentence) -> tuple[int | None, int | None, int | None
         if found and found["count"] and not quantity:
             quantity = _count(found["count"])
     if cases and not quantity:
-        sentence.assumptions.append("A case holds 6 or 12 bottles: ask which.")
+        sentence.assumptions.append(
+            by_audience(
+                "A case holds 6 or 12 bottles: ask which.",
+                page="A case holds 6 or 12 bottles: check the count.",
+            )
+        )
     return quantity, size, cases
 
 

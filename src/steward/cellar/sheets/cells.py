@@ -9,9 +9,11 @@ from typing import Literal
 from steward.cellar import amounts
 from steward.cellar.amounts import AmbiguousNumberError, DecimalMark
 from steward.cellar.fields import FIRST_YEAR, today
+from steward.cellar.names import field_title
 from steward.cellar.sheets.grid import Line
 from steward.cellar.sheets.table import Table
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import by_audience
 from steward.core.text import clip
 
 DateOrder = Literal["dmy", "mdy"]
@@ -20,7 +22,11 @@ _NOTHING = {
     "", "-", "–", "—", "?", "n/a", "na", "#n/a", "(n/a)", "none", "null", "nan", "unknown", "unbekannt",
     "inconnu", "k.a.",
 }  # fmt: skip
-_SAY_THE_MARK = "Say which mark is the decimal one: --decimal . or --decimal ,"
+_SAY_THE_MARK = by_audience(
+    "Say which mark is the decimal one: --decimal . or --decimal ,",
+    page="Say which mark is the decimal one, under “Decimal mark”.",
+)
+_SAY_THE_ORDER = by_audience("Say which: --dates dmy or --dates mdy", page="Say which, under “Dates”.")
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)")
 _SPELT_DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
@@ -60,14 +66,14 @@ class Cells:
         try:
             return amounts.number(text, self._conventions.decimal) if text else None
         except AmbiguousNumberError as error:
-            raise self._ambiguous(f"{error}. {_SAY_THE_MARK}") from None
+            raise self._ambiguous(str(error), _SAY_THE_MARK, "decimal") from None
         except ValueError as error:
-            raise ValueError(f"{field}: {error}") from None
+            raise ValueError(f"{field_title(field)}: {error}") from None
 
     def whole(self, field: str) -> int | None:
         number = self.number(field)
         if number is not None and number != int(number):
-            raise ValueError(f"{field}: {self.text(field)} is not a whole number")
+            raise ValueError(f"{field_title(field)}: {self.text(field)} is not a whole number")
         return None if number is None else int(number)
 
     def price(self, field: str) -> tuple[Decimal | None, str | None]:
@@ -76,7 +82,7 @@ class Cells:
                 amounts.price(text, self._conventions.decimal) if (text := self.text(field)) else (None, None)
             )
         except AmbiguousNumberError as error:
-            raise self._ambiguous(f"{error}. {_SAY_THE_MARK}") from None
+            raise self._ambiguous(str(error), _SAY_THE_MARK, "decimal") from None
 
     def year(self, field: str) -> int | None:
         """A spreadsheet may have formatted it as any other number: 2'019, 2019.0."""
@@ -86,7 +92,7 @@ class Cells:
             return int(found[1] + found[2])
         if text == "0":
             return None
-        raise ValueError(f"{field}: {clip(text, 40)!r} is not a year; write all four digits")
+        raise ValueError(f"{field_title(field)}: {clip(text, 40)!r} is not a year; write all four digits")
 
     def day(self, field: str) -> date | None:
         if not (text := self.text(field)):
@@ -108,7 +114,7 @@ class Cells:
             )
             if order is None and first != second:
                 raise self._ambiguous(
-                    f"{found[0]} could be day first or month first. Say which: --dates dmy or --dates mdy"
+                    f"{found[0]} could be day first or month first", _SAY_THE_ORDER, "dates"
                 )
             if year < 100:
                 year += 2000 if 2000 + year <= today().year else 1900
@@ -118,8 +124,9 @@ class Cells:
                 return datetime.strptime(" ".join(re.findall(r"\w+", text)), pattern).date()  # noqa: DTZ007
         raise ValueError(text)
 
-    def _ambiguous(self, problem: str) -> StewardError:
-        return StewardError("VALIDATION_ERROR", f"Line {self.line.number}: {problem} (nothing was imported).")
+    def _ambiguous(self, problem: str, next_step: str, option: str) -> StewardError:
+        cause = f"Line {self.line.number}: {problem}. Nothing was imported."
+        return StewardError("VALIDATION_ERROR", cause, next_step, field=option)
 
 
 def _column(table: Table, *fields: str) -> list[str]:

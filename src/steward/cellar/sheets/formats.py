@@ -30,8 +30,9 @@ def recognise(table: Table) -> Format:
     if table.has("Available", "Linear"):
         raise StewardError(
             "VALIDATION_ERROR",
-            "That is CellarTracker's statistics table, not an inventory. Export My Cellar, "
-            "List or Inventory.",
+            "That is CellarTracker's statistics table, not an inventory.",
+            "Export My Cellar, List or Inventory.",
+            field="file",
         )
     if table.has("iWine"):
         return _cellartracker(table)

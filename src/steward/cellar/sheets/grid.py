@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from steward.cellar.amounts import CURRENCIES
 from steward.core.calls.files import MEGABYTE
-from steward.core.decoding import decode, with_plain_line_ends
+from steward.core.decoding import Decoded, decode, with_plain_line_ends
 from steward.core.errors import StewardError
 
 MAX_MEGABYTES = 20
@@ -35,21 +35,26 @@ class Grid(NamedTuple):
     lines: list[Line]
     open_quote: int | None = None
     """The line in which a quote opens that is never closed."""
+    decoded: Decoded | None = None
+    """None for a workbook."""
 
 
-def read(content: bytes) -> list[Grid]:
+def read(content: bytes, encoding: str | None) -> list[Grid]:
     """Every way to see the file as a table. The one with the best header is the right one."""
     if len(content) > MAX_MEGABYTES * MEGABYTE:
-        raise StewardError("TOO_LARGE", f"That file has over {MAX_MEGABYTES} MB. Split it.")
+        raise StewardError("TOO_LARGE", f"That file has over {MAX_MEGABYTES} MB.", "Split it.", field="file")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise unreadable("That is an old or password-protected Excel file.")
+        raise _unreadable("That is an old or password-protected Excel file.")
     if not content.startswith(b"PK\x03\x04"):
-        return _text_grids("", content)
+        return _text_grids("", content, encoding)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MEGABYTES * MEGABYTE:
                 raise StewardError(
-                    "TOO_LARGE", f"That file unpacks to over {MAX_UNPACKED_MEGABYTES} MB. Split it."
+                    "TOO_LARGE",
+                    f"That file unpacks to over {MAX_UNPACKED_MEGABYTES} MB.",
+                    "Split it.",
+                    field="file",
                 )
             if "xl/workbook.xml" in archive.namelist():
                 return _workbook_grids(content)
@@ -60,31 +65,37 @@ def read(content: bytes) -> list[Grid]:
             grids = [
                 grid
                 for name in tables[:20]
-                for grid in _text_grids(name.rpartition("/")[2], archive.read(name))
+                for grid in _text_grids(name.rpartition("/")[2], archive.read(name), encoding)
             ]
     except StewardError:
         raise
     except Exception as error:  # Neither zipfile nor openpyxl has one error for a damaged file.
-        raise unreadable("That workbook or archive is damaged.") from error
+        raise _unreadable("That workbook or archive is damaged.") from error
     if not grids:
-        raise unreadable("That is neither an Excel workbook nor an archive of CSV files.")
+        raise _unreadable("That is neither an Excel workbook nor an archive of CSV files.")
     return grids
 
 
-def unreadable(cause: str) -> StewardError:
-    return StewardError("VALIDATION_ERROR", f"{cause} Save the list as CSV or xlsx.")
+def _unreadable(cause: str) -> StewardError:
+    return StewardError("VALIDATION_ERROR", cause, "Save the list as CSV or xlsx.", field="file")
 
 
-def _text_grids(name: str, content: bytes) -> list[Grid]:
-    text = with_plain_line_ends(decode(content).text).rstrip("\x1a\0")
+def _text_grids(name: str, content: bytes, encoding: str | None) -> list[Grid]:
+    if content.startswith(b"%PDF"):
+        raise _unreadable("That is not a table of text.")
+    decoded = decode(content, encoding)
+    text = with_plain_line_ends(decoded.text).rstrip("\x1a\0")
     if re.match(r"\s*<(?:!doctype|html|head|body|table|meta|\?xml)", text, re.IGNORECASE):
         raise StewardError(
-            "VALIDATION_ERROR", "That is an HTML page, not an export. Log in to the site, and export again."
+            "VALIDATION_ERROR",
+            "That is an HTML page, not an export.",
+            "Log in to the site, and export again.",
+            field="file",
         )
-    if "\0" in text or text.startswith("%PDF"):
-        raise unreadable("That is not a table of text.")
+    if "\0" in text:
+        raise _unreadable("That is not a table of text.")
     return [
-        _cut(name, text, separator)
+        _cut(name, text, separator)._replace(decoded=decoded)
         for separator in SEPARATORS
         if separator in text[:20_000] or separator == ","
     ]

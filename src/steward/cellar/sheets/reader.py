@@ -5,13 +5,16 @@ from statistics import median_low
 
 from steward.cellar import amounts
 from steward.cellar.collection import stock
-from steward.cellar.names import LOST_LETTER, key
+from steward.cellar.names import LOST_LETTER, field_title, full_name, key
 from steward.cellar.sheets import formats, table
 from steward.cellar.sheets.cells import Cells, Conventions, DateOrder
 from steward.cellar.sheets.entries import Entry
 from steward.cellar.sheets.rows import RowReader
 from steward.core.calls.models import Result
+from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import clip, counted
+
+NAMES_SHOWN = 5
 
 _SUMS = {
     "total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "zwischensumme", "totale",
@@ -32,6 +35,7 @@ class Sheet:
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
+    assumed_encoding: str | None = None
 
 
 def read(
@@ -40,8 +44,9 @@ def read(
     name: str | None,
     decimal: amounts.DecimalMark | None,
     dates: DateOrder | None,
+    encoding: str | None = None,
 ) -> Sheet:
-    found = table.find(content, name)
+    found = table.find(content, name, encoding)
     sheet = Sheet(kind := formats.recognise(found))
     conventions = Conventions(found, decimal, dates)
     if kind.program == "cellartracker":
@@ -59,7 +64,12 @@ def read(
             sheet.problems.append(
                 Problem(line=row.line.number, wine=clip(row.text("name"), 80), reason=str(error))
             )
-    sheet.assumptions += [str(each) for each in _assumptions(sheet, found, rows, currency) if each]
+    if found.decoded and (encoding or found.decoded.assumed):
+        sheet.assumed_encoding = found.decoded.assumed
+        sheet.assumptions += filter(None, (found.decoded.remark, _accented_names(sheet.entries)))
+    sheet.assumptions += [
+        each for each in _assumptions(sheet, found, rows, currency) if each and isinstance(each, str)
+    ]
     sheet.warnings += _odd_prices(sheet.entries)
     if damaged := sum(LOST_LETTER in entry.wine["name"] for entry in sheet.entries):
         sheet.warnings.append(
@@ -78,7 +88,7 @@ def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: 
         not (row.text("currency") or row.price(column)[1]) for row in priced
     )
     read_as = ", ".join(
-        f"{found.header[at]} as {name}"
+        f"{found.header[at]} as {field_title(name)}"
         for name, at in sorted(found.columns.items(), key=lambda each: each[1])
     )
     unread = [title for at, title in enumerate(found.header) if title and at not in found.columns.values()]
@@ -86,7 +96,10 @@ def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: 
     return [
         sheet.format.assumption,
         found.other_sheets
-        and f"Only {found.name} was read. Import {', '.join(found.other_sheets)} with --sheet.",
+        and joined(
+            f"Only {found.name} was read. Import {', '.join(found.other_sheets)}",
+            by_audience("with --sheet.", page="by naming it under “Sheet”."),
+        ),
         program == "sheet" and f"Columns were read so: {read_as}.",
         program == "sheet" and unread and f"These columns were not read: {clip(', '.join(unread), 500)}.",
         program == "sheet"
@@ -101,6 +114,13 @@ def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: 
         and "Scores out of 100 became stars: 80 is 3, and 90 is 4.",
         any(key(row.text("bottle_size")) == "jeroboam" for row in rows) and amounts.JEROBOAM,
     ]
+
+
+def _accented_names(entries: list[Entry]) -> str | None:
+    """A few, by which a person can tell whether the encoding is right."""
+    names = (full_name(entry.wine["name"], entry.wine.get("winery")) for entry in entries)
+    accented = list(dict.fromkeys(clip(name, 80) for name in names if not name.isascii()))[:NAMES_SHOWN]
+    return f"Names with accents were read so: {'; '.join(accented)}." if accented else None
 
 
 def _odd_prices(entries: list[Entry]) -> list[str]:

@@ -23,6 +23,7 @@ from steward.cellar.tables import listings, movements, tastings
 from steward.cellar.wine import Wine, described, identity_of, identity_text
 from steward.core.calls.models import Result
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import joined
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
 
@@ -213,7 +214,9 @@ class Import:
                 if entry.place and entry.lot.quantity:
                     places.put(self._change, wine_id, entry.place, entry.lot.quantity)
             except StewardError as error:
-                self._sheet.warnings.append(f"Line {entry.line} is left without a place: {error.message}")
+                self._sheet.warnings.append(
+                    joined(f"Line {entry.line} is left without a place:", error.message)
+                )
 
     def _differ(self, wine: Wine, in_file: int | None, after: int, reason: str) -> None:
         self.differences.append(

@@ -13,7 +13,7 @@ from steward.cellar.collection.places import AXES, Place
 from steward.cellar.collection.stock import Lot
 from steward.cellar.fields import MAX_BOTTLES, WINDOW, Priced, WineFields
 from steward.cellar.knowledge import grapes, regions, vocabulary
-from steward.cellar.names import key
+from steward.cellar.names import field_title, key
 from steward.cellar.parsing.sentence import BRIDGED, Sentence
 from steward.cellar.parsing.years import take_vintage
 from steward.cellar.sheets.cells import Cells
@@ -21,6 +21,9 @@ from steward.cellar.sheets.entries import Details, Entry, Estimate, Note
 from steward.cellar.sheets.formats import Bottles, Format
 from steward.core.calls.arguments import refusal_of
 from steward.core.calls.models import Input
+from steward.core.errors import StewardError
+from steward.core.i18n.messages import joined
+from steward.core.i18n.translation import Reader
 from steward.core.text import clip
 
 T = TypeVar("T")
@@ -204,7 +207,7 @@ class RowReader:
             try:
                 return Details.model_validate_json(own)
             except ValidationError:
-                raise ValueError("steward_details is damaged") from None
+                raise ValueError("the cell with Steward's own details is damaged") from None
         rating = row.number("rating") or None
         if rating and 50 <= rating <= 100:
             rating = max(Decimal(1), (rating - 50) / 10)
@@ -229,4 +232,11 @@ def _valid(model: type[M], **values: Any) -> M:
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        raise ValueError(refusal_of(error, model).message) from None
+        refusal = refusal_of(error, model)
+        raise ValueError(" ".join(map(_for_a_person, [refusal, *refusal.others]))) from None
+
+
+def _for_a_person(fault: StewardError) -> str:
+    """Whoever imports a file mends it in a spreadsheet, where there are no arguments to name."""
+    title = field_title(fault.field.partition(".")[0]) if fault.field else ""
+    return joined(title, Reader("page").say(fault.cause), separator=": ")

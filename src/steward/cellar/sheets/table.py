@@ -9,6 +9,7 @@ from steward.cellar.knowledge.phrases import listed, records
 from steward.cellar.names import loose
 from steward.cellar.sheets import grid
 from steward.cellar.sheets.grid import Grid, Line
+from steward.core.decoding import Decoded
 from steward.core.errors import StewardError, did_you_mean
 from steward.core.text import clip
 
@@ -24,6 +25,7 @@ class Table:
     columns: dict[str, int]
     """Each field's position."""
     other_sheets: list[str]
+    decoded: Decoded | None
 
     def position(self, name: str) -> int | None:
         """Where a field is, or the column of that very title."""
@@ -41,20 +43,24 @@ class Table:
         return _parts(self.header[self.columns[field]])[1] if field in self.columns else None
 
 
-def find(content: bytes, sheet: str | None) -> Table:
-    grids = grid.read(content)
+def find(content: bytes, sheet: str | None, encoding: str | None) -> Table:
+    grids = grid.read(content, encoding)
     if sheet:
         names = [each.name for each in grids if each.name]
         if not (grids := [each for each in grids if each.name.lower() == sheet.lower()]):
             raise StewardError(
-                "NOT_FOUND", f"The file has no sheet {clip(sheet, 60)!r}. {did_you_mean(sheet, names)}"
+                "NOT_FOUND",
+                f"The file has no sheet {clip(sheet, 60)!r}.",
+                did_you_mean(sheet, names),
+                field="sheet",
             )
     candidates = [(each, header) for each in grids if (header := _header_of(each))]
     if not candidates:
         raise StewardError(
             "VALIDATION_ERROR",
-            "The file has no header with a column for the wine's name. Add a first line such as: "
-            "Wine,Winery,Vintage,Quantity,Price",
+            "The file has no header with a column for the wine's name.",
+            "Add a first line such as: Wine,Winery,Vintage,Quantity,Price",
+            field="file",
         )
     first_name = candidates[0][0].name
     chosen, header = max(
@@ -63,13 +69,18 @@ def find(content: bytes, sheet: str | None) -> Table:
     )
     if chosen.open_quote:
         raise StewardError(
-            "VALIDATION_ERROR", f"A quote that opens in line {chosen.open_quote} is never closed. Close it."
+            "VALIDATION_ERROR",
+            f"A quote that opens in line {chosen.open_quote} is never closed.",
+            "Close it.",
+            field="file",
         )
     lines = [line for line in chosen.lines if line.number > header.number and line.cells != header.cells]
     if len(lines) > grid.MAX_ROWS:
-        raise StewardError("TOO_LARGE", f"That file has over {grid.MAX_ROWS:,} rows. Split it.")
+        raise StewardError(
+            "TOO_LARGE", f"That file has over {grid.MAX_ROWS:,} rows.", "Split it.", field="file"
+        )
     others = [name for name in dict.fromkeys(each.name for each, _ in candidates) if name != first_name]
-    return Table(first_name, header.cells, lines, _columns(header.cells), others)
+    return Table(first_name, header.cells, lines, _columns(header.cells), others, chosen.decoded)
 
 
 def _header_of(candidate: Grid) -> Line | None:
