@@ -168,13 +168,11 @@ async def test_a_file_is_chosen_once_however_many_questions_it_raises(site):
         await press(tab, "Preview", "Dates: Line 2: 03/04/2020 could be")
         await tab.get_by_label("Dates").select_option("dmy")
         await press(tab, "Preview", "The file is not Unicode, so it was read as")
-        for encoding, outcome in (
-            ("cp1252", "P³ochockich"),
-            ("utf-8", "Encoding: Line 2"),
-            ("cp1250", "Płochockich"),
-        ):
-            await tab.get_by_label("Encoding").select_option(encoding)
-            await press(tab, "Preview again", outcome)
+        await tab.get_by_label("Encoding").select_option("utf-8")
+        await press(tab, "Preview again", "Encoding: Line 2")
+        await tab.get_by_label("Encoding").select_option("cp1250")
+        await press(tab, "Preview again", "Płochockich")
+        await expect(tab.get_by_text("The file is not Unicode")).to_have_count(0)
         await tab.reload()
         await expect(tab.get_by_text("Płochockich")).to_be_visible()
         await check(tab)

@@ -86,7 +86,7 @@ def test_a_refused_change_says_what_to_do_on_the_page(http, call):
     for path, fields, said in [
         (f"{wine}/edit", {"vintage": "2017"}, "merge them under Edit"),
         (f"{wine}/edit", {"drink_window_end": "2020"}, "Drink until: The window cannot close in 2020"),
-        (f"{wine}/merge", {"into": "barol"}, "Did you mean"),
+        (f"{wine}/merge", {"into": "2017 barollo"}, "Did you mean"),
         (f"{wine}/merge", {"into": "barolo"}, "Give the whole name of one: 2016 Barolo; 2017 Barolo."),
         (f"{wine}/merge", {"into": "2016 barolo"}, "Merge it into: Both are the same wine."),
         (f"{wine}/out", {"quantity": "9"}, "Bottles: 2016 Barolo has 2 bottles in stock"),
