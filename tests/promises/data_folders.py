@@ -45,7 +45,7 @@ def write(folder):
         settings = Settings.model_construct(
             home=Path(home), embeddings=False, ntfy_url=nowhere, wegmans_url=nowhere, algolia_url=nowhere
         )
-        settings = config.save(settings, CONFIG)
+        settings = settings.model_copy(update=config.save(settings, CONFIG))
         visitors = visit(settings)
         ids = anyio.run(fill, settings)
         with stopped_clock(clock.now()), closing(Database(settings)) as database:

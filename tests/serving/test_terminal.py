@@ -126,3 +126,7 @@ def test_ctrl_c_is_quiet(steward):
         assert "Watching" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         assert (process.wait(), process.stderr.read()) == (130, "")
+
+
+def test_a_refused_value_is_traced_to_its_flag(steward):
+    assert steward.quickly("cellar", "add", "Barolo", "--to", "3").stderr.endswith(" That is --to.\n")

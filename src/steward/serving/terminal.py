@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from steward.core.errors import StewardError
+from steward.core.i18n.messages import joined
 from steward.core.i18n.translation import Reader
 from steward.core.text import printable
 
@@ -102,7 +104,21 @@ def run_in_terminal(
         async with connect(app, settings) as service:
             return await command(Terminal(service, settings, as_json))
 
-    return anyio.run(connected)
+    try:
+        return anyio.run(connected)
+    except StewardError as error:
+        if error.code == "VALIDATION_ERROR":
+            error.next_step = joined(error.next_step, _flag_advice(error))
+        raise
+
+
+def _flag_advice(error: StewardError) -> str:
+    """A refused value is named as the operation's argument, which a command may have under another flag."""
+    for option in click.get_current_context().command.params:
+        flag = max(option.opts, key=len)
+        if option.name == error.field and flag.startswith("--") and flag[2:].replace("-", "_") != error.field:
+            return f"That is {flag}."
+    return ""
 
 
 def say(text: str = "", *, end: str = "\n") -> None:

@@ -123,13 +123,6 @@ def all_settings() -> type[Settings]:
     return type("AllSettings", (*own, Settings), {"__module__": __name__})
 
 
-def __getattr__(name: str) -> type[Settings]:
-    """Pickle looks the class up by name, when settings go to another process."""
-    if name != "AllSettings":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return all_settings()
-
-
 def config_file(home: Path | str | None) -> Path:
     folder = Path(home).expanduser() if home else platformdirs.user_config_path("steward", appauthor=False)
     return folder / "config.toml"

@@ -82,11 +82,11 @@ def install(
         file = ConfigFile(each, path)
         entries = entries_for(file, chosen, settings, read_only)
         if complaint := file.complaint():
-            note(complaint)
+            note(complaint.message)
         for app in chosen:
             entry = entries[server_name(app)]
             if caveat := switched_off(entry) or other_data(each, app, entry, settings):
-                note(f"{each.title}, {app}: {caveat}")
+                note(f"{each.title}, {app}: {caveat.message}")
         return _change(file, entries, f"{each.title} is connected to {', '.join(chosen)}")
 
     _for_each(_choose(client, found, path, yes or only_print, "Connect {}?"), connect, as_json)

@@ -38,15 +38,16 @@ class ConfigFile:
     def servers(self) -> dict[str, Any]:
         return self._data.get(self.client.key) or {}
 
-    def complaint(self) -> str | None:
+    def complaint(self) -> StewardError | None:
         """Why the client would refuse a file that we can read."""
         try:
             if self.client.syntax == "json" and self._text.strip():
                 json.loads(self._text)
         except json.JSONDecodeError as error:
-            return (
-                f"{self.client.title} reads plain JSON only. "
-                f"Remove the comment or the extra comma near line {error.lineno} of {self.path}."
+            return StewardError(
+                "VALIDATION_ERROR",
+                f"{self.client.title} reads plain JSON only.",
+                f"Remove the comment or the extra comma near line {error.lineno} of {self.path}.",
             )
         return None
 

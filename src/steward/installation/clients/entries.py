@@ -48,8 +48,8 @@ def entries_for(
     return entries
 
 
-def other_data(client: Client, app: str, entry: Entry, settings: Settings) -> str | None:
-    """The cause and the remedy, if the entry leads to other data than this terminal's."""
+def other_data(client: Client, app: str, entry: Entry, settings: Settings) -> StewardError | None:
+    """What to say if the entry leads to other data than this terminal's."""
     theirs, ours = entry.get("env") or {}, launching.variables(settings)
     from_config = {"STEWARD_URL": settings.url, "STEWARD_HOME": settings.home and str(settings.data_folder)}
     for name in ("STEWARD_HOME", "STEWARD_URL", "XDG_DATA_HOME"):
@@ -58,16 +58,18 @@ def other_data(client: Client, app: str, entry: Entry, settings: Settings) -> st
         # Installing alone never drops a variable, since that would hide the data from the assistant.
         steps = ["install"] if name in ours else ["uninstall", "install"]
         commands = ", then ".join(launching.as_typed(step, client.name, app) for step in steps)
-        return (
+        return StewardError(
+            "CONFLICT",
             f"It is not on this terminal's data: its {name} is {theirs.get(name, 'not set')}, and here it is "
-            f"{ours.get(name, 'not set')}. If it should be, run {commands}"
+            f"{ours.get(name, 'not set')}.",
+            f"If it should be, run {commands}",
         )
     return None
 
 
-def switched_off(entry: Entry) -> str | None:
+def switched_off(entry: Entry) -> StewardError | None:
     if entry.get("disabled") is True or entry.get("enabled") is False:
-        return "It is switched off. Switch it on in the assistant."
+        return StewardError("CONFLICT", "It is switched off.", "Switch it on in the assistant.")
     return None
 
 

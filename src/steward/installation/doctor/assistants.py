@@ -66,7 +66,7 @@ def _judged(
         return noted_with(subject, caveat) if caveat else outcome
     if outcome.fix is None:
         return replace(outcome, fix=launching.as_typed("install", client.name, app))
-    return replace(outcome, fix=f"{outcome.fix} {caveat}") if caveat else outcome
+    return replace(outcome, fix=f"{outcome.fix} {caveat.message}") if caveat else outcome
 
 
 def _launch_of(entry: Entry) -> str:
