@@ -12,13 +12,14 @@ from unittest import mock
 import anyio
 
 from steward.core import clock
-from steward.core.settings import Settings, config
+from steward.core.settings import config
 from steward.core.storage.database import Database
 from steward.core.storage.formats import revisions
 from tests.promises.visitors import visit
 from tests.support.filler import FIRST_PURCHASE, fill, row_counts
 from tests.support.loopback import refusing
 from tests.support.reader import read_everything
+from tests.support.settings import Settings
 
 FOLDERS = Path(__file__).parent / "data"
 CONFIG = {"currency": "EUR", "grocery_avoid": ["peanut"], "max_wait_seconds": 40}

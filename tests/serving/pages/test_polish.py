@@ -19,7 +19,10 @@ SAME_IN_POLISH = {"Steward", "Ping", "Model", "English", "Polski", "owner", "BCD
 def phrases(page):
     shown = ALIKE.sub("<>", page.text)
     attributes = re.findall(r'(?:aria-label|placeholder|alt|data-confirm)="([^"]+)"', shown)
-    found = {" ".join(html.unescape(each).split()) for each in [*re.split("<[^>]*>", shown), *attributes]}
+    found = {
+        " ".join(html.unescape(each).split()).strip(" ·")
+        for each in [*re.split("<[^>]*>", shown), *attributes]
+    }
     return {each for each in found if re.search("[A-Za-z]{3}", each)}
 
 
