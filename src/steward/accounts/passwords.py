@@ -9,7 +9,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlalchemy import func, select
 
-from steward.accounts import people, throttle
+from steward.accounts import known_browsers, people, throttle
 from steward.accounts.tokens import digest_of
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
@@ -47,13 +47,15 @@ def is_set(tx: Transaction, user_id: str) -> bool:
     return tx.scalar(select(users.c.password_hash).where(users.c.id == user_id)) is not None
 
 
-async def user_with(runtime: Runtime, name: str, password: str, address: str) -> str | None:
+async def user_with(runtime: Runtime, name: str, password: str, address: str, mark: str = "") -> str | None:
     """The id of the user whose password this is. An unknown name takes as long, and is throttled alike."""
     limits = {
         f"{_key_of(name)}/{address}": TRIES_OF_A_NAME_FROM_AN_ADDRESS,
         _key_of(name): TRIES_OF_A_NAME,
         f"password from {address}": TRIES_FROM_AN_ADDRESS,
     }
+    if browser_id := await known_browsers.id_in(runtime, name, mark):
+        limits = {f"{_key_of(name)}/browser {browser_id}": TRIES_OF_A_NAME_FROM_AN_ADDRESS}
 
     def look_up(tx: Transaction) -> tuple[str, Row | None]:
         attempt = throttle.attempt(tx, limits)

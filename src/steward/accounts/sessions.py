@@ -9,8 +9,10 @@ from steward.core.i18n.messages import _
 from steward.core.storage.database import Transaction
 
 
-async def start_with_password(runtime: Runtime, name: str, password: str, address: str, browser: str) -> str:
-    user_id = await passwords.user_with(runtime, name, password, address)
+async def start_with_password(
+    runtime: Runtime, name: str, password: str, address: str, browser: str, mark: str
+) -> str:
+    user_id = await passwords.user_with(runtime, name, password, address, mark)
     if user_id is None:
         raise StewardError(
             "NOT_AUTHENTICATED",

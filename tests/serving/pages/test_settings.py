@@ -86,7 +86,7 @@ def test_this_browser_is_marked_among_identical_ones(site):
     assert marked == [[False, True], [True, False]]
 
 
-def test_the_owner_is_told_the_name_and_may_capitalise_it(site):
+def test_the_owner_may_capitalise_the_name_and_a_guesser_cannot_shut_their_browser_out(site):
     with signed_in(site) as http:
         assert "sign in with is <strong>owner</strong>" in http.get("/settings").text
         assert "“owner”" in http.get("/sign-in").text
@@ -96,6 +96,11 @@ def test_the_owner_is_told_the_name_and_may_capitalise_it(site):
             "/sign-in?next=/settings", data={"name": "Owner", "password": "a long and quiet evening"}
         )
         assert "Signed in as owner." in page.text
+        known = dict(http.cookies)
+        http.cookies.clear()
         for name in ("owner", "Owner", "OWNER", "oWner", "owNer"):
             http.post("/sign-in", data={"name": name, "password": "a guess"})
         assert http.post("/sign-in", data={"name": "ownEr", "password": "a guess"}).status_code == 429
+        http.cookies.update({name: value for name, value in known.items() if "browser" in name})
+        right = {"name": "owner", "password": "a long and quiet evening"}
+        assert "Signed in as owner." in http.post("/sign-in?next=/settings", data=right).text

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from steward.accounts import sessions, tokens
+from steward.accounts import identity, known_browsers, sessions, tokens
 from steward.serving.http import cookies
 from steward.serving.http.rates import network_of
 from steward.serving.pages.page import Page
@@ -29,13 +29,18 @@ async def sign_in(page: Page) -> Response:
     if "password" in page.form:
         name, password = page.text("name") or "", str(page.form["password"])
         session = await sessions.start_with_password(
-            runtime, name, password, network_of(page.request), browser
+            runtime, name, password, network_of(page.request), browser, cookies.browser_mark(page.request)
         )
     else:
         # A whole sign-in link is as good as its code.
         token = (page.text("token") or "").rpartition("?code=")[2]
         session = await sessions.start_with_token(runtime, token, [page.address], browser)
-    return with_session(page, page.redirect(page.query.get("next", "/")), session)
+    response = page.redirect(page.query.get("next", "/"))
+    user = await identity.caller_of(runtime, session, [])
+    # A limited token must not buy guesses at the password.
+    if user.apps is None and not user.read_only:
+        cookies.set_browser_mark(page.request, response, await known_browsers.mark_for(runtime, user.name))
+    return with_session(page, response, session)
 
 
 async def sign_out(page: Page) -> Response:

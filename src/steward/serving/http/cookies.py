@@ -1,4 +1,4 @@
-"""The sign-in cookie, the CSRF token that is made from it, and the message that outlives a redirect."""
+"""The pages' cookies, and the CSRF token that is made from the sign-in's."""
 
 import base64
 import hmac
@@ -13,7 +13,7 @@ from steward.core.i18n.messages import _
 from steward.core.text import clip
 
 MAX_FLASH_CHARACTERS = 400
-LANGUAGE_SECONDS = 365 * 86_400
+YEAR_SECONDS = 365 * 86_400
 
 
 def session_token(request: HTTPConnection) -> str | None:
@@ -31,7 +31,15 @@ def language(request: HTTPConnection) -> str | None:
 
 def set_language(request: HTTPConnection, response: Response, chosen: str | None) -> None:
     if chosen != language(request):
-        _set(request, response, "language", chosen or "", LANGUAGE_SECONDS if chosen else 0)
+        _set(request, response, "language", chosen or "", YEAR_SECONDS if chosen else 0)
+
+
+def browser_mark(request: HTTPConnection) -> str:
+    return request.cookies.get(_name(request, "browser"), "")
+
+
+def set_browser_mark(request: HTTPConnection, response: Response, mark: str) -> None:
+    _set(request, response, "browser", mark, YEAR_SECONDS)
 
 
 def csrf_token(request: HTTPConnection) -> str:
