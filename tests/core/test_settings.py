@@ -1,6 +1,8 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
+import platformdirs
 import pytest
 
 from steward.core import launching
@@ -32,3 +34,12 @@ def test_a_file_with_a_key_is_private_before_it_takes_its_place(config_with_a_ho
     )
     config.save(load_settings(), {"model_api_key": "s3cret"})
     assert modes == [0o600]
+
+
+def test_on_windows_only_data_that_is_there_already_stays_in_appdata(home, monkeypatch):
+    monkeypatch.setattr("steward.core.settings.sys", SimpleNamespace(platform="win32"))
+    assert (load_settings().data_folder, config_file(None).parent) == (home / ".steward",) * 2
+    appdata = platformdirs.user_data_path("steward", appauthor=False)
+    appdata.mkdir(parents=True)
+    (appdata / "steward.db").touch()
+    assert load_settings().data_folder == appdata

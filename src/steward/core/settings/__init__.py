@@ -1,6 +1,7 @@
 """Settings: `STEWARD_*` variables first, then `config.toml`, then the defaults."""
 
 import os
+import sys
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -104,17 +105,24 @@ class Settings(AccountSettings, HostingSettings, BaseSettings):
 
     @property
     def data_folder(self) -> Path:
-        return (
-            self.home.expanduser() if self.home else platformdirs.user_data_path("steward", appauthor=False)
-        )
+        return _one_folder(self.home) or platformdirs.user_data_path("steward", appauthor=False)
 
     @property
     def cache_folder(self) -> Path:
-        return (
-            self.data_folder / "cache"
-            if self.home
-            else platformdirs.user_cache_path("steward", appauthor=False)
-        )
+        home = _one_folder(self.home)
+        return home / "cache" if home else platformdirs.user_cache_path("steward", appauthor=False)
+
+
+def _one_folder(home: Path | str | None) -> Path | None:
+    """The folder for data, config and cache together. None where the platform has one for each."""
+    if home:
+        return Path(home).expanduser()
+    if sys.platform != "win32":
+        return None
+    # Under the Store's Claude Desktop a new folder in AppData is redirected, and a terminal cannot see it.
+    appdata = platformdirs.user_data_path("steward", appauthor=False)
+    in_use = any((appdata / name).exists() for name in ("steward.db", "config.toml", "logins"))
+    return None if in_use else Path.home() / ".steward"
 
 
 @cache
@@ -124,7 +132,7 @@ def all_settings() -> type[Settings]:
 
 
 def config_file(home: Path | str | None) -> Path:
-    folder = Path(home).expanduser() if home else platformdirs.user_config_path("steward", appauthor=False)
+    folder = _one_folder(home) or platformdirs.user_config_path("steward", appauthor=False)
     return folder / "config.toml"
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import anyio
 import sqlalchemy as sa
+from anyio import to_thread
 
 from steward.core.errors import StewardError, database_outage
 from steward.core.extras import require_extra
@@ -93,16 +94,21 @@ class Postgres:
         import psycopg
 
         url = self._listen_url.set(drivername="postgresql").render_as_string(hide_password=False)
+
+        def connect() -> psycopg.Connection[Any]:
+            """Not psycopg's async connection, which refuses the default event loop on Windows."""
+            connection = psycopg.connect(url, autocommit=True, connect_timeout=10)
+            try:
+                connection.execute("LISTEN steward")
+            except psycopg.Error:
+                connection.close()
+                raise
+            return connection
+
         while True:
             try:
-                # A connection that is cancelled half made is left open.
-                with anyio.CancelScope(shield=True):
-                    connection = await psycopg.AsyncConnection.connect(
-                        url, autocommit=True, connect_timeout=10
-                    )
+                connection = await to_thread.run_sync(connect)
                 try:
-                    with anyio.CancelScope(shield=True):
-                        await connection.execute("LISTEN steward")
                     on_signal(None)
                     while True:
                         await anyio.wait_readable(connection.fileno())
