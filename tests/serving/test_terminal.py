@@ -1,5 +1,6 @@
 """What a person at a terminal expects of any command."""
 
+import json
 import os
 import select
 import shlex
@@ -130,3 +131,11 @@ def test_ctrl_c_is_quiet(steward):
 
 def test_a_refused_value_is_traced_to_its_flag(steward):
     assert steward.quickly("cellar", "add", "Barolo", "--to", "3").stderr.endswith(" That is --to.\n")
+
+
+def test_json_holds_control_characters_only_as_escapes(steward):
+    notes = "\x9b31m \u202e \x1b]0;title\x07"
+    printed = steward.quickly("cellar", "add", "Barolo", "--notes", notes, "--json").stdout
+    printed += steward.quickly("cellar", "show", "Barolo", "--json").stdout
+    assert printed.replace("\n", "").isprintable()
+    assert json.loads(printed.splitlines()[-1])["notes"] == notes

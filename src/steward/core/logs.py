@@ -4,12 +4,15 @@ import json
 import logging
 import secrets
 import traceback
+from collections import Counter
 from datetime import UTC, datetime
 
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _
 
 log = logging.getLogger(__name__)
+
+REPEATS_A_MINUTE = 60
 
 
 class _Text(logging.Formatter):
@@ -34,8 +37,26 @@ class _Json(logging.Formatter):
         return json.dumps(entry, default=str)
 
 
+class _Throttle(logging.Filter):
+    """A fault that repeats, such as having no file left to accept a connection, must not fill the disk."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._minute = 0
+        self._counts: Counter[tuple[str, int]] = Counter()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return True
+        if (minute := int(record.created // 60)) != self._minute:
+            self._minute, self._counts = minute, Counter()
+        self._counts[record.pathname, record.lineno] += 1
+        return self._counts[record.pathname, record.lineno] <= REPEATS_A_MINUTE
+
+
 def start_logging(level: str, log_format: str = "text") -> None:
     handler = logging.StreamHandler()
+    handler.addFilter(_Throttle())
     handler.setFormatter(_Json() if log_format == "json" else _Text())
     # Libraries log addresses, which can hold secret topics, so they speak only when something is wrong.
     logging.basicConfig(level="WARNING", handlers=[handler])

@@ -1,5 +1,6 @@
 """`steward serve` as a process: its socket, its limit on open files, and how it stops."""
 
+import asyncio
 import gc
 import signal
 import socket
@@ -11,9 +12,11 @@ import anyio
 import uvicorn
 from sse_starlette.sse import AppStatus
 from starlette.applications import Starlette
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
+from steward.serving.http import limits
 from steward.serving.web import Served, web_app
 
 SECONDS_TO_FINISH_CALLS = 8
@@ -42,10 +45,41 @@ def serve(served: Served, settings: Settings, host: str, port: int, on_start: Ca
         anyio.run(run, listener)
 
 
+class _ImpatientHttp(H11Protocol):
+    """uvicorn would wait for ever on a request whose headers never end. `RequestLimits` times the body."""
+
+    _deadline: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._time_the_headers()
+
+    def data_received(self, data: bytes) -> None:
+        earlier = self.cycle
+        super().data_received(data)
+        if self.cycle is not earlier:
+            self._stop_timing()
+        elif earlier is None or earlier.response_complete:
+            self._time_the_headers()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_timing()
+        super().connection_lost(exc)
+
+    def _time_the_headers(self) -> None:
+        self._deadline = self._deadline or self.loop.call_later(limits.SECONDS_TO_SEND, self.transport.close)
+
+    def _stop_timing(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+        self._deadline = None
+
+
 class _Server(uvicorn.Server):
     def __init__(self, app: Starlette, on_start: Callable[[], None]) -> None:
         config = uvicorn.Config(
             app,
+            http=_ImpatientHttp,
             lifespan="off",
             log_config=None,
             access_log=False,

@@ -12,7 +12,7 @@ import click
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import joined
 from steward.core.i18n.translation import Reader
-from steward.core.text import printable
+from steward.core.text import printable, printable_json
 
 if TYPE_CHECKING:
     from steward.core.calls.events import Event
@@ -66,7 +66,7 @@ class Terminal:
 
 def show(result: Json, as_json: bool, for_people: str | Callable[[Json], object]) -> None:
     if as_json:
-        click.echo(json.dumps(result, ensure_ascii=False))
+        click.echo(printable_json(json.dumps(result, ensure_ascii=False)))
     elif isinstance(for_people, str):
         say(for_people)
     else:

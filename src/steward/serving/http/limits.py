@@ -1,5 +1,6 @@
-"""What every HTTP request passes, whatever its route: limits on size and rate, and being counted."""
+"""What every HTTP request passes, whatever its route: limits on size, time and rate, and being counted."""
 
+import anyio
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -14,6 +15,8 @@ from steward.serving.http.metrics import Metrics
 from steward.serving.http.rates import Rate, network_of
 
 ANONYMOUS_BODY_MB = 1
+SECONDS_TO_SEND = 30
+SLOWEST_BYTES_A_SECOND = 5_000
 
 # A page loads many files, and a load balancer must not be told that a healthy node is busy.
 _UNLIMITED = ("/static/", "/healthz")
@@ -70,6 +73,7 @@ class RequestLimits:
     def _within_limit(self, request: HTTPConnection, receive: Receive) -> Receive:
         """The limit is settled when the body is read, since the caller is known by then."""
         declared, received = int(request.headers.get("content-length", 0)), 0
+        patience: float | None = SECONDS_TO_SEND
 
         def check(size: int) -> None:
             if caller := request.scope.get("caller"):
@@ -84,11 +88,22 @@ class RequestLimits:
                 )
 
         async def limited() -> Message:
-            nonlocal received
+            nonlocal received, patience
             check(declared)
-            message = await receive()
-            received += len(message.get("body", b""))
-            check(received)
+            started = anyio.current_time()
+            try:
+                with anyio.fail_after(patience):
+                    message = await receive()
+            except TimeoutError:
+                raise StewardError("TIMEOUT", _("The request was cut off."), _("Send it again.")) from None
+            size = len(message.get("body", b""))
+            check(received := received + size)
+            if patience is None or not message.get("more_body"):
+                # The body is whole. What is awaited now is the client's leaving, which may take hours.
+                patience = None
+            else:
+                earned = size / SLOWEST_BYTES_A_SECOND - (anyio.current_time() - started)
+                patience = min(patience + earned, SECONDS_TO_SEND)
             return message
 
         return limited
