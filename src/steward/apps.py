@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from steward.core.calls.call import Call
     from steward.core.calls.service import Service
     from steward.core.settings import Settings
-    from steward.core.storage.database import Transaction
     from steward.serving.web import Served
 
 
@@ -38,13 +37,6 @@ def served() -> "Served":
     pages = [app.load(app.pages) for app in manifests().values()]
     sections = [home_section(pages), *pages, ACCOUNT]
     return Served([build(name) for name in APPS], caller_of, sections, [build_account()], account_routes)
-
-
-def reindex(tx: "Transaction", settings: "Settings") -> None:
-    """Work out again what the apps derive from a user's rows."""
-    for app in manifests().values():
-        if app.reindexer:
-            app.load(app.reindexer)(tx, settings)
 
 
 @asynccontextmanager

@@ -88,7 +88,7 @@ def test_no_secret_is_stored_as_it_is(steward, site, database):
     with database.as_system() as tx:
         assert tx.scalar(text("SELECT password_hash FROM users")).startswith("$argon2id$")
         stored = "\n".join(tx.connection.connection.iterdump())
-    (cookie,) = session.values()
+    (cookie,) = (value for name, value in session.items() if "session" in name)
     assert [secret for secret in ("correct horse", site.token, cookie) if secret in stored] == []
 
 

@@ -1,6 +1,9 @@
 import json
 import shutil
+import signal
+import subprocess
 import sys
+import tempfile
 import tracemalloc
 import zipfile
 from contextlib import closing
@@ -19,6 +22,7 @@ from steward.core.storage.database import Database
 from steward.core.storage.formats import revisions
 from steward.core.storage.tables import jobs as job_rows
 from steward.core.storage.tables import own_settings, tokens, users
+from steward.serving.terminal import Bar
 from steward.study.tables import unread
 from tests.promises.data_folders import stopped_clock
 from tests.support.filler import FIRST_PURCHASE, fill, operations, row_counts
@@ -296,3 +300,26 @@ def test_rows_of_an_older_schema_are_migrated(steward, tmp_path):
     older = repacked(RELEASED / "0005.zip", tmp_path / "older.zip", in_manifest(revision="0004", rows=counts))
     assert succeed(steward, "restore", older)["revision"] < revisions()[-1]
     assert succeed(steward, "cellar", "list")["total"] == 3
+
+
+def test_a_full_temporary_folder_is_not_blamed_on_the_backup(laptop):
+    resource = pytest.importorskip("resource")
+
+    def cap_file_sizes():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    command = [laptop.command, "restore", laptop.backup, "--check"]
+    done = subprocess.run(
+        command, env=laptop.environment, preexec_fn=cap_file_sizes, capture_output=True, text=True
+    )
+    assert done.stderr.startswith("SERVICE_UNAVAILABLE: Cannot check the backup, since the temporary folder")
+
+
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_sigterm_leaves_no_copy_behind(laptop, tmp_path, monkeypatch, command):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    monkeypatch.setattr(Bar, "show", lambda *progress: signal.raise_signal(signal.SIGTERM))
+    arguments = [scratch / "new.zip"] if command == "backup" else [laptop.backup, "--check"]
+    assert laptop.quickly(command, *arguments).exit_code == 143
+    assert list(scratch.iterdir()) == []

@@ -11,6 +11,7 @@ def build_account() -> App:
         access.revoke_token,
         access.sign_in_link,
         access.set_password,
+        access.delete_account,
         settings.set_language,
         settings.set_currency,
         settings.set_own_model,

@@ -12,6 +12,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
+from pathlib import Path
 from typing import IO, Any, Literal
 
 import sqlalchemy as sa
@@ -42,7 +43,8 @@ class Manifest(BaseModel):
 
 
 class Writer:
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], scratch: Path) -> None:
+        self._scratch = scratch
         self._zip = zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED)
 
     def close(self) -> None:
@@ -53,7 +55,7 @@ class Writer:
 
     def add_table(self, name: str, records: Iterable[Record]) -> None:
         # A zip takes one member at a time, and the uploads go in as they come.
-        with tempfile.TemporaryFile() as lines:
+        with tempfile.TemporaryFile(dir=self._scratch) as lines:
             for record in records:
                 lines.write(json.dumps(record, ensure_ascii=False, default=self._encoded).encode() + b"\n")
             lines.seek(0)

@@ -1,6 +1,8 @@
 """`steward backup` and `steward restore`. They open the database themselves, and are never remote."""
 
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,7 +12,7 @@ import click
 from steward.backup import restoring, rows, saving
 from steward.backup.archive import Manifest
 from steward.backup.staging import staged
-from steward.core import clock, launching
+from steward.core import launching
 from steward.core.calls import users
 from steward.core.calls.caller import Caller
 from steward.core.calls.files import MEGABYTE
@@ -38,7 +40,7 @@ def backup(file: Path, name: str, replace: bool, as_json: bool) -> None:
 
     Example: steward backup steward.zip
     """
-    settings = _settings()
+    settings = _start()
     if str(file) == "-":
         raise click.UsageError("A backup cannot go into a pipe. Name a file.")
     if file.resolve() == (settings.data_folder / "steward.db").resolve():
@@ -71,7 +73,7 @@ def restore(file: Path, name: str, replace: bool, check: bool, as_json: bool) ->
 
     Example: steward restore steward.zip --check
     """
-    settings = _settings()
+    settings = _start()
     if check:
         with Bar() as bar, staged(file, settings, bar.show) as checked:
             manifest = checked.manifest
@@ -96,8 +98,7 @@ def restore(file: Path, name: str, replace: bool, check: bool, as_json: bool) ->
             if any(rows.counts(tx).values()):
                 if not replace:
                     raise StewardError("CONFLICT", f"{name} stored something just now.", "Run this again.")
-                copy = settings.data_folder / f"before-restore-{user.id}-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
-                saving.save(tx, user, copy, bar.show)
+                copy = saving.save_before_restore(tx, user, settings, bar.show)
             counts = restoring.restore(checked, tx, bar.show)
     said = f"Restored for {name}: {_summary(counts)}."
     show(
@@ -110,13 +111,17 @@ def restore(file: Path, name: str, replace: bool, check: bool, as_json: bool) ->
         note(f"It is on this computer. {_hosted(settings)} To use this computer's instead: {local}")
 
 
-def _settings() -> Settings:
+def _start() -> Settings:
+    # As an exception, SIGTERM lets the drafts and the scratch database be removed.
+    if threading.current_thread() is threading.main_thread():
+        earlier = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+        click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
     start_logging("ERROR")
     return load_settings()
 
 
 def _hosted(settings: Settings) -> str:
-    return f"The apps use the data on {settings.url}, which its operator can back up and restore."
+    return f"The apps use the data on {settings.url}, whose Settings page has your backup."
 
 
 @contextmanager

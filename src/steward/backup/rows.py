@@ -21,7 +21,6 @@ ROWS_AT_ONCE = 2_000
 
 def carried(tables: sa.MetaData | None = None) -> list[sa.Table]:
     """Each table that has owners, parents first. By default, this release's."""
-    import_module("steward.accounts.tables")
     import_module("steward.core.storage.tables")
     for app in manifests().values():
         if app.tables:

@@ -1,8 +1,10 @@
 """Making a backup."""
 
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import IO
 
 import sqlalchemy as sa
 
@@ -11,8 +13,10 @@ from steward.backup import rows
 from steward.backup.archive import Manifest, Writer
 from steward.core import clock
 from steward.core.calls.caller import Caller
-from steward.core.disk import replacing
+from steward.core.disk import private_folder, replacing
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
+from steward.core.settings import Settings
 from steward.core.storage.database import Transaction
 from steward.core.storage.formats import revisions
 
@@ -20,6 +24,44 @@ Progress = Callable[[float, float | None, str | None], None]
 
 
 def save(tx: Transaction, user: Caller, path: Path, progress: Progress) -> Manifest:
+    try:
+        with replacing(path, private=True) as file:
+            return _write(tx, user, file, path.resolve().parent, progress)
+    except OSError as error:
+        raise StewardError(
+            "SERVICE_UNAVAILABLE",
+            f"Cannot write {path}: {error.strerror}.",
+            "Check the place and its free space, or name another.",
+        ) from None
+
+
+def for_download(tx: Transaction, user: Caller, settings: Settings) -> IO[bytes]:
+    """In a file that has no name, so that nothing is left of it once it is closed."""
+    folder = private_folder(settings.data_folder)
+    try:
+        with ExitStack() as on_failure:
+            file = on_failure.enter_context(tempfile.TemporaryFile(dir=folder))
+            _write(tx, user, file, folder, lambda *progress: None)
+            file.seek(0)
+            on_failure.pop_all()
+    except OSError as error:
+        cause = _("Cannot write in {folder}: {reason}.", folder=folder, reason=error.strerror)
+        raise StewardError("SERVICE_UNAVAILABLE", cause, _("Ask the server's operator.")) from None
+    return file
+
+
+def save_before_restore(tx: Transaction, user: Caller, settings: Settings, progress: Progress) -> Path:
+    copy = settings.data_folder / f"before-restore-{user.id}-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
+    save(tx, user, copy, progress)
+    return copy
+
+
+def delete_copies(user_id: str, settings: Settings) -> None:
+    for copy in settings.data_folder.glob(f"before-restore-{user_id}-*.zip"):
+        copy.unlink(missing_ok=True)
+
+
+def _write(tx: Transaction, user: Caller, file: IO[bytes], scratch: Path, progress: Progress) -> Manifest:
     """One transaction sees one moment, whatever running servers write meanwhile."""
     manifest = Manifest(
         revision=revisions()[-1],
@@ -37,15 +79,8 @@ def save(tx: Transaction, user: Caller, path: Path, progress: Progress) -> Manif
             progress(done := done + 1, total, "Saving")
             yield record
 
-    try:
-        with replacing(path, private=True) as file, closing(Writer(file)) as writer:
-            writer.add_manifest(manifest)
-            for table in rows.carried():
-                writer.add_table(table.name, reported(table))
-    except OSError as error:
-        raise StewardError(
-            "SERVICE_UNAVAILABLE",
-            f"Cannot write {path}: {error.strerror}.",
-            "Check the place and its free space, or name another.",
-        ) from None
+    with closing(Writer(file, scratch)) as writer:
+        writer.add_manifest(manifest)
+        for table in rows.carried():
+            writer.add_table(table.name, reported(table))
     return manifest

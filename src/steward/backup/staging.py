@@ -4,7 +4,9 @@ That database starts with the tables of the release that made the backup, and is
 backup opens in every later release with no code for its age.
 """
 
+import errno
 import shutil
+import sqlite3
 import struct
 import tempfile
 import zipfile
@@ -17,13 +19,13 @@ from pathlib import Path
 import sqlalchemy as sa
 from pydantic import ValidationError
 
-from steward import apps
 from steward.backup import rows
 from steward.backup.archive import FORMAT, Manifest, Reader
 from steward.backup.saving import Progress
 from steward.core.calls.caller import OWNER
 from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
+from steward.core.manifest import manifests
 from steward.core.settings import Settings
 from steward.core.storage.database import Database, Transaction
 from steward.core.storage.formats import revisions
@@ -52,7 +54,11 @@ class Staged:
 
 @contextmanager
 def staged(path: Path, settings: Settings, progress: Progress) -> Iterator[Staged]:
-    with tempfile.TemporaryDirectory(prefix="steward-restore-") as folder:
+    try:
+        temporary = tempfile.TemporaryDirectory(prefix="steward-restore-")
+    except OSError as error:
+        raise _no_room(error) from error
+    with temporary as folder:
         scratch = settings.model_copy(update={"home": Path(folder), "database_url": None})
         with closing(Database(scratch)) as database:
             try:
@@ -63,8 +69,13 @@ def staged(path: Path, settings: Settings, progress: Progress) -> Iterator[Stage
                     _load(reader, manifest, database, progress)
                 progress(0, None, "Rebuilding indexes")
                 _reindex(database, settings)
-            except _DAMAGE as error:
-                raise _refusal(path, error) from error
+            except StewardError as error:
+                # Only the scratch database has been written to so far.
+                if error.__cause__ and _is_the_disks_fault(error.__cause__):
+                    raise _no_room(error.__cause__) from error
+                raise
+            except (*_DAMAGE, sqlite3.Error) as error:
+                raise _no_room(error) if _is_the_disks_fault(error) else _refusal(path, error) from error
             yield Staged(manifest, database)
 
 
@@ -115,9 +126,26 @@ def _load(reader: Reader, manifest: Manifest, database: Database, progress: Prog
 def _reindex(database: Database, settings: Settings) -> None:
     with database.as_user(OWNER.id, write=True) as tx:
         try:
-            apps.reindex(tx, settings)
+            for app in manifests().values():
+                if app.reindexer:
+                    app.load(app.reindexer)(tx, settings)
         except StewardError as broken_rule:
             raise ValueError(broken_rule.message) from None
+
+
+def _is_the_disks_fault(error: BaseException) -> bool:
+    cause = getattr(error, "orig", error)
+    if isinstance(cause, OSError):
+        return cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return getattr(cause, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+
+
+def _no_room(error: BaseException) -> StewardError:
+    return StewardError(
+        "SERVICE_UNAVAILABLE",
+        f"Cannot check the backup, since the temporary folder is full: {getattr(error, 'orig', error)}.",
+        "Nothing was changed. Free some space, or set TMPDIR to a folder with more room.",
+    )
 
 
 def _refusal(path: Path, error: Exception) -> StewardError:

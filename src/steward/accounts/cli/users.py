@@ -6,11 +6,13 @@ import click
 
 from steward.accounts import passwords, people, tokens
 from steward.accounts.cli.group import as_system, as_user, commands, done
+from steward.backup import saving
 from steward.core.calls import users
 from steward.core.calls.caller import OWNER
 from steward.core.calls.service import Json
 from steward.core.errors import StewardError
 from steward.core.manifest import manifests
+from steward.core.settings import load_settings
 from steward.core.storage.tables import limit_overrides
 from steward.serving.terminal import json_option, show, table
 
@@ -96,6 +98,7 @@ def delete_user(name: str, yes: bool, as_json: bool) -> None:
         click.confirm(f"Delete {name} and all that they stored?", abort=True, err=True)
     with as_system() as tx:
         people.delete(tx, user.id)
+    saving.delete_copies(user.id, load_settings())
     done(as_json, f"Deleted {name}.", name=name)
 
 

@@ -1,10 +1,12 @@
-"""A user's tokens and password."""
+"""A user's tokens and password, and the end of their account."""
 
 from anyio import to_thread
 
-from steward.accounts import passwords, tokens
+from steward.accounts import passwords, people, tokens
 from steward.accounts.operations import Short, Text
+from steward.backup import saving
 from steward.core.calls.call import Call
+from steward.core.calls.caller import OWNER
 from steward.core.calls.models import Result
 from steward.core.calls.paging import Cursor, offset_of, page_of
 from steward.core.errors import StewardError
@@ -54,6 +56,28 @@ def sign_in_link(call: Call) -> Text:
 async def set_password(call: Call, password: str, current: str = "") -> Text:
     """Every browser is signed out."""
     user, runtime = call.caller, call.runtime
+    await _check_password(call, current)
+    password_hash = await to_thread.run_sync(passwords.hashed, password, limiter=passwords.limiter(runtime))
+    await runtime.write_as_system(lambda tx: passwords.store(tx, user.id, user.name, password_hash))
+    await call.write(tokens.revoke_all, "session")
+    return Text()
+
+
+async def delete_account(call: Call, name: Short, current: str = "") -> Text:
+    if call.caller.id == OWNER.id:
+        raise StewardError("CONFLICT", _("The owner's account is built in, and cannot be deleted."))
+    if name.lower() != call.caller.name.lower():
+        raise StewardError(
+            "VALIDATION_ERROR", _("That is not your name here."), _("Nothing was deleted."), field="name"
+        )
+    await _check_password(call, current)
+    await call.runtime.write_as_system(lambda tx: people.delete(tx, call.caller.id))
+    await to_thread.run_sync(saving.delete_copies, call.caller.id, call.settings)
+    return Text()
+
+
+async def _check_password(call: Call, current: str) -> None:
+    user, runtime = call.caller, call.runtime
     has_one = await runtime.read_as_system(lambda tx: passwords.is_set(tx, user.id))
     if has_one and await passwords.user_with(runtime, user.name, current, f"user {user.id}") is None:
         raise StewardError(
@@ -62,7 +86,3 @@ async def set_password(call: Call, password: str, current: str = "") -> Text:
             _("The server's operator can set a new one."),
             field="current",
         )
-    password_hash = await to_thread.run_sync(passwords.hashed, password, limiter=passwords.limiter(runtime))
-    await runtime.write_as_system(lambda tx: passwords.store(tx, user.id, user.name, password_hash))
-    await call.write(tokens.revoke_all, "session")
-    return Text()

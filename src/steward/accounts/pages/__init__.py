@@ -21,6 +21,8 @@ SECTION = Section(
         Form("/settings/preferences", settings.save_preferences, settings.show),
         Form("/settings/tokens", settings.create_token, settings.show),
         Form("/settings/tokens/{id}/revoke", settings.revoke_token, settings.show),
+        View("/settings/backup", settings.download_backup),
+        Form("/settings/delete", settings.delete_account, settings.show),
         Form("/settings/phone", settings.show_phone_link, settings.show),
     ],
     translated=True,

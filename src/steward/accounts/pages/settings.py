@@ -7,12 +7,15 @@ from starlette.responses import Response
 from steward.accounts import passwords, sessions, tokens
 from steward.accounts.operations.settings import set_by_variable
 from steward.accounts.pages.signing_in import browser_of, with_session
+from steward.backup import saving
+from steward.core import clock
 from steward.core.calls import users
+from steward.core.errors import StewardError
 from steward.core.i18n.messages import _
 from steward.core.i18n.translation import LANGUAGES
 from steward.core.manifest import manifests
 from steward.core.storage import preferences
-from steward.serving.http import cookies
+from steward.serving.http import cookies, downloads
 from steward.serving.pages.page import Page
 
 
@@ -73,6 +76,26 @@ async def revoke_token(page: Page) -> Response:
 
 async def show_phone_link(page: Page) -> Response:
     return await show(page, phone_link=(await page.call("sign_in_link"))["text"])
+
+
+async def download_backup(page: Page) -> Response:
+    """No operation, since a result is held in memory and a backup may not fit there."""
+    # It holds every app's data, and the secrets with which a phone answers.
+    if page.caller.apps is not None or page.caller.read_only:
+        raise StewardError(
+            "FORBIDDEN", _("This sign-in does not cover that."), _("Sign in with your password or a link.")
+        )
+    file = await page.runtime.as_user(
+        page.caller.id, lambda tx: saving.for_download(tx, page.caller, page.settings)
+    )
+    return downloads.streamed(file, f"steward-{clock.now():%Y-%m-%d}.zip")
+
+
+async def delete_account(page: Page) -> Response:
+    await page.call("delete_account", **page.fields("name"), current=str(page.form.get("current", "")))
+    response = page.redirect("/sign-in?deleted=true")
+    cookies.set_session(page.request, response, "", 0)
+    return response
 
 
 async def _save_model(page: Page, *, own: bool) -> Response:

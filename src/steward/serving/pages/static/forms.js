@@ -33,7 +33,7 @@ async function post(form, action, fields) {
   const next = response.headers.get("Steward-Location");
   const html = await textOf(response);
   if (response.ok) taken(form);
-  if (action.pathname === "/sign-out") sessionStorage.clear();
+  if (next?.startsWith("/sign-in")) sessionStorage.clear();
   if (next) return go(new URL(next, location));
   form.ariaBusy = null;
   showAnswer(html);
