@@ -14,6 +14,7 @@ SHEET = "Nazwa;Producent;Rocznik\nRiesling;Winnica Płochockich;2020\n"
         (SHEET, "cp1250", "Windows-1250"),
         ("Name,Vintage\nChâteau Léoville,2019\nCôte-Rôtie,2018\n", "mac-roman", "Mac Roman"),
         ("Only plain letters.", "cp1250", None),
+        ("BMI over 30 kg/m² is obesity, and it costs £9 to be told so.", "cp1252", "Windows-1252"),
         ("BMI to wskaźnik masy ciała.", "utf-8", None),
         ("plain line\n" * 100_000 + DOSE, "utf-8", None),
         *(
@@ -27,6 +28,11 @@ def test_a_file_reads_as_it_was_written_and_a_guess_is_owned_up_to(text, encodin
     decoded = decode(text.encode(encoding))
     assert (decoded.text, decoded.assumed) == (text, assumed)
     assert (assumed in decoded.remark) if assumed else decoded.remark is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_an_encoding_named_for_a_folder_spares_its_unicode_files(encoding):
+    assert decode(SHEET.encode(encoding), "windows-1250").text == SHEET
 
 
 def test_a_named_encoding_is_no_guess():

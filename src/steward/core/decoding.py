@@ -1,6 +1,7 @@
 """Text files, in the encodings that people's programs save them in."""
 
 import codecs
+import re
 from dataclasses import dataclass
 
 from steward.core.errors import StewardError
@@ -21,7 +22,7 @@ OFFERED_ENCODINGS = {
 """For a form's menu. An argument takes any name that Python knows."""
 
 _NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")))
+_UNICODE = ("utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")))
 
 
 @dataclass(frozen=True)
@@ -44,15 +45,16 @@ class Decoded:
 
 
 def decode(content: bytes, encoding: str | None = None) -> Decoded:
-    """`encoding` is one that the user named."""
-    used = encoding or _detected(content)
+    """`encoding` is one that the user named. A file that is Unicode is read as that all the same."""
+    detected = _detected(content)
+    used = detected if detected in _UNICODE else encoding or detected or "utf-8"
     try:
         # Python's own escapes and domain names count among its encodings.
-        if codecs.lookup(used).name in _NOT_FOR_FILES:
-            raise LookupError(used)
+        if encoding and codecs.lookup(encoding).name in _NOT_FOR_FILES:
+            raise LookupError(encoding)
         text = content.decode(used).lstrip("\ufeff")
     except (LookupError, ValueError) as error:
-        raise _undecodable(used, error) from None
+        raise _undecodable(used if isinstance(error, UnicodeError) else encoding or used, error) from None
     return Decoded(text, None if encoding else LEGACY_ENCODINGS.get(used))
 
 
@@ -60,13 +62,16 @@ def with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _detected(content: bytes) -> str:
+def _detected(content: bytes) -> str | None:
+    """None for what looks like no text at all."""
     import chardet
 
-    among = [*_UNICODE, *LEGACY_ENCODINGS]
-    found = chardet.detect(content, include_encodings=among, compat_names=False, max_bytes=len(content) + 1)
-    # chardet names none for what looks binary, as do notes that begin with "BMI".
-    return found["encoding"] or "utf-8"
+    # Without its first word, or a note that begins with "BMI" is taken for a bitmap.
+    sample = re.sub(rb"^[A-Za-z]{2,}", b"", content)
+    among = ["ascii", *_UNICODE, *LEGACY_ENCODINGS]
+    return chardet.detect(sample, include_encodings=among, compat_names=False, max_bytes=len(content) + 1)[
+        "encoding"
+    ]
 
 
 def _undecodable(encoding: str, error: Exception) -> StewardError:
