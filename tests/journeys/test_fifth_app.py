@@ -15,7 +15,7 @@ import sys
 sys.path.insert(0, {str(ROOT)!r})
 
 import steward
-steward.APP_PACKAGES.append("tests.fifth_app")
+steward.APP_PACKAGES.append("tests.support.fifth_app")
 
 from steward.cli import main
 main()

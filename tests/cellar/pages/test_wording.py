@@ -57,7 +57,7 @@ def test_a_bad_field_is_named_by_its_label(http):
     ]:
         assert said in text_of(http.send_form(WINE, name="Rioja", **fields))
     assert "Price to: 1,234 could be" in text_of(http.get("/cellar?max_price=1,234"))
-    assert "What did you buy?: No wine" in text_of(http.send_form("/cellar/add/sentence", description="2016"))
+    assert "What did you buy? No wine" in text_of(http.send_form("/cellar/add/sentence", description="2016"))
 
 
 def test_what_is_gone_is_not_named_by_its_id(http, call):

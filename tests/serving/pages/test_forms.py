@@ -99,11 +99,59 @@ async def test_back_and_reload_send_nothing_again_and_show_no_secret(tab, site):
     assert tokens_made(site) == 1
 
 
-async def test_a_form_whose_answer_was_lost_is_saved_once(tab, site):
-    async def lose_the_answer(route):
-        await route.fetch()
-        await route.abort()
+async def lose_the_answer(route):
+    await route.fetch()
+    await route.abort()
 
+
+async def read_a_sentence(tab):
+    await tab.goto("/cellar/add")
+    await tab.get_by_label("What did you buy?").fill("3 bottles of Barolo 2016")
+    await tab.get_by_role("button", name="Read the sentence").click()
+    await expect(tab.get_by_role("heading", name="Is this right?")).to_be_visible()
+
+
+async def test_a_page_that_answers_a_form_is_saved_once_and_then_leaves_the_history(tab, site):
+    await read_a_sentence(tab)
+    await tab.route("**/cellar/add/**", lose_the_answer, times=1)
+    await tab.locator("[name=name]").press("Enter")
+    await expect(tab.get_by_role("alert")).to_contain_text("cannot be reached")
+    await tab.reload()
+    await expect(tab.get_by_role("heading", name="Is this right?")).to_be_visible()
+    await tab.locator("[name=name]").press("Enter")
+    await expect(tab).to_have_url(re.compile("/cellar/wines/"))
+    assert site.post("cellar", "get_wine", id="Barolo").json()["data"]["quantity"] == 3
+    await tab.go_back()
+    await expect(tab.get_by_label("What did you buy?")).to_be_visible()
+
+
+async def test_signing_in_again_returns_to_a_page_that_answered_a_form(tab, site):
+    await read_a_sentence(tab)
+    await tab.locator("[name=name]").fill("Barolo Cannubi")
+    await tab.context.clear_cookies()
+    await tab.locator("[name=name]").press("Enter")
+    await tab.get_by_role("link", name="Sign in").click()
+    await tab.get_by_label("Token or link").fill(site.token)
+    await tab.get_by_role("button", name="Use it").click()
+    await expect(tab.get_by_role("heading", name="Is this right?")).to_be_visible()
+    await expect(tab.locator("[name=name]")).to_have_value("Barolo Cannubi")
+
+
+async def test_a_draft_outlives_a_change_to_its_record_and_stays_off_other_records(tab, site):
+    first, second = (
+        site.post("cellar", "add_wine", name=name).json()["data"]["id"] for name in ("Barolo", "Rioja")
+    )
+    await tab.goto(f"/cellar/wines/{first}/edit")
+    await tab.locator("[name=name]").fill("Barolo Cannubi")
+    site.post("cellar", "update_wine", id=first, vintage=2016)
+    await tab.reload()
+    await expect(tab.locator("[name=name]")).to_have_value("Barolo Cannubi")
+    await expect(tab.locator("[name=vintage]")).to_have_value("2016")
+    await tab.goto(f"/cellar/wines/{second}/edit")
+    await expect(tab.locator("[name=name]")).to_have_value("Rioja")
+
+
+async def test_a_form_whose_answer_was_lost_is_saved_once(tab, site):
     await tab.goto("/cellar/add/details")
     await tab.locator("[name=name]").fill("Barolo")
     await tab.route("**/cellar/add/details", lose_the_answer, times=1)

@@ -68,3 +68,11 @@ def test_a_script_that_is_signed_out_is_told_so_in_its_readers_words(site):
     headers = {"Steward-Via": "page", "Steward-Language": "pl"}
     error = httpx2.post(f"{site.url}/api/study", json={"tool": "ask"}, headers=headers).json()["error"]
     assert error["message"] == "Sesja się zakończyła. Zaloguj się ponownie."
+
+
+def test_an_english_page_is_english_but_for_the_navigation(site):
+    with signed_in(site) as http:
+        page = http.get("/cellar?min_price=cheap", headers={"Accept-Language": "pl"}).text
+    masthead, content = page.split("<main")
+    assert "Ustawienia" in masthead
+    assert "Podaj" not in content

@@ -8,7 +8,7 @@ from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.core.storage import preferences
-from tests.fifth_app.settings import TallySettings
+from tests.support.fifth_app.settings import TallySettings
 
 
 class Total(Result):

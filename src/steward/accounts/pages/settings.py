@@ -53,7 +53,11 @@ async def save_password(page: Page) -> Response:
     typed = {name: str(page.form.get(name, "")) for name in ("password", "current")}
     await page.call("set_password", **typed)
     session = await sessions.start(page.runtime, page.caller.id, browser_of(page))
-    return with_session(page, page.redirect("/settings?saved=password"), session)
+    response = page.redirect("/settings")
+    cookies.set_flash(
+        page.request, response, page.reader.say(_("The password is saved.")), "good", None, session
+    )
+    return with_session(page, response, session)
 
 
 async def save_preferences(page: Page) -> Response:

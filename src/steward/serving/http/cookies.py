@@ -56,12 +56,20 @@ def check_csrf(request: HTTPConnection, given: object) -> None:
         )
 
 
-def set_flash(request: HTTPConnection, response: Response, message: str, tone: str, undo: object) -> None:
+def set_flash(
+    request: HTTPConnection,
+    response: Response,
+    message: str,
+    tone: str,
+    undo: object,
+    session: str | None = None,
+) -> None:
+    """`session` is the one that this response starts, if any."""
     flash = json.dumps(
         {"message": clip(message, MAX_FLASH_CHARACTERS), "tone": tone, "undo": undo}, ensure_ascii=False
     )
     packed = base64.urlsafe_b64encode(flash.encode()).decode().rstrip("=")
-    _set(request, response, "flash", f"{packed}.{_signature(request, packed)}", 60)
+    _set(request, response, "flash", f"{packed}.{_signature(request, packed, session)}", 60)
 
 
 def read_flash(request: HTTPConnection) -> Any:
@@ -76,8 +84,8 @@ def clear_flash(request: HTTPConnection, response: Response) -> None:
         _set(request, response, "flash", "", 0)
 
 
-def _signature(request: HTTPConnection, text: str) -> str:
-    return hmac.digest((session_token(request) or "").encode(), text.encode(), "sha256").hex()
+def _signature(request: HTTPConnection, text: str, session: str | None = None) -> str:
+    return hmac.digest((session or session_token(request) or "").encode(), text.encode(), "sha256").hex()
 
 
 def _name(request: HTTPConnection, kind: str) -> str:

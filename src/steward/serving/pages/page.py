@@ -6,6 +6,7 @@ from typing import Any, Literal
 from urllib.parse import urlencode
 
 from jinja2 import Environment
+from markupsafe import Markup
 from starlette.datastructures import FormData, QueryParams, UploadFile
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -32,7 +33,8 @@ class Page:
     app: str
     translated: bool
     request: Request
-    language: str
+    own_language: str
+    """The reader's. The navigation is in it even where the page is not."""
     form: FormData = field(default_factory=FormData)
     error: StewardError | None = None
     waits: bool = True
@@ -66,6 +68,14 @@ class Page:
         return cookies.csrf_token(self.request)
 
     @property
+    def language(self) -> str:
+        return self.own_language if self.translated else "en"
+
+    @property
+    def masthead(self) -> Markup:
+        return Markup(replace(self, translated=True).draw("masthead.html"))
+
+    @property
     def reader(self) -> Reader:
         return Reader("page", self.language)
 
@@ -88,10 +98,7 @@ class Page:
     @property
     def refusal(self) -> str:
         """The faults as one text. Each follows its field's label, once the form has been drawn."""
-        said = (
-            joined(self._labels.get(each["field"], ""), each["message"], separator=": ")
-            for each in self.faults
-        )
+        said = (joined(self._labels.get(each["field"], ""), each["message"]) for each in self.faults)
         return " ".join(dict.fromkeys(said))
 
     def of(self, app: str) -> "Page":
@@ -190,7 +197,7 @@ class Page:
         """Whether the error is about this field of the form being drawn."""
         was_sent = self.failed(self._drawing) if self._drawing else name in self.query
         if is_named := was_sent and any(fault["field"] == name for fault in self.faults):
-            self._labels[name] = label
+            self._labels[name] = label if label.endswith(("?", ":")) else f"{label}:"
         return is_named
 
 

@@ -94,7 +94,7 @@ class Site:
                 chosen = await self._runtime.as_user(
                     page.caller.id, lambda tx: preferences.get(tx, preferences.LANGUAGE)
                 )
-                page.language = chosen or _asked_for_by(request)
+                page.own_language = chosen or _asked_for_by(request)
             response = await (self._submit(page, route) if isinstance(route, Form) else route.handler(page))
         except Exception as error:
             page.error = (

@@ -4,6 +4,7 @@ import { announce, element, meta, withdraw, words } from "/static/dom.js";
 
 const UNKEPT = ["password", "file", "hidden", "submit", "button"];
 const PER_SENDING = ["csrf", "request_id"];
+const AN_ID = /(^|_)id$/;
 
 const keys = new WeakMap();
 let lastTypedIn;
@@ -18,27 +19,36 @@ function drawnValue(control) {
   return isTicked(control) ? control.defaultChecked : control.defaultValue;
 }
 
-/** A draft belongs to the form as it was drawn, so that one wine's correction never lands on another. */
+/**
+ * A draft belongs to one record, so that a wine's correction never lands on another. The addresses and ids tell which,
+ * whatever has changed in it since. A page that answers a form has no address, so there all that was drawn counts.
+ */
 function keyOf(form) {
   if (!keys.has(form)) {
+    const counts = ({ name }) => form.closest("[data-answer]") || AN_ID.test(name);
     const drawn = controls(form)
       .filter(({ name }) => !PER_SENDING.includes(name))
-      .map((control) => `${control.name}=${String(drawnValue(control)).slice(0, 200)}`);
-    keys.set(form, ["draft", meta("user").content, form.getAttribute("action") ?? location.pathname, ...drawn].join("\n"));
+      .map((control) => `${control.name}=${counts(control) ? String(drawnValue(control)).slice(0, 200) : ""}`);
+    const place = [location.pathname + location.search, form.getAttribute("action")];
+    keys.set(form, ["draft", meta("user").content, ...place, ...drawn].join("\n"));
   }
   return keys.get(form);
 }
 
+export function store(key, value) {
+  try {
+    sessionStorage.setItem(key, JSON.stringify(value));
+  } catch {
+    // The storage is full. What is on the page is still there.
+  }
+}
+
 /** A script that changes a field itself calls this. */
 export function keepDraft(form) {
-  if (kept(form).every((control) => valueOf(control) === drawnValue(control))) return forgetDraft(form);
+  const values = kept(form).map((control) => (valueOf(control) === drawnValue(control) ? null : valueOf(control)));
+  if (values.every((value) => value === null)) return forgetDraft(form);
   // With its request id, a draft whose answer was lost cannot be saved twice.
-  const draft = { values: kept(form).map(valueOf), requestId: form.elements.request_id?.value };
-  try {
-    sessionStorage.setItem(keyOf(form), JSON.stringify(draft));
-  } catch {
-    // The storage is full. The text is still in the form.
-  }
+  store(keyOf(form), { values, requestId: form.elements.request_id?.value });
 }
 
 /** A script that sends a form itself calls this once the server has it. */
@@ -52,7 +62,7 @@ function restore(form) {
   if (!draft) return false;
   if (draft.requestId) form.elements.request_id.value = draft.requestId;
   kept(form).forEach((control, index) => {
-    if (draft.values[index] === drawnValue(control)) return;
+    if (draft.values[index] === null) return;
     control[isTicked(control) ? "checked" : "value"] = draft.values[index];
     reveal(control);
   });
@@ -67,6 +77,8 @@ export function reveal(control) {
 }
 
 export function watchDrafts() {
+  // On a later visit, a search that came back would stand over results that are not its own.
+  if (performance.getEntriesByType("navigation")[0]?.type !== "reload") document.querySelectorAll("form[role=search]").forEach(forgetDraft);
   const restored = [...document.forms].filter(restore);
   if (restored.length) {
     const discard = element("button", { type: "button", class: "small" }, words.discard);

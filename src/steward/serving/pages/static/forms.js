@@ -1,10 +1,13 @@
 // Sending forms. The page is left only once the server has taken one, so a failure loses nothing.
 
 import { announce, meta, parsed, withdraw } from "/static/dom.js";
-import { forgetDraft, keepDraft, reveal } from "/static/drafts.js";
+import { forgetDraft, keepDraft, reveal, store } from "/static/drafts.js";
 import { checkSignIn, request, textOf } from "/static/gateway.js";
 
+const LEFT_BEHIND = "answer left behind";
+
 const loaded = { main: document.querySelector("main"), title: document.title };
+const showsAnswer = () => !loaded.main.isConnected;
 
 async function send(form, submitter) {
   const action = new URL(submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", location);
@@ -34,7 +37,8 @@ async function post(form, action, fields) {
   const html = await textOf(response);
   if (response.ok) taken(form);
   if (next?.startsWith("/sign-in")) sessionStorage.clear();
-  if (next) return go(new URL(next, location));
+  // An answer whose own form is taken, such as "nothing is saved yet", is no longer true.
+  if (next) return go(new URL(next, location), showsAnswer());
   form.ariaBusy = null;
   showAnswer(html);
 }
@@ -59,7 +63,7 @@ function refuse(form, { code, field, faults, message }) {
     control.ariaInvalid = "true";
     reveal(control);
     const label = control.closest(".field")?.firstElementChild.textContent ?? control.ariaLabel;
-    return label ? `${label}: ${fault.message}` : fault.message;
+    return label ? `${label.replace(/[^?:]$/, "$&:")} ${fault.message}` : fault.message;
   });
   withdraw("restored");
   announce("outcome", "bad", [...new Set(said)].join(" "));
@@ -70,40 +74,57 @@ function renewRequestId(form) {
   if (form.elements.request_id) form.elements.request_id.value = crypto.getRandomValues(new Uint32Array(3)).join("-");
 }
 
-function go(address) {
-  if (address.href.split("#")[0] !== location.href.split("#")[0]) return location.assign(address);
+function go(address, replacing = false) {
+  if (address.href.split("#")[0] !== location.href.split("#")[0]) return location[replacing ? "replace" : "assign"](address);
   // To a browser, going to this very address may mean no more than scrolling. So this entry is first renamed.
-  history[history.state?.answer ? "pushState" : "replaceState"](null, "", `${location.pathname}?${location.search ? "" : "-"}`);
+  history.replaceState(null, "", `${location.pathname}?${location.search ? "" : "-"}`);
   location.replace(address);
 }
 
 /** A page that answers a form has no address. It is kept in the history, so Back and reloading send nothing. */
 function showAnswer(answer) {
-  if (!history.state) history.replaceState({ answer: null }, "");
+  if (!showsAnswer()) {
+    history.replaceState({ answer: null }, "");
+    history.pushState({ answer: null }, "");
+  }
   const isSecret = show(answer).querySelector("[data-secret]");
   try {
-    history.pushState({ answer: isSecret ? null : answer, user: meta("user").content }, "");
+    history.replaceState({ answer: isSecret ? null : answer, user: meta("user").content }, "");
   } catch {
     // It is too large for the history, as a preview that holds its file can be.
-    history.pushState({ answer: null }, "");
+    history.replaceState({ answer: null }, "");
   }
   scrollTo(0, 0);
 }
+
+/** Signing in leads back to this address, but to a new entry of the history. */
+function carryAnswerOverSignIn() {
+  if (!meta("user").content) return;
+  const left = JSON.parse(sessionStorage.getItem(LEFT_BEHIND));
+  sessionStorage.removeItem(LEFT_BEHIND);
+  const hasSignedIn = document.referrer.startsWith(`${location.origin}/sign-in`);
+  if (hasSignedIn && left?.address === location.href && answerIn(left)) showAnswer(left.answer);
+  addEventListener("pagehide", () => {
+    if (answerIn(history.state)) store(LEFT_BEHIND, { ...history.state, address: location.href });
+  });
+}
+
+const answerIn = (state) => (state?.user === meta("user").content ? state.answer : null);
 
 function show(answer) {
   const page = answer && parsed(answer);
   const { main, title } = page ? { main: page.querySelector("main"), title: page.querySelector("title").text } : loaded;
   document.querySelector("main").replaceWith(main);
   document.title = title;
-  main.querySelectorAll("form").forEach(renewRequestId);
+  main.toggleAttribute("data-answer", !!answer);
   main.tabIndex = -1;
   main.focus({ preventScroll: true });
   return main;
 }
 
 export function watchForms() {
-  const answerIn = (state) => (state?.user === meta("user").content ? state.answer : null);
   if (answerIn(history.state)) show(history.state.answer);
+  carryAnswerOverSignIn();
   // An entry with no state is a jump within the page that is showing.
   addEventListener("popstate", ({ state }) => state && show(answerIn(state)));
   addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));

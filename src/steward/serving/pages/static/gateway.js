@@ -21,7 +21,7 @@ function signedOut() {
 }
 
 function identifying() {
-  return { "Steward-Via": "page", "Steward-Language": meta("language").content, "X-CSRF-Token": meta("csrf").content };
+  return { "Steward-Via": "page", "Steward-Language": document.documentElement.lang, "X-CSRF-Token": meta("csrf").content };
 }
 
 /** What is not our own refusal comes from a proxy, whose server is away. */
