@@ -3,6 +3,8 @@
 import ast
 import csv
 import json
+import re
+import zlib
 from collections import Counter, defaultdict
 
 from benchmarks.servers import installation
@@ -60,13 +62,14 @@ async def sentences(bench, cellar):
 
 
 async def real_names(bench, cellar):
-    vintages, windows = [], []
+    vintages, windows, ends = [], [], []
     for row in lines_of("descriptions/real_names.jsonl"):
         found = await cellar.call("identify_wine_from_description", description=row["text"])
         vintages.append(found["vintage"] == row["vintage"])
         if row["drink_to"]:
             start, end = found["drink_window_start"], found["drink_window_end"]
             windows.append(bool(end) and start <= row["drink_to"] and end >= (row["drink_from"] or 0))
+            ends.append(bool(end) and abs(end - row["drink_to"]) <= 4)
         if not vintages[-1] or (row["drink_to"] and not windows[-1]):
             bench.detail(
                 row["text"],
@@ -75,6 +78,7 @@ async def real_names(bench, cellar):
                 found["drink_window_start"],
                 found["drink_window_end"],
             )
+    bench.share("Windows that end within four years of CellarTracker's", sum(ends), len(ends))
     bench.share("Vintages of real names", sum(vintages), len(vintages), 1)
     bench.share(
         "Windows that overlap CellarTracker's (none counts as wrong)", sum(windows), len(windows), 0.85
@@ -137,6 +141,42 @@ def pairings(bench):
         bench.share(f"Top three foods for a wine that are tagged, {name}", sum(hits), len(hits))
 
 
+def outside(name):
+    with shared_data(f"cellar/outside/{name}").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+async def rated_pairings(bench):
+    """A cellar has one bottle of each of the 30 commonest wines. Are its three for a food rated with it?"""
+
+    def spaced(text):
+        return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+
+    good = [row for row in outside("pairing_ratings.csv") if float(row["rating"]) >= 3.5]
+    commonest = [wine for wine, _ in Counter(spaced(row["wine"]) for row in good).most_common(30)]
+    liked = defaultdict(set)
+    for row in good:
+        liked[spaced(row["food"])].add(spaced(row["wine"]))
+    foods = sorted(food for food, wines in liked.items() if len(wines) >= 3)[: bench.size(None, 6)]
+    tallies = defaultdict(Counter)
+    with installation() as steward:
+        async with in_process("cellar", steward.settings) as cellar:
+            await cellar.call("add_wines", wines=[{"name": name} for name in commonest])
+            for food in foods:
+                found = await cellar.call("find_food_pairing", dish=food, limit=3)
+                ours = {wine["name"] for wine in found["pairings"]}
+                tallies["second" if zlib.crc32(food.encode()) % 2 else "first"].update(
+                    ours=len(ours & liked[food]),
+                    baseline=len(liked[food].intersection(commonest[:3])),
+                    places=3,
+                )
+    for half, tally in sorted(tallies.items()):
+        bench.share(
+            f"Three wines for a food that people rated, {half} half: Cellar", tally["ours"], tally["places"]
+        )
+        bench.share(f"The same, {half} half: the three commonest", tally["baseline"], tally["places"])
+
+
 async def labels(bench, cellar):
     """The 50 labelled wines among the 751 others, from the recorded OCR lines."""
     others = [as_fields(row) for row in xwines("knowledge_base.csv") + xwines("dev_yardstick.csv")]
@@ -174,3 +214,4 @@ async def measure(bench):
             await grape_guesses(bench, cellar, "knowledge_base.csv")
             pairings(bench)
             await labels(bench, cellar)
+    await rated_pairings(bench)

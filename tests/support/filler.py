@@ -105,6 +105,14 @@ async def _cellar(call):
     await call("import_wines", file={"name": "wines.csv", "content": sheet})
     wine = (await call("add_wine", **FIRST_PURCHASE))["id"]
     await call("add_stock_movement", id=wine, movement_type="out", notes="With the lamb.")
+    await call(
+        "add_wine",
+        name="Barolo",
+        winery="Cascina Nebbia Alta",
+        vintage=2019,
+        status="on_order",
+        merchant="Enoteca Esempio",
+    )
     await call("enrich_wine", use_model=False)
     await call("keep_wine_photo", id=wine, photo=photo())
     cellar = (await call("add_cellar", name="Under the stairs", shelves=2, rows=3, columns=4))["id"]

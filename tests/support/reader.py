@@ -30,7 +30,7 @@ async def _cellar(read):
     for cellar in (await read("list_cellars"))["cellars"]:
         await read("get_cellar", id=cellar["id"])
     await read("list_wines", search="rotie")
-    for operation in ("list_changes", "cellar_stats", "preview_alerts"):
+    for operation in ("list_changes", "cellar_stats", "preview_alerts", "get_diary"):
         await read(operation)
 
 

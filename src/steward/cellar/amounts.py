@@ -57,6 +57,7 @@ SIZE_NAMES = {
     }.items()
     for name in names.split(", ")
 }
+RATING_SCALES = "Give 1 to 5 stars, a score over 10 out of 20, or one from 50 out of 100."
 JEROBOAM = "A jeroboam was taken as 3 litres, as in Champagne and Burgundy; in Bordeaux it holds 5."
 ML_PER_UNIT = {"ml": 1, "cl": 10, "dl": 100} | dict.fromkeys(
     ("l", "lt", "ltr", "liter", "liters", "litre", "litres"), 1000
@@ -129,6 +130,11 @@ def bottle_ml(text: str) -> int:
         if 1 <= (ml := amount * ML_PER_UNIT.get(unit, 0)) <= MAX_BOTTLE_ML:
             return int(ml)
     raise ValueError(f"{clip(text, 40)!r} is not a bottle size; write it like 75cl, 1.5l or magnum")
+
+
+def is_rating(given: float) -> bool:
+    """From 6 to 10 it could be out of 10 or out of 20."""
+    return 1 <= given <= 5 or 10 < given <= 20 or 50 <= given <= 100
 
 
 def money_text(amount: Decimal | float, code: str) -> str:

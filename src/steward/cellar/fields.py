@@ -28,6 +28,7 @@ MAX_BOTTLES = 100_000
 WINDOW = ("drink_window_start", "drink_window_end")
 
 TypeName = Literal["red", "white", "rose", "orange", "sparkling", "dessert", "fortified", "spirit"]
+Status = Literal["in_stock", "on_order", "wished", "tasted"]
 Confidence = Literal["high", "medium", "low"]
 
 
@@ -87,6 +88,18 @@ def _checking(field: str) -> Iterator[None]:
         raise InvalidField(field, error.args[0]) from None
 
 
+def with_named_currency(given: Any, amount: str, currency: str) -> Any:
+    """The arguments, with the currency that an amount such as "EUR 45" names."""
+    if not (isinstance(given, dict) and isinstance(given.get(amount), str)):
+        return given
+    with _checking(amount):
+        named = _price(given[amount])[1]
+    with _checking(currency):
+        if named and amounts.currency(str(given.get(currency) or named)) != named:
+            raise ValueError(f"The price is in {named}, but the currency says otherwise.")
+    return given | {currency: named} if named else given
+
+
 def _amount(value: object) -> object:
     return _price(value)[0] if isinstance(value, str) else _not_a_flag(value)
 
@@ -95,6 +108,19 @@ def _type_name(value: object) -> object:
     if isinstance(value, str) and value not in get_args(TypeName):
         return vocabulary.type_named(value) or value
     return value
+
+
+def _on_a_scale(rating: float) -> float:
+    if not amounts.is_rating(rating):
+        raise ValueError(amounts.RATING_SCALES)
+    return rating
+
+
+def rated(given: float | None) -> dict[str, float | None]:
+    """A tasting's columns: stars, and the score as it was given. 90 of 100 and 17 of 20 are 4 stars."""
+    if given is None or given <= 5:
+        return {"rating": given, "score": None}
+    return {"rating": round(max(1, (given - 50) / 10 if given > 20 else (given - 5) / 3), 2), "score": given}
 
 
 def _on_one_line(name: str) -> str:
@@ -123,6 +149,12 @@ Count = Annotated[
     WithJsonSchema({"type": "integer", "minimum": 1}),
 ]
 Rating = Annotated[float, Field(ge=1, le=5), BeforeValidator(_not_a_flag)]
+Score = Annotated[
+    float,
+    Field(ge=1, le=100),
+    BeforeValidator(_not_a_flag),
+    AfterValidator(_on_a_scale),
+]
 Day = Annotated[date, AfterValidator(_past)]
 Price = Annotated[
     Decimal,
@@ -150,14 +182,7 @@ class Priced(Input):
     @model_validator(mode="before")
     @classmethod
     def _take_currency_from_price(cls, given: Any) -> Any:
-        if isinstance(given, dict) and isinstance(given.get("price"), str):
-            with _checking("price"):
-                named = _price(given["price"])[1]
-            with _checking("currency"):
-                if named and amounts.currency(str(given.get("currency") or named)) != named:
-                    raise ValueError(f"The price is in {named}, but the currency says otherwise.")
-            return given | {"currency": named} if named else given
-        return given
+        return with_named_currency(given, "price", "currency")
 
 
 class WineFields(Priced):
@@ -202,3 +227,18 @@ class WineFields(Priced):
 class NewWine(WineFields):
     name: Name = Field(description="As on the label.")
     quantity: Count = Field(1, description="Bottles.")
+    status: Status = Field("in_stock", description="Only in_stock adds bottles.")
+    purchase_date: Day | None = Field(None, description="Default: today.")
+    merchant: Name | None = Field(None, description="The seller.")
+    expected_on: date | None = Field(None, description="Of an order.")
+
+    @model_validator(mode="after")
+    def _is_expected_only_if_ordered(self) -> Self:
+        if self.expected_on and self.status != "on_order":
+            cause = by_audience(
+                "It needs the status on_order.",
+                terminal="It needs --status on_order.",
+                page="Only an order has one.",
+            )
+            raise InvalidField("expected_on", cause)
+        return self

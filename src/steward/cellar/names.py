@@ -9,6 +9,9 @@ from steward.core.text import fold
 STANDARD_ML = 750
 NAMES_CACHED = 8192
 LOST_LETTER = "\ufffd"
+NOT_EXPORTED = (
+    "The export leaves out past movements, orders, wishes, photos, and the details of racks and wineries."
+)
 
 _FIELD_TITLES = {
     "wine_type": "type",

@@ -44,10 +44,14 @@ class WineSummary(Result):
     name: str
     vintage: int | None
     quantity: int
+    status: str
+    """in_stock, finished, on_order, wished or tasted."""
     wine_type: str | None
     drink_window_start: int | None
     drink_window_end: int | None
     ready: Readiness
+    may_be_fading: bool
+    """Its window is an estimate and has just ended, so it still counts as ready."""
     rating: float | None
     guessed: list[str]
 
@@ -64,6 +68,9 @@ class ListedWine(WineSummary):
     currency: str
     estimated_value: Money | None
     estimated_value_currency: str | None
+    valued_on: date | None
+    on_order: int
+    wished: bool
     bottle_size: str | None
     bottle_size_ml: int | None
     food_pairings: str | None
@@ -86,6 +93,18 @@ class Movement(Result):
     currency: str | None
     movement_date: date
     notes: str | None
+    merchant: str | None
+    company: str | None
+
+
+class Order(Result):
+    id: str
+    quantity: int
+    price: Money | None
+    currency: str | None
+    merchant: str | None
+    ordered_on: date
+    expected_on: date | None
 
 
 class Tasting(Result):
@@ -93,6 +112,9 @@ class Tasting(Result):
     rating: float | None
     notes: str | None
     tasted_at: date
+    score: float | None
+    """As it was given, if out of 20 or 100."""
+    company: str | None
 
 
 class Location(Result):
@@ -107,12 +129,14 @@ class Location(Result):
     bin: str | None
 
 
-def readiness(start: int | None, end: int | None) -> Readiness:
+def readiness(wine: Wine) -> Readiness:
     """Both ends are inclusive years, and a missing end is open."""
+    start, end, year = wine.drink_window_start, wine.drink_window_end, today().year
     if start is None and end is None:
         return "unknown"
-    year = today().year
-    return "too_young" if start and year < start else "past" if end and year > end else "ready"
+    if start and year < start:
+        return "too_young"
+    return "past" if end and year > end and not wine.may_be_fading(year) else "ready"
 
 
 def wine_fields(wine: Wine) -> dict[str, Any]:
@@ -120,7 +144,11 @@ def wine_fields(wine: Wine) -> dict[str, Any]:
     return vars(wine) | {
         "user_id": wine.owner_id,
         "label": wine.label,
+        "status": "in_stock" if wine.quantity else wine.absence or "finished",
+        "on_order": wine.on_order or 0,
+        "wished": bool(wine.wished),
         "winery": wine.winery_id and {"id": wine.winery_id, "name": wine.winery},
-        "ready": readiness(wine.drink_window_start, wine.drink_window_end),
+        "ready": readiness(wine),
+        "may_be_fading": wine.may_be_fading(today().year),
         "guessed": sorted(name for name, origin in wine.sources.items() if origin["source"] not in FACTS),
     }

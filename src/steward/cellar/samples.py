@@ -53,7 +53,6 @@ ROWS, COLUMNS = 4, 6
 
 
 async def fill(call: Invoke) -> None:
-    # An import is the one way to give a wine's first purchase a date.
     await call("import_wines", file={"name": "sample-wines.csv", "content": _sheet().encode()})
     await call("enrich_wine", use_model=False)
     for wine, months, bottles, rating, notes in OPENED:

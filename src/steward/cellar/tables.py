@@ -62,6 +62,7 @@ cellars = _record(
     Column("rows", Integer),
     Column("columns", Integer),
     Column("capacity", Integer),
+    Column("slot_capacity", Integer),
     UniqueConstraint("owner_id", "key", name="cellars_by_name"),
 )
 
@@ -94,6 +95,11 @@ wines = _record(
     Column("estimated_value_currency", Text),
     Column("sources", JSON, nullable=False),
     Column("updated_at", Moment, nullable=False),
+    Column("wished", Boolean),
+    Column("valued_on", Date),
+    _derived("on_order", Integer),
+    # Why a wine has no bottles, unless they are simply finished: on_order, wished or tasted.
+    _derived("absence", Text),
     belongs_to("winery_id", "wineries", ondelete=None),
     # It holds all that the usual filters read, so that a search passes over it and not over the wide rows.
     Index(
@@ -125,6 +131,19 @@ movements = _part_of_wine(
     Column("currency", Text),
     Column("movement_date", Date, nullable=False),
     Column("notes", Text),
+    Column("merchant", Text),
+    Column("company", Text),
+)
+
+# Bottles that are bought but not here yet. They enter the ledger when they are received.
+orders = _part_of_wine(
+    "wine_orders",
+    Column("quantity", Integer, nullable=False),
+    Column("price", Amount),
+    Column("currency", Text),
+    Column("merchant", Text),
+    Column("ordered_on", Date, nullable=False),
+    Column("expected_on", Date),
 )
 
 tastings = _part_of_wine(
@@ -132,6 +151,8 @@ tastings = _part_of_wine(
     Column("rating", Float),
     Column("notes", Text),
     Column("tasted_at", Date, nullable=False),
+    Column("score", Float),
+    Column("company", Text),
 )
 
 locations = _part_of_wine(
@@ -173,4 +194,4 @@ changes = owned_table(
 
 sent_alerts = owned_table("cellar_alerts", Column("id", Text, primary_key=True))
 
-WINE_PARTS = (movements, tastings, locations, photos, listings)
+WINE_PARTS = (movements, orders, tastings, locations, photos, listings)

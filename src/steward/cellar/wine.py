@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, NotRequired, TypedDict
 
@@ -62,6 +62,10 @@ class Wine(Description):
     photo_url: str | None
     notes: str | None
     rating: float | None
+    wished: bool | None
+    valued_on: date | None
+    on_order: int | None
+    absence: str | None
     sources: dict[str, StoredSource]
     identity: str
     name_words: str
@@ -70,6 +74,13 @@ class Wine(Description):
 
     def is_guessed(self, field: str) -> bool:
         return field in self.sources and self.sources[field]["source"] not in FACTS
+
+    def may_be_fading(self, year: int) -> bool:
+        """An estimated window has just ended. The longer a wine was to keep, the less exact its end is."""
+        end = self.drink_window_end
+        if not (end and end < year and self.is_guessed("drink_window_end")):
+            return False
+        return 2 * (year - end - 1) <= end - (self.vintage or end)
 
 
 _NOTHING_KNOWN = dict.fromkeys(field.name for field in fields(Description)) | {

@@ -16,6 +16,11 @@ from steward.cellar.wine import described
         ("Cheval Blanc", "red", "Merlot"),
         ("Champagne Blanc de Noirs", "sparkling", "Pinot Noir"),
         ("Pinot Noir Blanc de Noirs", "white", "Pinot Noir"),
+        ("Pavillon Blanc of Château Margaux", "white", "Sauvignon Blanc"),
+        ("Château Margaux Pavillon Blanc", "white", "Sauvignon Blanc"),
+        ("Y d'Yquem", "white", "Sauvignon Blanc"),
+        ("Blanc de Lynch-Bages", "white", "Sauvignon Blanc"),
+        ("Giuseppe Cortese Barbaresco", "red", "Nebbiolo"),
         ("Sancerre Rouge", "red", "Pinot Noir"),
         ("Concha y Toro Petite Sirah", "red", "Petite Sirah"),
         ("Heida Visperterminen", "white", "Savagnin"),
@@ -28,6 +33,22 @@ from steward.cellar.wine import described
 def test_names_that_mislead(name, kind, grape):
     guesses = inference.infer(described({"name": name}))
     assert (guesses["wine_type"].value, guesses["grapes"].value[0]) == (kind, grape)
+
+
+@pytest.mark.parametrize(
+    "wine", [{"name": "Lions de Suduiraut"}, {"name": "Opalie", "winery": "Château Coutet"}]
+)
+def test_an_estates_name_does_not_say_which_of_its_wines_this_is(wine):
+    guesses = inference.infer(described(wine | {"vintage": 2020}))
+    assert {field for field, guess in guesses.items() if guess.confidence != "low"} == {"region", "country"}
+    assert guesses["region"].value == "Bordeaux"
+
+
+def test_no_rank_stretches_a_window_past_a_lifetime():
+    for name in regions.places(in_names=True).by_name:
+        for rank in ("Vin Jaune", "Grand Cru"):
+            guesses = inference.infer(described({"name": f"{name} {rank}", "vintage": 2011}))
+            assert "drink_window_end" not in guesses or guesses["drink_window_end"].value <= 2011 + 80, name
 
 
 def test_the_tables_agree_with_one_another():

@@ -1,5 +1,6 @@
 """The pages without a browser."""
 
+import base64
 import html
 import io
 import re
@@ -78,7 +79,7 @@ def test_a_guess_stays_a_guess_until_it_is_changed(site, http):
     submit(http, editor, "/edit", region="La Morra", grapes="", non_vintage="true")
     wine = call(http, site, "get_wine", id="barolo")
     assert (wine["grapes"], wine["vintage"], wine["notes"]) == ([], None, "Meanwhile")
-    assert wine["guessed"] == ["country", "drink_window_end", "drink_window_start", "wine_type"]
+    assert wine["guessed"] == ["country", "wine_type"]
 
 
 def test_a_label_is_previewed_and_its_photo_kept_in_one_change(settings):
@@ -102,11 +103,61 @@ def test_a_photo_is_a_picture_and_a_link_is_a_web_address(site, http):
 
 
 def test_a_sentence_about_a_known_wine_offers_to_restock_it(site, http):
-    call(http, site, "add_wine", name="Médinette", winery="Bovard", vintage=2020)
-    preview = http.send_form("/cellar/add/sentence", description="6 Bovard Medinette 2020 at CHF 32")
-    page = submit(http, preview, "/in")
-    assert "7 in stock" in page.text
-    assert "CHF 32.00" in page.text
+    known = call(http, site, "add_wine", name="Médinette", winery="Bovard", vintage=2020)["id"]
+    older = call(http, site, "add_wine", name="Médinette", winery="Bovard", vintage=2019)["id"]
+    preview = http.send_form("/cellar/add/sentence", description="6 Bovard Dézaley Medinette 2020 at CHF 32")
+    assert (f'value="{known}"' in preview.text, f'value="{older}"' in preview.text) == (True, False)
+    assert submit(http, preview, "/details", restock=older).status_code == 409
+    photo = base64.b64encode(png()["photo"][1]).decode()
+    page = submit(http, preview, "/details", restock=known, quantity="4", price="31", photo=photo)
+    assert all(said in page.text for said in ("5 in stock", "CHF 31.00", 'alt="Its label"'))
+
+
+def test_an_order_is_received_into_free_slots_and_drunk_from_the_one_that_was_tapped(site, http):
+    rack = call(http, site, "add_cellar", name="Attic", shelves=1, rows=1, columns=3)["id"]
+    page = submit(
+        http, http.get("/cellar/add/details"), "/details", name="Barolo", quantity="3", status="on_order"
+    )
+    (order,) = call(http, site, "get_wine", id="Barolo")["orders"]
+    page = submit(http, page, order["id"], action="receive")
+    assert "Did you mean Attic?" in submit(http, page, "/places", cellar="Atti", next_free="true").text
+    submit(http, page, "/places", cellar="Attic", next_free="true")
+    middle = re.findall(r'href="([^"]*slot=\w+)"', http.get(f"/cellar/racks/{rack}").text)[1]
+    submit(http, http.get(middle), "/drink")
+    assert [each["column"] for each in call(http, site, "get_wine", id="Barolo")["wine_locations"]] == [1, 3]
+
+
+def test_a_note_is_changed_found_in_the_diary_and_deleted(site, http):
+    wine = call(http, site, "add_wine", name="Barolo")["id"]
+    note = call(http, site, "add_tasting_note", id=wine, rating=92, notes="Tar")["id"]
+    page = submit(http, http.get(f"/cellar/wines/{wine}"), note, notes="<b>Roses</b>", company="Zoë")
+    diary = http.get("/cellar/diary?search=zoe+roses").text
+    assert "&lt;b&gt;Roses" in diary
+    assert "92/100" in diary
+    submit(http, page, note, delete="true")
+    assert "Nothing fits" in http.get("/cellar/diary?search=roses").text
+
+
+def test_the_insurance_report_asks_for_its_rates(site, http):
+    wine = call(http, site, "add_wine", name="Barolo", quantity=2, price="EUR 50")["id"]
+    submit(http, http.get(f"/cellar/wines/{wine}"), "/value", estimated_value="80")
+    assert "Give the rate of EUR in CHF" in http.get("/cellar/statistics/report").text
+    assert "144.00" in http.get("/cellar/statistics/report?rate_EUR=0,9").text
+    assert '"90.00","144.00","stated"' in http.get("/cellar/statistics/report.csv?rate_EUR=0.9").text
+
+
+def test_a_column_is_assigned_in_the_preview(site, http):
+    preview = http.send_form("/cellar/import", {"file": ("a.csv", b"Wine,Still here\nBarolo,14")})
+    assert "may hold the quantity" in preview.text
+    assert submit(http, preview, "/confirm").status_code == 400
+    submit(http, preview, "/confirm", column_2="quantity")
+    assert call(http, site, "get_wine", id="Barolo")["quantity"] == 14
+
+
+def test_statistics_outlast_the_last_bottle(site, http):
+    call(http, site, "add_wine", name="Barolo")
+    call(http, site, "add_stock_movement", id="Barolo", movement_type="out")
+    assert "1 bottles came in and 1 went out" in http.get("/cellar/statistics").text
 
 
 def test_merging_and_deleting_can_be_undone(site, http):

@@ -107,9 +107,9 @@ def test_a_refused_change_says_what_to_do_on_the_page(http, call):
 def test_a_label_that_nothing_can_read_may_be_typed_in(http, monkeypatch):
     monkeypatch.setattr(extras, "has_extra", lambda module: False)
     Image.new("RGB", (40, 60), "white").save(photo := io.BytesIO(), "PNG")
-    refused = http.send_form("/cellar/add/label", {"photo": ("label.png", photo.getvalue())})
-    assert "Or type the wine in." in refused.text
-    assert "label_text" not in refused.text
+    form = http.send_form("/cellar/add/label", {"photo": ("label.png", photo.getvalue())}).text
+    assert all(part in form for part in ("so type it in", 'src="data:image/jpeg', 'name="photo" value="/9j/'))
+    assert "label_text" not in form
 
 
 def test_a_preview_names_columns_and_options_as_a_person_does(http):

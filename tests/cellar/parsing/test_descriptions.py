@@ -63,6 +63,26 @@ FIELDS = ("name", "vintage", "quantity", "price", "currency", "bottle_size_ml")
         ("2 Magnumsflaschen Dôle, ſfr 40 pro Flasche", ("Dôle", None, 2, 40, "CHF", 1500)),
         ("Moët Impérial Brut NV", ("Moët Impérial Brut", None, None, None, None, None)),
         ("Graham's Vintage Port 1994, one bottle", ("Graham's Vintage Port", 1994, 1, None, None, None)),
+        ("I grabbed four Meursault 2020", ("Meursault", 2020, 4, None, None, None)),
+        ("Snagged thirteen bottles of Morgon 2022", ("Morgon", 2022, 13, None, None, None)),
+        ("Uncorked Sassicaia 2016 with friends", ("Sassicaia", 2016, None, None, None, None)),
+        ("6 Château Talbot 2024 en primeur, delivery 2027", ("Château Talbot", 2024, 6, None, None, None)),
+        ("2 x 6er OHK Château Talbot 2020", ("Château Talbot", 2020, 12, None, None, None)),
+        (
+            "Ho preso ventiquattro bottiglie di Soave Pieropan 2022 a 14 euro l'una",
+            ("Soave Pieropan", 2022, 24, 14, "EUR", None),
+        ),
+        ("una cassa da sei di Barolo del 2019 per 300 euro in tutto", ("Barolo", 2019, 6, 50, "EUR", None)),
+        ("Zum Geburtstag gab es drei Zweigelt 2021 vom Nachbarn", ("Zweigelt", 2021, 3, None, None, None)),
+        ("Elk Hill Pinot Gris 2022 [12/750ml]", ("Elk Hill Pinot Gris", 2022, 12, None, None, 750)),
+        ("40213 Château Exemple 2020 75 cl 12 48.00 576.00", ("Château Exemple", 2020, 12, 48, None, 750)),
+        ("3 cases of 6 x 75cl Rioja Reserva 2018", ("Rioja Reserva", 2018, 18, None, None, 750)),
+        ("6 Barolo 2019, CHF 45 each, CHF 270 total", ("Barolo", 2019, 6, 45, "CHF", None)),
+        ("got 3 chave hermitage 2015 last week", ("chave hermitage", 2015, 3, None, None, None)),
+        (
+            "twenty four Domaine de la Côte Rousse 2021",
+            ("Domaine de la Côte Rousse", 2021, 24, None, None, None),
+        ),
         ("two bottles of milk", (None, None, 2, None, None, None)),
     ],
 )
@@ -82,6 +102,21 @@ def test_what_a_sentence_leaves_open_is_said():
     assert descriptions.read("6 Barolo 2016 for CHF 300")["assumptions"] == [
         "300 was taken as the price of all 6 bottles."
     ]
+
+
+async def test_words_left_over_are_reported_and_lower_the_confidence(cellar):
+    async def read(text):
+        return await cellar.call("identify_wine_from_description", description=text)
+
+    found = await read("I grabbed four Meursault 2020 minus the corked one")
+    assert (found["confidence"], found["leftover"]) == ("medium", ["grabbed", "minus", "corked", "one"])
+    found = await read("I bought four Meursault 2020 at Vinothek Muster on 3 March 2024")
+    assert (found["confidence"], found["merchant"], found["purchase_date"]) == (
+        "high",
+        "Vinothek Muster",
+        "2024-03-03",
+    )
+    assert (await read("6 Pomerol 2024 en primeur"))["status"] == "on_order"
 
 
 async def test_identifying_saves_nothing_marks_guesses_and_finds_matches(cellar):

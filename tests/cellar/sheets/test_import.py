@@ -184,15 +184,15 @@ async def test_each_row_that_cannot_be_taken_is_named(cellar, load):
         "whole number",
         "no wine name",
         "more cells",
-        "not a price",
         "no quantity",
         "over 100,000",
     ]
-    assert [problem["line"] for problem in report["problems"]] == [3, 4, 5, 6, 7, 8, 9]
+    assert [problem["line"] for problem in report["problems"]] == [3, 4, 5, 6, 8, 9]
     assert all(cause in problem["reason"] for cause, problem in zip(causes, report["problems"], strict=True))
     assert "'purple' is no known type" in report["warnings"][0]
+    assert "'lots' is not a price" in report["warnings"][1]
     assert "Prices that name no currency are in CHF." in report["assumptions"]
-    assert await stock(cellar) == {"2019 Good": 2}
+    assert await stock(cellar) == {"2019 Good": 2, "2019 Dear": 1}
 
 
 @both

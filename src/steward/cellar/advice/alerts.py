@@ -44,7 +44,11 @@ def due(tx: Transaction) -> list[Alert]:
             if wine.drink_window_start == today().year
         },
         "Drink soon": {
-            f"leaving/{wine.id}/{wine.drink_window_end}": f"{wine.label}: by {wine.drink_window_end}"
+            f"leaving/{wine.id}/{wine.drink_window_end}": (
+                f"{wine.label}: may be fading"
+                if wine.may_be_fading(today().year)
+                else f"{wine.label}: by {wine.drink_window_end}"
+            )
             for wine in found.leaving
         },
         "More than you will drink in time": {

@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from steward.cellar.collection import lookup
 from steward.cellar.fields import today
+from steward.cellar.results import readiness
 from steward.cellar.tables import movements
 from steward.cellar.wine import Wine
 from steward.core.storage.database import Transaction
@@ -40,8 +41,8 @@ def make(tx: Transaction, years: int, bottles_per_year: float | None = None) -> 
             (wine for wine in held if wine.drink_window_start in soon),
             key=lambda wine: wine.drink_window_start or 0,
         ),
-        leaving=[wine for wine in held if wine.drink_window_end in soon],
-        past=[wine for wine in held if (wine.drink_window_end or year) < year],
+        leaving=[wine for wine in held if wine.drink_window_end in soon or wine.may_be_fading(year)],
+        past=[wine for wine in held if readiness(wine) == "past"],
         at_risk=_left_over(closing, pace) if pace else [],
         without_window=[wine for wine in held if not (wine.drink_window_start or wine.drink_window_end)],
     )

@@ -1,13 +1,12 @@
-"""Choosing among the bottles in stock: for a dish, or for the owner's taste."""
+"""Choosing among the bottles in stock by the owner's taste."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
 from statistics import fmean
 from typing import NamedTuple
 
 from steward.cellar.fields import today
-from steward.cellar.knowledge import dishes, grapes, inference, pairing
+from steward.cellar.knowledge import grapes, inference
 from steward.cellar.results import readiness
 from steward.cellar.wine import Wine
 from steward.core.text import counted
@@ -15,8 +14,6 @@ from steward.core.text import counted
 # A trait's ratings are pooled with this many neutral ones, so that one bottle does not make a taste.
 NEUTRAL_RATINGS = 1
 NEUTRAL = 3.0
-PERFECT_MATCH = 115
-"""The score of a classic that suits in every way and should be drunk this year."""
 
 
 class Candidate(NamedTuple):
@@ -32,28 +29,6 @@ class Taste(NamedTuple):
 
     def lift(self, usual: float) -> float:
         return sum(rating - usual for rating in self.ratings) / (len(self.ratings) + NEUTRAL_RATINGS)
-
-
-def for_dish(held: Sequence[Wine], dish: dishes.Dish) -> tuple[list[Candidate], int]:
-    """The wines that fit, best first, and how many could not be judged. Urgency never rescues a misfit."""
-    choices, unjudged = [], 0
-    # A large collection has few styles.
-    judge = cache(partial(pairing.judge, dish=dish))
-    for wine in held:
-        if (profile := pairing.profile_of(wine)) is None:
-            unjudged += wine.wine_type != "spirit"
-            continue
-        score, reasons = judge(profile)
-        if _was_noted_for(wine, dish):
-            score, reasons = (
-                max(score, pairing.GOOD_ENOUGH) + 10,
-                ["Your own note pairs it with this.", *reasons],
-            )
-        if score >= pairing.GOOD_ENOUGH:
-            urgency, timing = _timing(wine)
-            liking = 3 * (wine.rating - 3.5) if wine.rating else 0
-            choices.append(Candidate(wine, score + urgency + liking, [*reasons[:3], *timing]))
-    return sorted(choices, key=lambda choice: -choice.score), unjudged
 
 
 def tastes(rated: Sequence[Wine]) -> dict[tuple[str, str], Taste]:
@@ -83,8 +58,8 @@ def for_taste(held: Sequence[Wine], rated: Sequence[Wine]) -> list[Candidate]:
         else:
             continue
         if score >= min(usual, 4) and score > NEUTRAL:
-            choices.append(Candidate(wine, score, [*reasons, *_timing(wine)[1]]))
-    return sorted(choices, key=lambda choice: -choice.score - _timing(choice.wine)[0] / 30)
+            choices.append(Candidate(wine, score, [*reasons, *timing(wine)[1]]))
+    return sorted(choices, key=lambda choice: -choice.score - timing(choice.wine)[0] / 30)
 
 
 def _because(taste: Taste) -> str:
@@ -104,10 +79,12 @@ def _traits(wine: Wine) -> Iterator[tuple[str, str]]:
         yield "wine_type", kind
 
 
-def _timing(wine: Wine) -> tuple[float, list[str]]:
+def timing(wine: Wine) -> tuple[float, list[str]]:
     start, end = wine.drink_window_start, wine.drink_window_end
     window = "estimated window" if wine.is_guessed("drink_window_end") else "window"
-    match readiness(start, end):
+    match readiness(wine):
+        case "ready" if wine.may_be_fading(today().year):
+            return 6, [f"It may be fading: its {window} closed in {end}."]
         case "too_young":
             return -20, [f"Still young: its {window} opens in {start}."]
         case "past":
@@ -117,9 +94,3 @@ def _timing(wine: Wine) -> tuple[float, list[str]]:
         case "ready":
             return 3, ["It is ready to drink."]
     return 0, []
-
-
-def _was_noted_for(wine: Wine, dish: dishes.Dish) -> bool:
-    if not wine.food_pairings or wine.is_guessed("food_pairings"):
-        return False
-    return dish.name.partition(",")[0] in dishes.named_in(wine.food_pairings)

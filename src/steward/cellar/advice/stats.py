@@ -96,7 +96,7 @@ _GROUPINGS: dict[str, Callable[[Wine], str | None]] = {
     "grape": lambda wine: grapes.usual_name(wine.grapes[0]) if wine.grapes else None,
     "winery": lambda wine: wine.winery,
     "vintage": lambda wine: "NV" if wine.non_vintage else str(wine.vintage or UNKNOWN),
-    "ready": lambda wine: readiness(wine.drink_window_start, wine.drink_window_end),
+    "ready": readiness,
 }
 
 

@@ -19,13 +19,18 @@ _PLAN = {
 @click.command()
 @click.argument("dish", nargs=-1, required=True)
 @click.option("--limit", type=int, help="How many wines; 5 if left out.")
+@click.option("--then", "courses", multiple=True, help="A further course; once for each.")
+@click.option("--style", "styles", multiple=True, help="A grape, place or type that you want with it.")
+@click.option("--special", "occasion", flag_value="special", help="Favour the grand bottles.")
+@click.option("--max-price", help="Per bottle.")
+@click.option("--guests", type=int, help="How many drink.")
 @with_terminal("cellar")
-async def pair(terminal: Terminal, dish: tuple[str, ...], limit: int | None) -> None:
+async def pair(terminal: Terminal, dish: tuple[str, ...], **meal: Any) -> None:
     """Find the bottles that go with a dish.
 
     Example: steward cellar pair grilled lamb
     """
-    terminal.show(await terminal.call("find_food_pairing", dish=" ".join(dish), limit=limit), _show_pairings)
+    terminal.show(await terminal.call("find_food_pairing", dish=" ".join(dish), **meal), _show_pairings)
 
 
 @click.command()
@@ -73,6 +78,13 @@ async def alerts(terminal: Terminal, dry_run: bool, daily: str | None) -> None:
 
 
 def _show_pairings(result: Json) -> None:
+    for course in (result, *result["courses"]):
+        if result["courses"]:
+            say(course["dish"])
+        _show_course(course)
+
+
+def _show_course(result: Json) -> None:
     rows = [
         [wine["label"], f"{wine['score']:g}", " ".join(wine["reasons"]), "; ".join(wine["places"])]
         for wine in result["pairings"]

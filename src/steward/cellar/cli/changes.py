@@ -1,21 +1,35 @@
-"""Drinking, enriching and undoing."""
+"""Drinking, receiving, the diary, enriching and undoing."""
 
 from typing import Any
 
 import click
 
-from steward.cellar.cli.display import how_to_undo, notes
+from steward.cellar.amounts import RATING_SCALES, is_rating
+from steward.cellar.cli.display import aside, how_to_undo, notes
 from steward.cellar.names import field_title
 from steward.core.text import counted
 from steward.serving.terminal import Json, Terminal, say, table, with_terminal
 
 
+def _on_a_scale(context: click.Context, option: click.Parameter, rating: float | None) -> float | None:
+    """Checked here, or the bottle would be booked out before the rating is refused."""
+    if rating is not None and not is_rating(rating):
+        raise click.BadParameter(RATING_SCALES)
+    return rating
+
+
 @click.command()
 @click.argument("wine", nargs=-1, required=True)
 @click.option("--quantity", "-n", type=int, help="Bottles; 1 if left out.")
-@click.option("--rating", type=click.FloatRange(1, 5), help="Also record a rating, 1 to 5.")
+@click.option(
+    "--rating",
+    type=float,
+    callback=_on_a_scale,
+    help="Also record 1 to 5 stars, or a score out of 20 or 100.",
+)
 @click.option("--notes", "words", help="A tasting note with --rating, and else the occasion.")
 @click.option("--date", "day", help="As YYYY-MM-DD; today if left out.")
+@click.option("--with", "company", help="Who shared it.")
 @with_terminal("cellar")
 async def drink(
     terminal: Terminal,
@@ -24,6 +38,7 @@ async def drink(
     rating: float | None,
     words: str | None,
     day: str | None,
+    company: str | None,
 ) -> None:
     """Take a bottle out of stock, and learn where it lies.
 
@@ -35,13 +50,49 @@ async def drink(
         movement_type="out",
         quantity=quantity,
         movement_date=day,
+        company=company,
         notes=None if rating else words,
     )
     if rating:
         moved["tasting_note"] = await terminal.call(
-            "add_tasting_note", id=moved["id"], rating=rating, notes=words, tasted_at=day
+            "add_tasting_note", id=moved["id"], rating=rating, notes=words, tasted_at=day, company=company
         )
-    terminal.show(moved, _show_drunk)
+    terminal.show(moved, _show_moved)
+
+
+@click.command()
+@click.argument("wine", nargs=-1, required=True)
+@click.option("--quantity", "-n", type=int, help="Bottles; all if left out.")
+@click.option("--date", "day", help="As YYYY-MM-DD; today if left out.")
+@click.option("--order", "order_id", help="Its id, if the wine has several.")
+@with_terminal("cellar")
+async def receive(terminal: Terminal, wine: tuple[str, ...], **options: Any) -> None:
+    """Take bottles that were on order into stock.
+
+    Example: steward cellar receive barolo 2015
+    """
+    terminal.show(
+        await terminal.call("update_order", id=" ".join(wine), action="receive", **options), _show_moved
+    )
+
+
+@click.command()
+@click.argument("search", nargs=-1)
+@click.option("--kind", help="bought, received, drunk, given, sold, broken or tasted.")
+@click.option("--since", help="The first day, as YYYY-MM-DD.")
+@click.option("--until", help="The last day.")
+@with_terminal("cellar")
+async def diary(terminal: Terminal, search: tuple[str, ...], **filters: Any) -> None:
+    """List what was bought, drunk, given and tasted, or search it.
+
+    Example: steward cellar diary --kind drunk
+    """
+    filters["search"] = " ".join(search) or None
+    page = await terminal.call("get_diary", **filters)
+    while page["next_cursor"]:
+        older = await terminal.call("get_diary", cursor=page["next_cursor"], **filters)
+        page = older | {"entries": page["entries"] + older["entries"]}
+    terminal.show(page, _show_diary)
 
 
 @click.command()
@@ -85,7 +136,25 @@ async def history(terminal: Terminal) -> None:
     terminal.show(await terminal.call("list_changes"), _show_changes)
 
 
-def _show_drunk(moved: Json) -> None:
+def _show_diary(diary: Json) -> None:
+    rows = [
+        [
+            each["day"],
+            each["kind"],
+            each["quantity"],
+            each["wine"],
+            each["score"] or each["rating"],
+            aside(each),
+        ]
+        for each in diary["entries"]
+    ]
+    if rows:
+        table(["Date", "What", "Bottles", "Wine", "Rating", "Notes"], rows, right=["Bottles"])
+    else:
+        say("Nothing in the diary fits.")
+
+
+def _show_moved(moved: Json) -> None:
     say(moved["message"])
     how_to_undo(moved)
 
@@ -130,4 +199,4 @@ def _show_changes(page: Json) -> None:
     table(["Date", "Change", "State", "Id"], rows)
 
 
-COMMANDS = [drink, enrich, undo, history]
+COMMANDS = [drink, receive, diary, enrich, undo, history]

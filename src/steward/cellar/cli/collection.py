@@ -4,12 +4,13 @@ from typing import Any
 
 import click
 
-from steward.cellar.cli.display import how_to_undo, money, notes, window
+from steward.cellar.cli.display import aside, how_to_undo, money, notes, window
 from steward.cellar.names import field_title
 from steward.core.text import counted
 from steward.serving.terminal import Json, Terminal, note, say, table, with_terminal
 
 _TYPE_HELP = "red, white, rose, orange, sparkling, dessert, fortified or spirit."
+_STATUS_HELP = "on_order, wished or tasted; in_stock if left out."
 
 
 @click.command()
@@ -28,6 +29,10 @@ _TYPE_HELP = "red, white, rose, orange, sparkling, dessert, fortified or spirit.
 @click.option("--to", "drink_window_end", type=int, help="The last year.")
 @click.option("--size", "bottle_size", help="Such as 75cl or magnum.")
 @click.option("--notes", help="Anything else.")
+@click.option("--status", help=_STATUS_HELP)
+@click.option("--date", "purchase_date", help="Of the purchase, as YYYY-MM-DD; today if left out.")
+@click.option("--merchant", help="The seller.")
+@click.option("--expected", "expected_on", help="When an order should arrive, as YYYY-MM-DD.")
 @with_terminal("cellar")
 async def add(terminal: Terminal, **wine: Any) -> None:
     """Add bottles of a wine.
@@ -53,6 +58,7 @@ async def add(terminal: Terminal, **wine: Any) -> None:
 @click.option("--min-rating", type=float, help="Your own, 1 to 5.")
 @click.option("--cellar", help="A cellar's name.")
 @click.option("--incomplete", is_flag=True, default=None, help="Only wines that lack details.")
+@click.option("--status", help=_STATUS_HELP)
 @click.option("--finished", is_flag=True, help="Only wines with no bottle left.")
 @click.option("--sort", help="newest, name, vintage, price, rating, quantity or drink_by.")
 @click.option("--limit", type=click.IntRange(1), help="At most this many; all if left out.")
@@ -92,7 +98,10 @@ async def show(terminal: Terminal, wine: tuple[str, ...]) -> None:
 
 def _show_added(wine: Json) -> None:
     verb = "Restocked" if wine["restocked"] else "Added"
-    say(f"{verb} {wine['label']}: {counted(wine['quantity'], 'bottle')} in stock (id {wine['id']}).")
+    ordered = (
+        f", {wine['on_order']} on order" if wine["on_order"] else ", wished for" if wine["wished"] else ""
+    )
+    say(f"{verb} {wine['label']}: {counted(wine['quantity'], 'bottle')} in stock{ordered} (id {wine['id']}).")
     notes(wine["warnings"])
     notes(f"You also have {other['label']} (id {other['id']})." for other in wine["similar"])
     how_to_undo(wine)
@@ -104,7 +113,7 @@ def _show_list(page: Json) -> None:
             wine["label"],
             wine["wine_type"],
             wine["region"],
-            wine["quantity"],
+            f"{wine['quantity']} (+{wine['on_order']})" if wine["on_order"] else wine["quantity"],
             money(wine["price"], wine["currency"]),
             window(wine),
             wine["rating"],
@@ -141,6 +150,7 @@ def _show_wine(wine: Json) -> None:
                 "bottle_size",
                 "food_pairings",
                 "rating",
+                "valued_on",
                 "notes",
             )
         },
@@ -152,10 +162,20 @@ def _show_wine(wine: Json) -> None:
         if value is not None
     ]
     _section(["Field", "Value", "Source"], rows)
+    _section(
+        ["Ordered", "Bottles", "Merchant", "Expected", "Id"],
+        [
+            [each[part] for part in ("ordered_on", "quantity", "merchant", "expected_on", "id")]
+            for each in wine["orders"]
+        ],
+    )
     _section(["Place", "Bottles"], [[each["place"], each["quantity"]] for each in wine["wine_locations"]])
     _section(
         ["Tasted", "Rating", "Notes"],
-        [[each["tasted_at"], each["rating"], each["notes"]] for each in wine["tasting_notes"]],
+        [
+            [each["tasted_at"], each["score"] or each["rating"], each["notes"]]
+            for each in wine["tasting_notes"]
+        ],
     )
     history = [
         [
@@ -163,7 +183,7 @@ def _show_wine(wine: Json) -> None:
             f"{each['quantity']} {each['movement_type']}",
             each["reason"],
             money(each["price"], each["currency"]),
-            each["notes"],
+            aside(each),
         ]
         for each in wine["stock_movements"]
     ]

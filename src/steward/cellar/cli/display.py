@@ -16,6 +16,10 @@ def window(wine: Json) -> str | None:
     return f"{mark}{start or ''}–{end or ''}" if start or end else None
 
 
+def aside(entry: Json) -> str | None:
+    return "; ".join(filter(None, (entry["merchant"], entry["company"], entry["notes"]))) or None
+
+
 def notes(texts: Iterable[str | None]) -> None:
     for text in filter(None, texts):
         note(text)

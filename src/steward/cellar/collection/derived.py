@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import accumulate
+from itertools import accumulate, combinations
 from statistics import fmean
 from typing import Any
 
-from sqlalchemy import Column, bindparam, case, select
+from sqlalchemy import Column, bindparam, case, func, select
 
 from steward.cellar import names
+from steward.cellar.collection import twins
 from steward.cellar.collection.lookup import WINES, fetch
 from steward.cellar.knowledge import grapes, inference
-from steward.cellar.tables import locations, movements, tastings, wines
+from steward.cellar.tables import locations, movements, orders, tastings, wines
 from steward.cellar.wine import Wine, identity_of
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience
@@ -35,7 +36,9 @@ _LEDGERS = _of_wines(movements.c.wine_id, SIGNED_QUANTITY).order_by(
     movements.c.wine_id, movements.c.created_at, movements.c.movement_type
 )
 _PLACED = _of_wines(locations.c.wine_id, locations.c.quantity)
-_RATINGS = _of_wines(tastings.c.wine_id, tastings.c.rating)
+_ORDERED = _of_wines(orders.c.wine_id, orders.c.quantity)
+# A tasting without a rating counts as 0.
+_RATINGS = _of_wines(tastings.c.wine_id, func.coalesce(tastings.c.rating, 0))
 _STORE = wines.update().where(wines.c.id == bindparam("wine"))
 _SAME = select(wines.c.identity, wines.c.id).where(wines.c.identity.in_(bindparam("ids")))
 
@@ -44,12 +47,16 @@ def refresh(tx: Transaction, wine_ids: Collection[str]) -> None:
     ids, identities = list(wine_ids), []
     for start in range(0, len(ids), BATCH_SIZE):
         batch = ids[start : start + BATCH_SIZE]
-        ledgers, placed, ratings = (_grouped(tx, query, batch) for query in (_LEDGERS, _PLACED, _RATINGS))
+        ledgers, placed, ordered, ratings = (
+            _grouped(tx, query, batch) for query in (_LEDGERS, _PLACED, _ORDERED, _RATINGS)
+        )
         rows: list[dict[str, Any]] = [
             {
                 "wine": wine.id,
                 "quantity": _stock(wine, ledgers[wine.id], sum(placed[wine.id])),
-                "rating": round(fmean(ratings[wine.id]), 2) if ratings[wine.id] else None,
+                "on_order": sum(ordered[wine.id]) or None,
+                "absence": _absence(wine, ledgers[wine.id], ordered[wine.id], bool(ratings[wine.id])),
+                "rating": round(fmean(filter(None, ratings[wine.id])), 2) if any(ratings[wine.id]) else None,
                 "identity": identity_of(wine),
                 "incomplete": bool(missing_fields(wine)),
                 **_words(wine),
@@ -91,6 +98,14 @@ def _stock(wine: Wine, ledger: Sequence[int], placed: int) -> int:
     return sum(ledger)
 
 
+def _absence(wine: Wine, ledger: Sequence[int], ordered: Sequence[int], is_tasted: bool) -> str | None:
+    if sum(ledger):
+        return None
+    return (
+        "on_order" if ordered else "wished" if wine.wished else "tasted" if is_tasted and not ledger else None
+    )
+
+
 def _words(wine: Wine) -> dict[str, str]:
     """What searches look in: `2015 lynch bages red | pauillac | medoc | bordeaux | ; merlot ;`."""
     name = names.loose(wine.label)
@@ -114,18 +129,19 @@ def _indexable(text: str) -> str:
 
 def _refuse_duplicates(tx: Transaction, identities: list[Any]) -> None:
     for same in _grouped(tx, _SAME, identities).values():
-        if len(same) > 1:
-            duplicate = fetch(tx, _WINES, {"ids": same})[0].label
-            raise StewardError(
-                "CONFLICT",
-                by_audience(
-                    f"Two wines ({same[0]} and {same[1]}) would both be {duplicate}.",
-                    page=f"Two wines would both be {duplicate}.",
-                ),
-                "If they are one wine, use merge_wines.",
-                terminal="If they are one wine, merge them on its page, in steward serve.",
-                page="If they are one wine, merge them under Edit.",
-            )
+        namesakes = fetch(tx, _WINES, {"ids": same}) if len(same) > 1 else []
+        for one, other in combinations(namesakes, 2):
+            if not twins.differ(one, other):
+                raise StewardError(
+                    "CONFLICT",
+                    by_audience(
+                        f"Two wines ({one.id} and {other.id}) would both be {one.label}.",
+                        page=f"Two wines would both be {one.label}.",
+                    ),
+                    "If they are one wine, use merge_wines.",
+                    terminal="If they are one wine, merge them on its page, in steward serve.",
+                    page="If they are one wine, merge them under Edit.",
+                )
 
 
 def _grouped(tx: Transaction, query: Any, ids: list[str]) -> dict[str, list[Any]]:

@@ -1,13 +1,14 @@
-"""Filling a wine's empty fields with guesses that say whose they are."""
+"""Completing a wine with guesses that say whose they are."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, Self, get_args
 
 from pydantic import Field, model_validator
 
-from steward.cellar.collection import lookup, records
+from steward.cellar.collection import guesses, lookup, records
+from steward.cellar.collection.guesses import Offer
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import (
     WINDOW,
@@ -21,7 +22,6 @@ from steward.cellar.fields import (
     Year,
     check_window,
 )
-from steward.cellar.knowledge import inference, pairing
 from steward.cellar.results import Source
 from steward.cellar.wine import Wine
 from steward.core.ai.language_model import LanguageModel, UnusableReply
@@ -64,11 +64,6 @@ FILLABLE = [
 ]
 
 
-class Offer(NamedTuple):
-    value: Any
-    origin: Source
-
-
 class Filled(Source):
     value: Any
 
@@ -81,33 +76,15 @@ class Enriched(Result):
     """Why an offered value was not taken."""
 
 
-def is_empty(wine: Wine, field: str) -> bool:
-    return getattr(wine, field) in (None, "", [])
-
-
-def by_rules(wine: Wine) -> dict[str, Offer]:
-    guesses = inference.infer(wine)
-    if profile := pairing.profile_of(wine):
-        basis = [guesses[field].confidence for field in ("wine_type", "grapes") if field in guesses]
-        is_generic = "low" in basis or not (wine.grapes or "grapes" in guesses)
-        foods = ", ".join(pairing.foods_for(profile)).capitalize()
-        guesses["food_pairings"] = inference.Guess(foods, "low" if is_generic else "medium")
-    return {
-        field: Offer(guess.value, Source(source="rule", confidence=guess.confidence))
-        for field, guess in guesses.items()
-        if guess.value and is_empty(wine, field)
-    }
-
-
 def offers(proposal: Proposal, origin: Source) -> dict[str, Offer]:
     given = proposal.model_dump(exclude={"confidence"}, exclude_none=True)
     return {field: Offer(value, origin) for field, value in given.items() if value not in ("", [])}
 
 
 async def by_model(model: LanguageModel, wine: Wine, currency: str) -> dict[str, Offer]:
-    """The model's offers, with those of the rules where it is silent or they are surer."""
+    """The model's offers, with those of the rules where it is silent or does not know the wine."""
     known = {
-        field: getattr(wine, field)
+        field: None if field in FILLABLE[1:] and wine.is_guessed(field) else getattr(wine, field)
         for field in ("name", "vintage", "non_vintage", "bottle_size", *FILLABLE[:7])
     }
     reply = (
@@ -118,33 +95,33 @@ async def by_model(model: LanguageModel, wine: Wine, currency: str) -> dict[str,
     if _is_before_vintage(wine, reply.model_dump()):
         raise UnusableReply(model.name, "its drinking window lies before the vintage.")
     from_model = offers(reply, Source(source="model", confidence=reply.confidence, model=model.name))
-    surer = {
+    rest = {
         field: offer
-        for field, offer in by_rules(wine).items()
-        if field not in from_model or _rank(offer.origin.confidence) > _rank(reply.confidence)
+        for field, offer in guesses.by_rules(wine).items()
+        if field not in from_model or reply.confidence == "low"
     }
-    return from_model | surer
+    return from_model | rest
 
 
 def apply(
     change: Change, wine: Wine, offered: Mapping[str, Offer], at_least: Confidence, preview: bool
 ) -> Enriched:
+    offered = {field: offer for field, offer in offered.items() if not _is_on_record(wine, field, offer)}
     skipped = {
         field: reason
         for field in offered.keys() & FILLABLE
         if (reason := _reason_to_skip(wine, field, offered[field], at_least))
     }
     values = {field: offered[field].value for field in FILLABLE if field in offered and field not in skipped}
-    if not records.window_holds(wine, values) or _is_before_vintage(wine, values):
+    if not records.window_holds(guesses.without_rules(wine), values) or _is_before_vintage(wine, values):
         skipped |= {
             field: "It contradicts the wine's other years." for field in WINDOW if values.pop(field, None)
         }
-    if (
-        "winery" in values
-        and (twin := lookup.same_wine(change.tx, replace(wine, **values)))
-        and twin.id != wine.id
-    ):
-        skipped["winery"] = f"With {values.pop('winery')} it would be the same as the wine {twin.id}."
+    for field in ("winery", "wine_type", "region"):
+        if field in values and (
+            twin := lookup.duplicate_of(change.tx, replace(wine, **{field: values[field]}))
+        ):
+            skipped[field] = f"With {values.pop(field)} it would be the same as the wine {twin.id}."
     if "estimated_value" in values:
         values["estimated_value_currency"] = offered["estimated_value_currency"].value
     if values and not preview:
@@ -158,9 +135,16 @@ def apply(
     return Enriched(id=wine.id, label=wine.label, filled=filled, skipped=dict(sorted(skipped.items())))
 
 
+def _is_on_record(wine: Wine, field: str, offer: Offer) -> bool:
+    is_same = getattr(wine, field) == offer.value and wine.sources.get(field) == offer.origin.model_dump()
+    return is_same and field != "estimated_value"
+
+
 def _reason_to_skip(wine: Wine, field: str, offer: Offer, at_least: Confidence) -> str | None:
-    if not is_empty(wine, field):
-        return "It has a value already."
+    if not guesses.gives_way(wine, field, offer.origin):
+        if wine.is_guessed(field):
+            return "A better source has estimated it."
+        return "The user stated it. If they agree that it is wrong, use update_wine."
     if _rank(offer.origin.confidence) < _rank(at_least):
         return f"Only {offer.origin.confidence} confidence in {offer.value}."
     return None

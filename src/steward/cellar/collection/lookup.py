@@ -5,9 +5,11 @@ from dataclasses import fields
 from functools import cache
 from typing import Any
 
-from sqlalchemy import CompoundSelect, Executable, Table, bindparam, or_, select, union_all
+from sqlalchemy import CompoundSelect, Executable, Table, bindparam, func, or_, select, union_all
 
 from steward.cellar import names
+from steward.cellar.collection import twins
+from steward.cellar.knowledge import vocabulary
 from steward.cellar.tables import cellars, wineries, wines
 from steward.cellar.wine import Description, Wine, identity_of
 from steward.core.errors import StewardError
@@ -29,6 +31,9 @@ WINES = select(*(_COLUMNS[field.name] for field in fields(Wine))).outerjoin_from
 _BY_ID = WINES.where(wines.c.id == bindparam("id"))
 _BY_IDS = WINES.where(wines.c.id.in_(bindparam("ids")))
 _BY_IDENTITY = WINES.where(wines.c.identity == bindparam("identity"))
+_SHARED_IDENTITIES = (
+    select(wines.c.identity).group_by(wines.c.identity).having(func.count() > 1).correlate(None)
+)
 _NAMES = select(wines.c.id, wines.c.name_words)
 _NAMES_OF_YEAR = union_all(
     _NAMES.where(wines.c.vintage == bindparam("vintage")), _NAMES.where(wines.c.vintage.is_(None))
@@ -45,7 +50,7 @@ def wine(tx: Transaction, reference: str, field: str = "id") -> Wine:
         return found
     words = names.loose(reference).split()[:MAX_NAME_WORDS] or [""]
     has_words = (wines.c.name_words.contains(f" {word} ", autoescape=True) for word in words)
-    fitting = fetch(tx, WINES.where(*has_words).order_by(wines.c.name_words))
+    fitting = fetch(tx, WINES.where(*has_words).order_by(wines.c.name_words)) or _twins_named(tx, words)
     exact = [each for each in fitting if sorted(words) in _spellings(each)]
     if len(candidates := exact or fitting) == 1:
         return candidates[0]
@@ -85,8 +90,29 @@ def in_stock(tx: Transaction) -> list[Wine]:
     return fetch(tx, WINES.where(wines.c.quantity > 0).order_by(wines.c.created_at))
 
 
+def namesakes(tx: Transaction, description: Description) -> list[Wine]:
+    return fetch(tx, _BY_IDENTITY, {"identity": identity_of(description)})
+
+
+def duplicate_of(tx: Transaction, edited: Wine) -> Wine | None:
+    """The wine that this one could not be told from, if it were saved so."""
+    others = (each for each in namesakes(tx, edited) if each.id != edited.id)
+    return next((each for each in others if not twins.differ(each, edited)), None)
+
+
 def same_wine(tx: Transaction, description: Description) -> Wine | None:
-    return next(iter(fetch(tx, _BY_IDENTITY, {"identity": identity_of(description)})), None)
+    """The wine that new bottles belong to."""
+    fitting = twins.fitting(namesakes(tx, description), description)
+    if len(fitting) > 1:
+        raise StewardError(
+            "CONFLICT",
+            joined(f"That could be {len(fitting)} wines: ", _listed(fitting), ".", separator=""),
+            "Give its wine_type or region.",
+            terminal="Give its --type or --region.",
+            page="Give its type or region.",
+            field="wine_type",
+        )
+    return next(iter(fitting), None)
 
 
 def near_matches(tx: Transaction, subject: Wine) -> list[Wine]:
@@ -165,6 +191,19 @@ def _nearest(tx: Transaction, words: str, rows: Sequence[Row], cutoff: int) -> l
     return several(tx, [rows[index].id for _, _, index in best])
 
 
+def _twins_named(tx: Transaction, words: Sequence[str]) -> list[Wine]:
+    """By name and by what tells them apart, as in "hermitage 2015 blanc"."""
+    return [
+        each
+        for each in fetch(tx, WINES.where(wines.c.identity.in_(_SHARED_IDENTITIES)))
+        if all(
+            word in names.loose(twins.told_apart(each)).split()
+            or (each.wine_type and vocabulary.type_named(word) == each.wine_type)
+            for word in words
+        )
+    ]
+
+
 def _spellings(candidate: Wine) -> list[list[str]]:
     full_name = names.full_name(candidate.name, candidate.winery)
     texts = (full_name, f"{candidate.vintage or 'NV'} {full_name}", candidate.label)
@@ -172,10 +211,11 @@ def _spellings(candidate: Wine) -> list[list[str]]:
 
 
 def _listed(candidates: Sequence[Wine]) -> str:
-    shown = [
-        by_audience(f"{each.label} (id {each.id}, {counted(each.quantity, 'bottle')})", page=each.label)
-        for each in candidates[:MAX_CANDIDATES]
-    ]
+    identities = [each.identity for each in candidates]
+    shown = []
+    for each in candidates[:MAX_CANDIDATES]:
+        label = twins.told_apart(each) if identities.count(each.identity) > 1 else each.label
+        shown.append(by_audience(f"{label} (id {each.id}, {counted(each.quantity, 'bottle')})", page=label))
     return joined(*shown, "…" if len(candidates) > MAX_CANDIDATES else "", separator="; ")
 
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import product
+from math import prod
 from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
@@ -21,7 +23,7 @@ from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
 AXES = {"shelf": "shelves", "row": "rows", "column": "columns"}
-"""Each coordinate, and the cellar's count of it.", "Take fewer from there.", field="quantity"""
+"""Each coordinate, and the cellar's count of it."""
 
 Coordinate = Annotated[int, Field(ge=1, le=1000), WithJsonSchema({"type": "integer"})]
 
@@ -70,22 +72,86 @@ def in_words(place: Mapping[Any, Any]) -> str:
     return ", ".join(part for part in parts if part)
 
 
-def put(change: Change, wine_id: str, place: Place, quantity: int) -> None:
+def slot_capacity(cellar: Mapping[Any, Any]) -> int:
+    """As stated, or else what the cellar's capacity comes to for each slot."""
+    slots = prod(cellar[size] or 0 for size in AXES.values())
+    return int(
+        cellar["slot_capacity"] or (-(-cellar["capacity"] // slots) if cellar["capacity"] and slots else 1)
+    )
+
+
+def slots_in_use(tx: Transaction, cellar_id: str) -> list[Row]:
+    return list(
+        tx.all(
+            select(locations).where(
+                locations.c.cellar_id == cellar_id, *(part.is_not(None) for part in _SLOT)
+            )
+        )
+    )
+
+
+def put(change: Change, wine_id: str, place: Place, quantity: int, *, deepen: bool = False) -> None:
+    """With `deepen`, the slots of a cellar that has no size yet are taken to hold what is put there."""
     cellar = _cellar(change, place)
     spot = {"cellar_id": cellar and cellar.id, **{axis: getattr(place, axis) for axis in AXES}}
     if cellar:
         check_fits(cellar._mapping, spot)
-    if place.is_slot:
-        others = LOCATIONS.where(*(part == spot[part.name] for part in _SLOT), locations.c.wine_id != wine_id)
-        if taken := change.tx.first(others):
+    if cellar and place.is_slot:
+        there = change.tx.all(LOCATIONS.where(*(part == spot[part.name] for part in _SLOT)))
+        if taken := next((each for each in there if each.wine_id != wine_id), None):
             occupant = lookup.wine(change.tx, taken.wine_id).label
             raise StewardError(
                 "CONFLICT",
                 f"{in_words(taken._mapping)} holds {occupant}.",
                 "Move that first, or choose another slot.",
             )
+        needed, room = quantity + sum(each.quantity for each in there), slot_capacity(cellar._mapping)
+        if needed > room and deepen and not cellar.shelves:
+            change.update(cellars, cellar.id, slot_capacity=needed)
+        elif needed > room:
+            raise StewardError(
+                "CONFLICT",
+                f"A slot of {cellar.name} holds {counted(room, 'bottle')}, and this one would have {needed}.",
+                "Use next_free to spread them, or raise slot_capacity with update_cellar.",
+                page="Put them in the next free slots, or give the rack deeper slots.",
+                terminal="Give the rack deeper slots on its page, in steward serve.",
+                field="quantity",
+            )
     change.insert(locations, wine_id=wine_id, **spot, bin=place.bin, quantity=quantity)
     combine(change, wine_id)
+
+
+def put_in_free_slots(change: Change, wine_id: str, place: Place, quantity: int) -> None:
+    """Shelf by shelf and row by row, within the shelf, row or column that `place` names."""
+    cellar = lookup.cellar(change.tx, place.cellar, "cellar") if place.cellar else _only_cellar(change.tx)
+    room = slot_capacity(cellar._mapping)
+    used: dict[tuple[int, ...], Row] = {
+        (each.shelf, each.row, each.column): each for each in slots_in_use(change.tx, cellar.id)
+    }
+    reach = [
+        [
+            number
+            for number in range(1, (getattr(cellar, size) or 0) + 1)
+            if getattr(place, axis) in (None, number)
+        ]
+        for axis, size in AXES.items()
+    ]
+    left = quantity
+    for slot in product(*reach):
+        held = used.get(slot)
+        space = room if held is None else room - held.quantity if held.wine_id == wine_id else 0
+        if (count := min(left, space)) > 0:
+            spot = dict(zip(AXES, slot, strict=True))
+            change.insert(locations, wine_id=wine_id, cellar_id=cellar.id, **spot, quantity=count)
+            if not (left := left - count):
+                combine(change, wine_id)
+                return
+    raise StewardError(
+        "CONFLICT",
+        f"{cellar.name} has free slots there for {counted(quantity - left, 'bottle')}, not for {quantity}.",
+        "Place fewer, or give it more shelves, rows and columns.",
+        field="quantity",
+    )
 
 
 def free(change: Change, wine: Wine, quantity: int, location_id: str | None = None) -> list[Location]:
@@ -169,9 +235,11 @@ def _cellar(change: Change, place: Place) -> Row | None:
             return known
         change.insert(cellars, name=place.cellar, key=names.key(place.cellar))
         return lookup.by_id_or_name(change.tx, cellars, place.cellar)
-    if not (place.shelf or place.row or place.column):
-        return None
-    if len(only := change.tx.all(select(cellars).limit(2))) != 1:
+    return _only_cellar(change.tx) if place.shelf or place.row or place.column else None
+
+
+def _only_cellar(tx: Transaction) -> Row:
+    if len(only := tx.all(select(cellars).limit(2))) != 1:
         raise StewardError(
             "VALIDATION_ERROR",
             by_audience(

@@ -7,13 +7,13 @@ from typing import Any
 from sqlalchemy import select
 
 from steward.cellar import names
-from steward.cellar.collection import lookup, places, stock
+from steward.cellar.collection import guesses, lookup, orders, places, stock, twins
 from steward.cellar.collection.journal import Change
-from steward.cellar.fields import WINDOW, NewWine, window_fault
+from steward.cellar.fields import WINDOW, NewWine, today, window_fault
 from steward.cellar.knowledge import regions
 from steward.cellar.results import TYPED, Source
-from steward.cellar.tables import WINE_PARTS, wineries, wines
-from steward.cellar.wine import FACTS, Description, Wine, described, identity_of
+from steward.cellar.tables import WINE_PARTS, tastings, wineries, wines
+from steward.cellar.wine import Description, Wine, described, identity_of
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
@@ -21,29 +21,70 @@ from steward.core.storage.database import Transaction
 Values = Mapping[str, Any]
 Sources = Mapping[str, Source]
 
-_EMPTY: Values = {"grapes": [], "non_vintage": False}
+VALUATION = ("estimated_value", "estimated_value_currency", "valued_on")
 _DESCRIPTIVE = ("wine_type", "grapes", "region", "country", *WINDOW, "food_pairings", "photo_url", "notes")
 _FILLED_FROM_A_DUPLICATE = ("winery", "bottle_size", "bottle_size_ml", *_DESCRIPTIVE)
 # Fields that go with another one, and have no source of their own.
-_DEPENDENT_FIELDS = {"winery_id", "currency", "bottle_size_ml", "estimated_value_currency"}
+_DEPENDENT_FIELDS = {
+    "winery_id",
+    "currency",
+    "bottle_size_ml",
+    "estimated_value_currency",
+    "valued_on",
+    "wished",
+}
 
 
-def buy(change: Change, new: NewWine, currency: str, sources: Sources | None = None) -> tuple[str, bool]:
-    """Add bottles of a wine. Returns its id, and whether it was there already."""
+def buy(
+    change: Change, new: NewWine, currency: str, sources: Sources | None = None, restock: Wine | None = None
+) -> tuple[str, bool]:
+    """Add bottles of a wine, order them or only note it. Returns its id, and whether it was there already."""
     values = _with_winery_name(change.tx, new.stated())
     sources = dict.fromkeys(values, TYPED) | dict(sources or {})
     currency = new.currency or currency
-    if existing := lookup.same_wine(change.tx, described(values)):
+    # A region that a rule guessed cannot set these bottles apart from a wine that is there.
+    is_ruled = sources.get("region", TYPED).source == "rule"
+    bottles = described(values | {"region": None} if is_ruled else values)
+    if restock and not twins.is_same_bottling(restock, bottles):
+        raise StewardError(
+            "CONFLICT",
+            f"These bottles are not {twins.told_apart(restock)}: the vintage, size, type or region differs.",
+            "Add them as a wine of their own.",
+        )
+    if existing := restock or lookup.same_wine(change.tx, bottles):
         complete(change, existing, values, sources)
         wine_id = existing.id
     else:
         wine_id = create(change, {"currency": currency, **values}, sources)
-    stock.book_in(change, wine_id, new.quantity, new.price, currency, source=sources.get("price", TYPED))
+    match new.status:
+        case "in_stock":
+            stock.book_in(
+                change,
+                wine_id,
+                new.quantity,
+                new.price,
+                currency,
+                day=new.purchase_date,
+                merchant=new.merchant,
+                source=sources.get("price", TYPED),
+            )
+        case "on_order":
+            lot = stock.Lot(new.quantity, new.price, currency, new.purchase_date, new.merchant)
+            orders.place(change, wine_id, lot, new.expected_on)
+        case "wished":
+            change.update(wines, wine_id, wished=True)
+        case "tasted":
+            change.insert(tastings, wine_id=wine_id, tasted_at=new.purchase_date or today())
     return wine_id, existing is not None
 
 
 def create(change: Change, values: Values, sources: Sources) -> str:
-    columns = {**_EMPTY, **_columns(change, values), "sources": _noted({}, values, sources)}
+    columns = {
+        "grapes": [],
+        "non_vintage": False,
+        **_columns(change, values),
+        "sources": _noted({}, values, sources),
+    }
     # The identity is set at once, so that the rest of this change can find the wine.
     return change.insert(wines, **columns, identity=identity_of(described(values)))
 
@@ -51,16 +92,12 @@ def create(change: Change, values: Values, sources: Sources) -> str:
 def complete(change: Change, wine: Wine, values: Values, sources: Sources) -> None:
     """Take what the wine lacks from another description of it. A fact also replaces a guess."""
 
-    def is_wanted(field: str) -> bool:
-
-        return not getattr(wine, field) or (
-            wine.is_guessed(field) and sources.get(field, TYPED).source in FACTS
-        )
-
     taken = {
-        field: values[field] for field in _FILLED_FROM_A_DUPLICATE if values.get(field) and is_wanted(field)
+        field: values[field]
+        for field in _FILLED_FROM_A_DUPLICATE
+        if values.get(field) and guesses.gives_way(wine, field, sources.get(field, TYPED))
     }
-    if not window_holds(wine, taken):
+    if not window_holds(guesses.without_rules(wine), taken):
         taken = {field: value for field, value in taken.items() if field not in WINDOW}
     if identity_of(replace(wine, **taken)) != wine.identity:
         taken.pop("winery", None)
@@ -77,7 +114,7 @@ def edit(change: Change, wine: Wine, stated: Values, cleared: set[str]) -> None:
             "Choose one.",
             field=both[0],
         )
-    values |= {field: _EMPTY.get(field) for field in cleared}
+    values |= {field: guesses.blank(field) for field in cleared}
     if values.get("non_vintage"):
         values["vintage"] = None
     for field, follower in (
@@ -86,7 +123,9 @@ def edit(change: Change, wine: Wine, stated: Values, cleared: set[str]) -> None:
     ):
         if field in cleared:
             values[follower] = None
-    start, end = (values.get(field, getattr(wine, field)) for field in WINDOW)
+    start, end = (
+        values.get(field, None if wine.is_guessed(field) else getattr(wine, field)) for field in WINDOW
+    )
     if start and end and end < start:
         cause = joined(by_audience("drink_window_end:", terminal="", page=""), window_fault(start, end))
         raise StewardError(
@@ -102,7 +141,14 @@ def edit(change: Change, wine: Wine, stated: Values, cleared: set[str]) -> None:
 
 
 def write(change: Change, wine: Wine, values: Values, sources: Sources) -> None:
-    change.update(wines, wine.id, **_columns(change, values), sources=_noted(wine.sources, values, sources))
+    """Guesses that rest on these values follow them."""
+    if "estimated_value" in values and "valued_on" not in values:
+        values = {**values, "valued_on": None if values["estimated_value"] is None else today()}
+    edited = replace(wine, **values, sources=_noted(wine.sources, values, sources))
+    revised = guesses.following(wine, edited)
+    followers = {field: offer.value for field, offer in revised.items()}
+    noted = _noted(edited.sources, followers, {field: offer.origin for field, offer in revised.items()})
+    change.update(wines, wine.id, **_columns(change, {**values, **followers}), sources=noted)
 
 
 def window_holds(wine: Description, values: Values) -> bool:
@@ -128,6 +174,10 @@ def merge(change: Change, duplicate: Wine, kept: Wine) -> None:
     if kept.price is None and duplicate.price is not None:
         paid = {"price": duplicate.price, "currency": duplicate.currency}
         write(change, lookup.wine(change.tx, kept.id), paid, sources)
+    if kept.estimated_value is None and duplicate.estimated_value is not None:
+        valued = {field: getattr(duplicate, field) for field in VALUATION}
+        write(change, lookup.wine(change.tx, kept.id), valued, sources)
+    change.update(wines, kept.id, wished=kept.wished or duplicate.wished)
     for table in WINE_PARTS:
         for part_id in change.tx.scalars(select(table.c.id).where(table.c.wine_id == duplicate.id)):
             change.update(table, part_id, wine_id=kept.id)

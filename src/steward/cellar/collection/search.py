@@ -6,16 +6,17 @@ from functools import cache, lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
-from sqlalchemy import ColumnElement, and_, func, or_, select, type_coerce
+from sqlalchemy import ColumnElement, and_, case, func, or_, select, type_coerce
 
+from steward.cellar.amounts import SIZE_NAMES
 from steward.cellar.collection import lookup, spelling
 from steward.cellar.collection.derived import GRAPE_MARK, PLACE_MARK
-from steward.cellar.fields import Currency, Name, Price, Rating, WineType, Year, today
-from steward.cellar.knowledge import grapes, regions
-from steward.cellar.names import loose
+from steward.cellar.fields import Currency, Name, Price, Rating, Status, WineType, Year, today
+from steward.cellar.knowledge import grapes, regions, vocabulary
+from steward.cellar.names import STANDARD_ML, loose
 from steward.cellar.results import Readiness
 from steward.cellar.tables import locations, wines
-from steward.cellar.wine import Wine
+from steward.cellar.wine import FACTS, Wine
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input
 from steward.core.i18n.messages import by_audience, joined
@@ -27,12 +28,22 @@ Sort = Literal["newest", "name", "vintage", "price", "rating", "quantity", "drin
 
 _SORT_COLUMNS: dict[Sort, Any] = {
     "newest": wines.c.created_at,
-    "name": func.ltrim(wines.c.name_words, " 0123456789"),
+    "name": case(
+        (wines.c.non_vintage, func.substr(wines.c.name_words, len(" nv ") + 1)),
+        else_=func.ltrim(wines.c.name_words, " 0123456789"),
+    ),
     "vintage": wines.c.vintage,
     "price": wines.c.price,
     "rating": wines.c.rating,
     "quantity": wines.c.quantity,
     "drink_by": wines.c.drink_window_end,
+}
+_HAS_STATUS: dict[str, Condition] = {
+    "in_stock": wines.c.quantity > 0,
+    "on_order": wines.c.on_order > 0,
+    "wished": wines.c.wished.is_(True),
+    "tasted": wines.c.absence == "tasted",
+    "finished": and_(wines.c.quantity == 0, func.coalesce(wines.c.absence, "tasted") == "tasted"),
 }
 ESTIMATE_A_WINDOW = by_audience(
     "enrich_wine can estimate one.",
@@ -62,6 +73,7 @@ class Filters(Input):
     min_rating: Rating | None = Field(None, description="The user's own.")
     cellar: Name | None = Field(None, description="A cellar's id or name.")
     incomplete: bool | None = Field(None, description="Lacks details.")
+    status: Status | None = Field(None, description="Default: in_stock.")
     finished: bool = Field(False, description="Only wines with no bottle left.")
     include_finished: bool = Field(False, description="Those as well.")
     sort: Sort = Field("newest", description="The order.")
@@ -106,7 +118,12 @@ def reasons_for_nothing(tx: Transaction, filters: Filters, currency: str) -> Ite
         incomparable = or_(wines.c.price.is_(None), wines.c.currency != (filters.currency or currency))
         if some := count(incomparable, min_price=None, max_price=None, currency=None):
             yield f"Left out for having no price in {filters.currency or currency}: {some}."
-    if not (filters.finished or filters.include_finished) and (some := count(finished=True)):
+    if filters.status or filters.finished or filters.include_finished:
+        return
+    for status, words in (("on_order", "on order"), ("wished", "only wished for")):
+        if some := count(status=status):
+            yield f"Left out for being {words}: {some}."
+    if some := count(finished=True):
         see_them = by_audience(
             "Set include_finished.", terminal="See them with --finished.", page="Tick “With finished wines”."
         )
@@ -116,15 +133,22 @@ def reasons_for_nothing(tx: Transaction, filters: Filters, currency: str) -> Ite
 @cache
 def _is_ready(state: Readiness, year: int) -> Condition:
     start, end = wines.c.drink_window_start, wines.c.drink_window_end
+    # The opposite of `Wine.may_be_fading`.
+    is_stated = func.coalesce(wines.c.sources[("drink_window_end", "source")].as_string(), FACTS[0]).in_(
+        FACTS
+    )
+    is_over = or_(2 * (year - end - 1) > end - func.coalesce(wines.c.vintage, end), is_stated)
     match state:
         case "too_young":
             return start > year
         case "past":
-            return end < year
+            return and_(end < year, is_over)
         case "unknown":
             return and_(start.is_(None), end.is_(None))
     return and_(
-        ~_is_ready("unknown", year), func.coalesce(start, year) <= year, func.coalesce(end, year) >= year
+        ~_is_ready("unknown", year),
+        func.coalesce(start, year) <= year,
+        or_(func.coalesce(end, year) >= year, ~is_over),
     )
 
 
@@ -139,8 +163,8 @@ def _page(
 
 
 def _conditions(tx: Transaction, filters: Filters, currency: str) -> Iterator[Condition]:
-    if filters.finished or not filters.include_finished:
-        yield wines.c.quantity == 0 if filters.finished else wines.c.quantity > 0
+    if filters.status or filters.finished or not filters.include_finished:
+        yield _HAS_STATUS[filters.status or ("finished" if filters.finished else "in_stock")]
     if filters.winery_id:
         yield wines.c.winery_id == lookup.winery(tx, filters.winery_id, "winery_id").id
     if filters.cellar:
@@ -194,7 +218,12 @@ def _has_word(word: str) -> Condition:
     for mark, known in ((GRAPE_MARK, grapes.named(word)), (PLACE_MARK, regions.named(word))):
         if known and word not in loose(known.name):
             forms.append(f"{mark} {loose(known.name)} {mark}")
-    return or_(*map(_contains, forms))
+    meant: list[Condition] = []
+    if (kind := vocabulary.type_called(word)) and kind != word:
+        meant.append(wines.c.wine_type == kind)
+    if ml := SIZE_NAMES.get(word.removesuffix("s")):
+        meant.append(func.coalesce(wines.c.bottle_size_ml, STANDARD_ML) == ml)
+    return or_(*map(_contains, forms), *meant)
 
 
 def _contains(*pieces: str) -> Condition:

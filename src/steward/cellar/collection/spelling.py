@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
+from steward.cellar.amounts import SIZE_NAMES
 from steward.cellar.collection.journal import NEWEST_FIRST
 from steward.cellar.knowledge import grapes, regions
+from steward.cellar.knowledge.vocabulary import type_called
 from steward.cellar.tables import changes, wines
 from steward.core.settings import Settings
 from steward.core.storage.database import Transaction
@@ -43,8 +45,14 @@ def corrections(vocabulary: str, words: Sequence[str]) -> dict[str, list[str]]:
 
     corrected = {}
     for word in words:
+        is_known = (
+            grapes.named(word)
+            or regions.named(word)
+            or type_called(word)
+            or word.removesuffix("s") in SIZE_NAMES
+        )
         # One digit off is another vintage, not a typo.
-        if len(word) < 4 or word.isdigit() or word in vocabulary or grapes.named(word) or regions.named(word):
+        if len(word) < 4 or word.isdigit() or word in vocabulary or is_known:
             continue
         slips = 1 + (len(word) > 6)
         if near := process.extract(word, vocabulary.split(), scorer=OSA.distance, score_cutoff=slips):

@@ -1,6 +1,6 @@
 """The ledger of bottles in and out, and what the bottles that are left cost."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
@@ -13,11 +13,11 @@ from steward.cellar.collection import places
 from steward.cellar.collection.derived import SIGNED_QUANTITY
 from steward.cellar.collection.journal import Change, find
 from steward.cellar.fields import today
-from steward.cellar.results import TYPED, Location, Source
+from steward.cellar.results import IMPORTED, TYPED, Location, Source
 from steward.cellar.tables import movements, wines
 from steward.cellar.wine import Wine
 from steward.core.errors import StewardError
-from steward.core.storage.database import Transaction
+from steward.core.storage.database import Row, Transaction
 from steward.core.text import counted
 
 Reason = Literal["purchase", "gift", "drunk", "sold", "broken", "correction"]
@@ -40,6 +40,7 @@ class Lot(NamedTuple):
     price: Decimal | None
     currency: str | None
     bought: date | None
+    merchant: str | None = None
 
 
 def book_in(
@@ -52,13 +53,19 @@ def book_in(
     reason: str = "purchase",
     day: date | None = None,
     notes: str | None = None,
+    merchant: str | None = None,
+    company: str | None = None,
     source: Source = TYPED,
 ) -> None:
-    """The wine's own `price` is the one that was entered last."""
+    """The wine's own `price` is the one that was entered last. A wish for it is fulfilled."""
     paid = {} if price is None else {"price": price, "currency": currency}
-    _book(change, wine_id, "in", quantity, reason, day, notes=notes, **paid)
-    if paid and reason != HISTORY and (wine := find(change.tx, wines, wine_id)):
-        change.update(wines, wine_id, **paid, sources=wine.sources | {"price": source.model_dump()})
+    _book(
+        change, wine_id, "in", quantity, reason, day, notes=notes, merchant=merchant, company=company, **paid
+    )
+    if wine := find(change.tx, wines, wine_id):
+        priced = paid | {"sources": wine.sources | {"price": source.model_dump()}} if paid else {}
+        if priced or wine.wished:
+            change.update(wines, wine_id, **priced, wished=None)
 
 
 def book_out(
@@ -68,10 +75,10 @@ def book_out(
     *,
     reason: str = "drunk",
     day: date | None = None,
-    notes: str | None = None,
     location_id: str | None = None,
+    **details: object,
 ) -> list[Location]:
-    """Returns the places that the bottles are to be taken from."""
+    """Returns the places to take the bottles from. Unless one is named, unplaced bottles go first."""
     if quantity > (held := balance(change.tx, wine.id)):
         raise StewardError(
             "CONFLICT",
@@ -79,8 +86,11 @@ def book_out(
             "If that count is wrong, book the missing bottles in first.",
             field="quantity",
         )
-    _book(change, wine.id, "out", quantity, reason, day, notes=notes)
-    return places.free(change, wine, quantity, location_id)
+    _book(change, wine.id, "out", quantity, reason, day, **details)
+    if location_id:
+        return places.free(change, wine, quantity, location_id)
+    unplaced = held - sum(each.quantity for each in places.of_wine(change.tx, wine.id))
+    return places.free(change, wine, max(0, quantity - unplaced))
 
 
 def book_consumed(
@@ -96,6 +106,7 @@ def book_consumed(
         lot.bought or day,
         price=lot.price,
         currency=lot.currency,
+        merchant=lot.merchant,
     )
     _book(change, wine_id, "out", lot.quantity, reason, day, notes=notes)
 
@@ -105,16 +116,55 @@ def balance(tx: Transaction, wine_id: str) -> int:
 
 
 def reprice(change: Change, wine_id: str, price: Decimal | None, currency: str) -> None:
-    """Correct the last priced purchase, and price those that have none. None forgets every price."""
+    """Correct the last priced purchase, and price those that have none. None forgets that one price."""
     purchases = change.tx.all(
         _PURCHASES.where(movements.c.wine_id == wine_id).order_by(movements.c.created_at)
     )
     priced = [each.id for each in purchases if each.price is not None]
-    for each in purchases:
-        if price is None:
-            change.update(movements, each.id, price=None, currency=None)
-        elif each.id not in priced[:-1]:
-            change.update(movements, each.id, price=price, currency=currency)
+    unpriced = [] if price is None else [each.id for each in purchases if each.price is None]
+    for purchase_id in [*priced[-1:], *unpriced]:
+        change.update(movements, purchase_id, price=price, currency=None if price is None else currency)
+
+
+def price_as(change: Change, wine_id: str, listed: Sequence[Lot], may_correct: bool) -> bool:
+    """Give the bottles in stock the prices that a list has for them. Returns whether any changed."""
+    wanted: Counter[tuple[Decimal | None, str | None]] = Counter()
+    for lot in listed:
+        wanted[lot.price, lot.currency] += 0 if lot.price is None else lot.quantity
+    if not wanted.total():
+        return False
+    left = balance(change.tx, wine_id)
+    unmatched: list[tuple[Row, int]] = []
+    for purchase in change.tx.all(_PURCHASES.where(movements.c.wine_id == wine_id).order_by(*_NEWEST_FIRST)):
+        left -= (held := min(purchase.quantity, left))
+        agreeing = min(held, wanted[purchase.price, purchase.currency])
+        wanted[purchase.price, purchase.currency] -= agreeing
+        if held > agreeing and (may_correct or purchase.price is None):
+            unmatched.append((purchase, held - agreeing))
+    last = None
+    for purchase, bottles in sorted(unmatched, key=lambda each: each[0].price is not None):
+        rest = purchase.quantity
+        for price, currency in list(+wanted):
+            if count := min(bottles, wanted[price, currency]):
+                wanted[price, currency] -= count
+                bottles, rest, last = bottles - count, rest - count, {"price": price, "currency": currency}
+                if rest:
+                    change.update(movements, purchase.id, quantity=rest)
+                    _book(
+                        change,
+                        wine_id,
+                        "in",
+                        count,
+                        purchase.reason,
+                        purchase.movement_date,
+                        merchant=purchase.merchant,
+                        **last,
+                    )
+                else:
+                    change.update(movements, purchase.id, **last)
+    if last and (wine := find(change.tx, wines, wine_id)):
+        change.update(wines, wine_id, **last, sources=wine.sources | {"price": IMPORTED.model_dump()})
+    return last is not None
 
 
 def lots(tx: Transaction, held: Sequence[Wine]) -> dict[str, list[Lot]]:
@@ -125,7 +175,7 @@ def lots(tx: Transaction, held: Sequence[Wine]) -> dict[str, list[Lot]]:
         if quantity := min(purchase.quantity, left.get(purchase.wine_id, 0)):
             left[purchase.wine_id] -= quantity
             found[purchase.wine_id].append(
-                Lot(quantity, purchase.price, purchase.currency, purchase.movement_date)
+                Lot(quantity, purchase.price, purchase.currency, purchase.movement_date, purchase.merchant)
             )
     return found
 

@@ -1,15 +1,18 @@
 """Dishes, and what they ask of a wine."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from steward.cellar.knowledge.phrases import Phrases, listed, records
+from steward.cellar.knowledge.phrases import Found, Phrases, listed, records
 from steward.cellar.names import loose
 
 MIDDLING_WEIGHT = 3
 _LEFT_OUT = re.compile(r"\b(?:no|not|without|ohne|kein(?:e[nm]?)?|sans|pas de) \w+")
-_TRAITS_OF_A_MAIN = {"aperitif", "delicate", "green", "versatile"}
+_TRAITS_OF_A_MAIN = {"aperitif", "delicate", "green", "versatile", "meat", "fish", "meaty", "sweet", "blue"}
+_OF = {"de", "di", "of", "vom"}
 
 
 @dataclass(frozen=True)
@@ -23,28 +26,77 @@ class Dish:
 
 
 def understand(text: str) -> Dish | None:
-    """One dish from all that a description names. What comes first counts most."""
-    parts = _table().values_in(" ".join(map(_known_parts, _LEFT_OUT.sub("", loose(text)).split())))
-    foods = [part for part in parts if not part.is_preparation]
-    preparations = [part for part in parts if part.is_preparation]
+    """One dish from all that a description names: its main thing, shifted by its sauce and its sides."""
+    words = " ".join(map(_known_parts, _LEFT_OUT.sub("", loose(text)).split()))
+    found = _table().find(words)
+    parts = list(
+        dict.fromkeys(each.value for each in found if not _is_only_a_shape(each, found, words.split()))
+    )
     if not parts:
         return None
-    # A crab cake is no dessert, and a dessert has no savoury side.
-    is_savoury = any(food.traits & {"meat", "fish"} for food in foods)
-    foods = [food for food in foods if ("sweet" in food.traits) != is_savoury] or foods
-    main, *sides = foods or [Dish("a dish", MIDDLING_WEIGHT, frozenset(), ())]
-    weight = (main.weight + max(food.weight for food in [main, *sides])) / 2
+    foods = sorted((part for part in parts if not part.is_preparation), key=_prominence)
+    preparations = [part for part in parts if part.is_preparation]
+    is_fruit = all("fruit" in part.traits for part in parts) and "sauce" not in loose(text)
+    plain = (
+        _table().by_name["fruit dessert"]
+        if is_fruit
+        else Dish("a dish", MIDDLING_WEIGHT, frozenset({"versatile"}), ())
+    )
+    main, *sides = foods or [plain]
+    if "sweet" in main.traits:
+        # A dessert has no savoury side, and its lemon asks for no dry wine.
+        sides, preparations = [side for side in sides if "sweet" in side.traits], []
+    else:
+        sides = [side for side in sides if "sweet" not in side.traits]
+    leader = next((part for part in [*sides, *preparations] if "leads" in part.traits), main)
+    weight = (
+        main.weight
+        + (
+            max(food.weight for food in [main, *sides])
+            if leader.is_preparation or leader is main
+            else leader.weight
+        )
+    ) / 2
     traits = main.traits.union(
         *(side.traits - _TRAITS_OF_A_MAIN for side in sides), *(each.traits for each in preparations)
     )
     return Dish(
-        name=", ".join(part.name for part in [*foods, *preparations]),
-        weight=min(5, max(1, weight + sum(each.weight for each in preparations))),
-        traits=traits - {"meat"} if "fish" in main.traits else traits,
-        classics=tuple(
-            dict.fromkeys(name for part in [main, *preparations, *sides] for name in part.classics)
+        name=", ".join(
+            part.name for part in [main, *sides, *preparations] if part.classics or part.is_preparation
         ),
+        weight=min(5, max(1, weight + sum(each.weight for each in preparations))),
+        traits=traits,
+        classics=_classics([leader, main, *preparations, *sides]),
     )
+
+
+def _classics(parts: Sequence[Dish]) -> tuple[str, ...]:
+    """The first part counts most, and a wine that suits several parts rises."""
+    votes: Counter[str] = Counter()
+    for place, part in enumerate(dict.fromkeys(part for part in parts if part.classics)):
+        for rank, name in enumerate(part.classics):
+            votes[name] += (12 - rank) if place == 0 else max(1, 4 - rank)
+    return tuple(name for name, _ in votes.most_common())
+
+
+def _is_only_a_shape(part: Found[Dish], found: Sequence[Found[Dish]], words: Sequence[str]) -> bool:
+    """A tuna steak is tuna, and an onion tart is no dessert."""
+    if "cut" not in part.value.traits:
+        return False
+    foods = [each for each in found if not each.value.is_preparation and "cut" not in each.value.traits]
+    return any(
+        "sweet" in part.value.traits
+        or each.end == part.start
+        or (each.start == part.end + 1 and words[part.end] in _OF)
+        for each in foods
+    )
+
+
+def _prominence(food: Dish) -> int:
+    """A crab cake is crab, but a carrot cake is cake. Among equals, the first named wins."""
+    if food.traits & {"main", "cut"} and "sweet" not in food.traits:
+        return 0
+    return 1 if "sweet" in food.traits else 3 if food.name == "cheese" else 2
 
 
 def named_in(text: str) -> list[str]:
@@ -54,10 +106,11 @@ def named_in(text: str) -> list[str]:
 def _known_parts(word: str) -> str:
     """A plural's singular, or the known ends of a compound: "Lammkoteletts", "Pilzrisotto"."""
     known = _words()
-    if word in known or len(word) < 5:
+    if word in _table().by_name or (word in known and not word.endswith("s")) or len(word) < 4:
         return word
-    if word[:-1] in known and word[-1] in "sxn":
-        return word[:-1]
+    for form in (word[:-1] if word[-1] in "sxn" else "", f"{word}s"):
+        if form in known:
+            return form
     cuts = range(len(word) - 3, 3, -1)
     head = next((word[:cut] for cut in cuts if word[:cut] in _table().by_name), "")
     tail = next((word[-cut:] for cut in cuts if word[-cut:] in _table().by_name), "")

@@ -1,20 +1,20 @@
 """What a wine's name and place imply about the rest of it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.knowledge.grapes import Grape
 from steward.cellar.knowledge.regions import Estate, Region, Style
-from steward.cellar.names import LOST_LETTER, full_name, loose, with_wildcards
+from steward.cellar.names import LOST_LETTER, STANDARD_ML, full_name, loose, with_wildcards
 from steward.cellar.wine import Description, described
 
 WINES_CACHED = 20_000
 
 # How a rank on the label stretches the years to wait, and the years to keep.
 _STRETCH = {
-    "ageless": (3.5, 5),
     "grand": (1.5, 1.6),
     "premier": (1.3, 1.35),
     "reserve": (1.2, 1.3),
@@ -27,6 +27,13 @@ _SPAN_OF_TYPE = {
     "fortified": (3, 30),
     "orange": (1, 7),
 }
+_VIN_JAUNE = (7, 50)
+# A place whose wines keep this long has no lesser ones for a rank to rise above.
+_AGELESS_YEARS = 30
+# Wine ages more slowly in a large bottle.
+_SMALL_BOTTLE, _LARGE_BOTTLE = 0.75, 1.25
+_PARTICLES = {"de", "du", "des", "d", "la", "le", "les", "l", "of", "di"}
+_RANKS = {"grand", "classe", "premier", "a", "b"}
 _SPAN_OF_COLOUR = {"red": (2, 8), "white": (1, 4)}
 
 
@@ -55,9 +62,11 @@ def locate(wine: Description) -> Region | None:
         if place is None or place in found.lineage:
             place = found
     if estate := estate_of(wine):
-        # A house that makes many wines may make this one anywhere in its region.
-        narrows = place in estate.region.lineage and (estate.styles or not (place and place.parent))
-        return estate.region if place is None or narrows else place
+        if is_main_wine(wine, estate):
+            return estate.region if place is None or place in estate.region.lineage else place
+        # A house may make its other wines anywhere in its region.
+        home = estate.region.lineage[-2:][0]
+        return home if place in (None, home.country) else place
     return place
 
 
@@ -74,7 +83,29 @@ def _place_of(name: str, winery: str | None, region: str | None, country: str | 
 def estate_of(wine: Description) -> Estate | None:
     """Of a house and its wine ("Antinori Tignanello"), the wine says more."""
     found = regions.estates().values_in(repaired(full_name(wine.name, wine.winery)))
-    return max(found, key=lambda estate: bool(estate.styles), default=None)
+    house = regions.estates().get(wine.winery or "")
+    return max(
+        found,
+        key=lambda estate: (bool(estate.styles), estate is not house, not estate.name.startswith("Château")),
+        default=None,
+    )
+
+
+def is_main_wine(wine: Description, estate: Estate) -> bool:
+    """An estate's name stands for its main wine only if nothing else is said: R de Rieussec is another."""
+    said = vocabulary.type_in(_plain_words(wine))
+    if not estate.styles or (
+        said in _SPAN_OF_COLOUR and said not in [each.wine_type for each in estate.styles]
+    ):
+        return False
+    words = loose(repaired(wine.name)).split()
+    for found in regions.estates().find(" ".join(words)):
+        # What stands before the name is the firm's, unless it is joined to it.
+        if found.value is estate and not (found.start and words[found.start - 1] in _PARTICLES):
+            words = words[found.start :]
+            break
+    rest = vocabulary.terms().without(_plain_words(replace(wine, name=" ".join(words))))
+    return all(word.isdigit() or word in _PARTICLES or word in _RANKS for word in rest.split())
 
 
 def grapes_in_name(name: str) -> list[Grape]:
@@ -105,10 +136,13 @@ def _guesses(wine: Description) -> Iterator[tuple[str, Guess]]:
     if wine.wine_type == "spirit":
         return
     place, estate = locate(wine), estate_of(wine)
-    styles = _styles(place, estate)
-    named = grapes_in_name(wine.name)
+    is_main = bool(estate and is_main_wine(wine, estate))
+    styles = _styles(place, estate if is_main else None)
+    named = _fitting(grapes_in_name(wine.name), wine.wine_type, styles)
     varieties = grapes.named_in(" , ".join(wine.grapes)) or named
     kind = _wine_type(wine, varieties, styles)
+    if estate and not is_main and kind.confidence == "medium" and not (place and len(place.lineage) > 2):
+        kind = Guess(kind.value, "low")
     style = next((each for each in styles if each.wine_type == kind.value), None)
     if place:
         yield "country", Guess(place.country.name, "high")
@@ -121,11 +155,20 @@ def _guesses(wine: Description) -> Iterator[tuple[str, Guess]]:
         # Which grape leads a white or a sparkling blend differs from house to house.
         varies = kind.value in ("white", "sparkling") and len(blend) > 1
         is_sure = style.binding and kind.confidence == "high" and not varies
-        yield "grapes", Guess(blend, "high" if is_sure else "medium" if style.binding else "low")
+        is_likely = style.binding and kind.confidence != "low"
+        yield "grapes", Guess(blend, "high" if is_sure else "medium" if is_likely else "low")
     if vintage := wine.vintage:
-        yield from _window(
-            wine, vintage, kind.value, varieties, style, ranked=bool(estate and styles is estate.styles)
-        )
+        ranked = bool(estate and styles is estate.styles)
+        for end, year in _window(wine, vintage, kind.value, varieties, style, ranked):
+            yield end, year._replace(confidence="low") if kind.confidence == "low" else year
+
+
+def _fitting(named: list[Grape], kind: str | None, styles: tuple[Style, ...]) -> list[Grape]:
+    """A white grape's name on a red wine is a person's, as is the Cortese of a Barbaresco."""
+    is_red = kind == "red" or (
+        not kind and len(styles) == 1 and styles[0].wine_type == "red" and styles[0].binding
+    )
+    return [] if is_red and all(grape.colour != "red" for grape in named) else named
 
 
 def _styles(place: Region | None, estate: Estate | None) -> tuple[Style, ...]:
@@ -186,8 +229,20 @@ def _window(
     )
     if not span:
         return
-    meanings = [] if ranked else vocabulary.meanings_in(f"{_plain_words(wine)} {wine.region or ''}")
+    # The "Grand Cru" of Saint-Émilion is part of the place's name, and no rank on top of it.
+    region = regions.places(in_names=False).without(wine.region or "")
+    # In Champagne a rank is that of a village, and says nothing of keeping.
+    meanings = (
+        [] if ranked or kind == "sparkling" else vocabulary.meanings_in(f"{_plain_words(wine)} {region}")
+    )
     wait, keep = next((factors for rank, factors in _STRETCH.items() if rank in meanings), (1, 1))
+    if span[1] >= _AGELESS_YEARS:
+        wait, keep = 1, 1
+    if "ageless" in meanings:
+        span, wait, keep = _VIN_JAUNE, 1, 1
+    if (ml := wine.bottle_size_ml or STANDARD_ML) <= STANDARD_ML / 2 or ml >= 2 * STANDARD_ML:
+        factor = _SMALL_BOTTLE if ml < STANDARD_ML else _LARGE_BOTTLE
+        wait, keep = wait * factor, keep * factor
     confidence: Literal["medium", "low"] = "medium" if local or varieties else "low"
     yield "drink_window_start", Guess(vintage + round(span[0] * wait), confidence)
     yield "drink_window_end", Guess(vintage + max(1, round(span[1] * keep)), confidence)

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from steward.cellar.knowledge import dishes, grapes, inference, vocabulary
 from steward.cellar.knowledge.dishes import Dish
+from steward.cellar.names import loose
 from steward.cellar.wine import Description
 
 GOOD_ENOUGH = 55
@@ -53,7 +54,7 @@ def profile_of(wine: Description) -> Profile | None:
         *(grape.name for grape in varieties[:1]),
         *(each.name for each in (place.lineage if place else [])),
     )
-    sweetness = _sweetness(kind, names, vocabulary.meanings_in(wine.name))
+    sweetness = _sweetness(kind, names, wine.name)
     body, acidity, tannin = _levels(kind, sweetness, *varieties)
     build = vocabulary.meanings_in(" , ".join(names))
     if "lean" in build:
@@ -99,12 +100,17 @@ def _levels(kind: str, sweetness: str, *varieties: grapes.Grape) -> tuple[float,
     return _DRY_SHERRY if (kind, sweetness) == ("fortified", "dry") else _MADE.get(kind) or _PLAIN[kind]
 
 
-def _sweetness(kind: str, names: tuple[str, ...], meanings: list[str]) -> str:
+def _sweetness(kind: str, names: tuple[str, ...], name: str) -> str:
+    meanings = vocabulary.meanings_in(name)
+    # These are ranks first, and sweet unless the label says dry.
+    ripeness = set() if "dry" in meanings else set(loose(name).split())
+    if "auslese" in ripeness:
+        return "sweet"
     if kind == "dessert" or (kind == "fortified" and "Palomino" not in names):
         return "sweet"
     if kind == "sparkling" and "Muscat" in names and "sparkling" not in meanings:
         return "sweet"
-    return "off-dry" if "off-dry" in meanings and "dry" not in meanings else "dry"
+    return "off-dry" if "spatlese" in ripeness or ("off-dry" in meanings and "dry" not in meanings) else "dry"
 
 
 def _for_tradition(wine: Profile, dish: Dish) -> Iterator[tuple[float, str]]:
@@ -113,7 +119,7 @@ def _for_tradition(wine: Profile, dish: Dish) -> Iterator[tuple[float, str]]:
         grape = grapes.named(name)
         is_another_style = grape and wine.wine_type in ("rose", "sparkling") and wine.sweetness != "sweet"
         if name in wine.names and not is_another_style:
-            yield max(8, 18 - 2 * rank), f"{name} is a classic with this dish."
+            yield max(10, 28 - 3 * rank), f"{name} is a classic with this dish."
             return
 
 
@@ -127,7 +133,13 @@ def _for_traits(wine: Profile, traits: frozenset[str]) -> Iterator[tuple[float, 
         (not traits & {"sweet", "blue"} and is_sweet, -40, "It is too sweet for a savoury dish."),
         ("meat" in traits and wine.tannin >= 2, 3 * wine.tannin, "The protein softens its tannin."),
         ("meat" in traits and wine.tannin < 1, -10, "It lacks the grip for meat."),
-        ("fish" in traits and wine.tannin >= 1, -8 * wine.tannin, "Tannin tastes metallic with fish."),
+        (
+            "fish" in traits and wine.tannin > 2 * ("meaty" in traits) + 0.5,
+            -10 * wine.tannin,
+            "Tannin tastes metallic with fish.",
+        ),
+        ("melted" in traits and wine.tannin >= 2, -15, "Tannin turns bitter with melted cheese."),
+        ("delicate" in traits and wine.sweetness == "off-dry", -8, "Its sweetness would cover the dish."),
         ("fish" in traits and wine.tannin < 1 and is_fresh, 7, "Its freshness lifts the fish."),
         ("fat" in traits and is_fresh, 4, "Its acidity cuts through the richness."),
         ("acid" in traits and is_fresh, 7, "It has the acidity to match the dish's own."),

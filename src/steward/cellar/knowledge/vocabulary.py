@@ -24,6 +24,13 @@ def type_named(text: str) -> str | None:
     return next((kind for kind in TYPES_BY_PRECEDENCE if kind in meanings), None)
 
 
+def type_called(word: str) -> str | None:
+    """The type that a word is a name of, as Rotwein is. Brut and Tawny only imply one."""
+    kind = terms().get(word)
+    is_a_name = kind in ("red", "white", "rose") or word.endswith("wein")
+    return kind if is_a_name and kind in TYPES_BY_PRECEDENCE else None
+
+
 @cache
 def terms() -> Phrases[str]:
     return Phrases(

@@ -1,29 +1,34 @@
 """Statistics, pairing, recommendations and the drinking plan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from steward.cellar.advice import plan, recommend, stats
+from steward.cellar.advice import meals, plan, recommend, stats
 from steward.cellar.collection import lookup, places
 from steward.cellar.collection.search import ESTIMATE_A_WINDOW
-from steward.cellar.fields import WineType
+from steward.cellar.fields import Name, Price, WineType
 from steward.cellar.knowledge import dishes
 from steward.cellar.results import WineSummary, wine_fields
 from steward.cellar.tables import wines
 from steward.cellar.wine import Wine
 from steward.core.calls.call import Call
-from steward.core.calls.models import Remark, Result
-from steward.core.calls.operation import Operation
+from steward.core.calls.models import Input, Remark, Result
+from steward.core.calls.operation import SPREAD, Operation
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
 MAX_IN_PLAN = 15
+PER_COURSE = 5
 WORTH_BUYING_AGAIN = 4
 
+_UNKNOWN_DISH = joined(
+    "That dish is not known. Name its main ingredient and how it is cooked, such as 'grilled lamb'.",
+    by_audience("Or give the styles that you think fit.", terminal="", page=""),
+)
 _NOTHING_FITS = joined(
     "Nothing in stock fits this dish.", by_audience("`classics` names what would.", terminal="", page="")
 )
@@ -58,12 +63,33 @@ class Suggestion(WineSummary):
     places: list[str]
 
 
-class Pairings(Result):
+class Meal(Input):
+    styles: list[Name] = Field(
+        default_factory=list,
+        max_length=10,
+        description="Grapes, places or types that you think fit, best first.",
+    )
+    courses: list[Dish] = Field(default_factory=list, max_length=5, description="Further dishes.")
+    occasion: Literal["everyday", "special"] = Field("everyday", description="Special favours grand bottles.")
+    max_price: Price | None = Field(None, description="Per bottle, in the user's currency.")
+    guests: int | None = Field(None, ge=1, le=1000, description="How many drink.")
+
+
+class Pairing(Suggestion):
+    bottles_needed: int | None
+
+
+class Course(Result):
+    dish: str
     understood_as: str | None
-    pairings: list[Suggestion]
+    pairings: list[Pairing]
     classics: list[str]
     note: Remark | None
     source: str = "rule"
+
+
+class Pairings(Course):
+    courses: list[Course] = Field(default_factory=list)
 
 
 class Liking(Result):
@@ -102,27 +128,58 @@ def cellar_stats(call: Call) -> stats.Stats:
     return stats.gather(call.tx)
 
 
-def find_food_pairing(call: Call, dish: Dish, limit: Few = 5) -> Pairings:
-    """Rank the bottles in stock for a dish, with reasons. Those near the end of their window come first."""
-    understood = dishes.understand(dish)
-    if understood is None:
-        note = (
-            "That dish is not known. Name its main ingredient and how it is cooked, such as 'grilled lamb'."
-        )
-        return Pairings(understood_as=None, pairings=[], classics=[], note=note)
-    choices, unjudged = recommend.for_dish(lookup.in_stock(call.tx), understood)
-    notes = [] if choices else [_NOTHING_FITS]
-    if unjudged:
-        notes.append(f"Left out for having no type, grape or region: {counted(unjudged, 'wine')}.")
-    capped = [
-        choice._replace(score=min(100, round(100 * choice.score / recommend.PERFECT_MATCH)))
-        for choice in choices[:limit]
+def find_food_pairing(call: Call, dish: Dish, meal: Annotated[Meal, SPREAD], limit: Few = 5) -> Pairings:
+    """Rank the bottles in stock for a dish, with reasons. Your styles replace the rules' judgement."""
+    held = lookup.in_stock(call.tx)
+    limit = min(limit, PER_COURSE) if meal.courses else limit
+    first = _course(call, held, dish, meal, limit)
+    later = [
+        _course(call, held, each, meal.model_copy(update={"styles": []}), limit) for each in meal.courses
     ]
-    return Pairings(
-        understood_as=understood.name,
-        pairings=_suggestions(call.tx, capped),
-        classics=list(understood.classics[:5]),
+    return Pairings(**dict(first), courses=later)
+
+
+def _course(call: Call, held: Sequence[Wine], dish: str, meal: Meal, limit: int) -> Course:
+    understood, notes = dishes.understand(dish), []
+    if meal.styles:
+        fitting, missing = meals.for_styles(held, meal.styles)
+        notes += [f"Nothing in stock is of the style {' or '.join(missing)}."] if missing else []
+    elif understood:
+        fitting, unjudged = meals.for_dish(held, understood)
+        notes += [] if fitting else [_NOTHING_FITS]
+        notes += (
+            [f"Left out for having no type, grape or region: {counted(unjudged, 'wine')}."]
+            if unjudged
+            else []
+        )
+    else:
+        fitting, notes = [], [_UNKNOWN_DISH]
+    if (most := meal.max_price) is not None:
+        currency, before = call.settings.currency, len(fitting)
+        fitting = [
+            each
+            for each in fitting
+            if each.wine.price is not None and each.wine.currency == currency and each.wine.price <= most
+        ]
+        if over := before - len(fitting):
+            notes.append(
+                f"Left out for costing more, or having no price in {currency}: {counted(over, 'wine')}."
+            )
+    occasion = meals.Occasion(meal.occasion == "special", meal.guests, bool(meal.courses))
+    best = [
+        choice._replace(score=max(1, min(100, round(100 * choice.score / meals.PERFECT_MATCH))))
+        for choice in meals.ranked(fitting, held, occasion)[:limit]
+    ]
+    return Course(
+        dish=dish,
+        understood_as=understood.name if understood else None,
+        pairings=[
+            Pairing(**dict(shown), bottles_needed=occasion.bottles_needed(choice.wine))
+            for choice, shown in zip(best, _suggestions(call.tx, best), strict=True)
+        ],
+        classics=list(understood.classics[:5]) if understood else [],
         note=joined(*notes) or None,
+        source="assistant" if meal.styles else "rule",
     )
 
 

@@ -17,6 +17,7 @@ from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input, Result
 from steward.core.calls.operation import SPREAD, Operation
+from steward.core.errors import StewardError
 from steward.core.storage.database import Row, Transaction
 
 PAGE = 100
@@ -29,6 +30,7 @@ class Layout(Input):
     rows: Coordinate | None = Field(None, description="Per shelf.")
     columns: Coordinate | None = Field(None, description="Per row.")
     capacity: Count | None = Field(None, description="Bottles; default: its slots.")
+    slot_capacity: Count | None = Field(None, description="Bottles per slot; default 1.")
 
 
 class Cellar(Result):
@@ -38,6 +40,7 @@ class Cellar(Result):
     rows: int | None
     columns: int | None
     capacity: int | None
+    slot_capacity: int
     bottles: int
     free: int | None
 
@@ -84,6 +87,15 @@ def update_cellar(
         lookup.free_name(call.tx, cellars, name, cellar.id) if name else {}
     )
     places.check_fits(cellar._asdict() | values, places.extent(call.tx, cellar.id), resizing=True)
+    depth = places.slot_capacity(cellar._asdict() | values)
+    fullest = max((each.quantity for each in places.slots_in_use(call.tx, cellar.id)), default=0)
+    if depth < min(fullest, places.slot_capacity(cellar._mapping)):
+        raise StewardError(
+            "CONFLICT",
+            f"A slot of {cellar.name} holds {fullest} bottles.",
+            "Move some first.",
+            field="slot_capacity",
+        )
     change.update(cellars, cellar.id, **values)
     return _changed(change, cellar.id, f"Edited the cellar {cellar.name}.")
 
@@ -101,7 +113,9 @@ def list_cellars(call: Call, cursor: paging.Cursor = None) -> CellarList:
     """The cellars, with how full each is."""
     held, offset = bottles_by_cellar(call.tx), paging.offset_of(cursor)
     rows = call.tx.all(select(cellars).order_by(cellars.c.key).offset(offset).limit(PAGE + 1))
-    page, next_cursor = paging.page_of([Cellar(**occupancy(row, held)) for row in rows], offset, PAGE)
+    page, next_cursor = paging.page_of(
+        [Cellar(**occupancy(call.tx, row, held)) for row in rows], offset, PAGE
+    )
     in_stock = call.tx.scalar(select(func.sum(wines.c.quantity))) or 0
     return CellarList(
         cellars=page, bottles_in_bins=held[None], unplaced=in_stock - held.total(), next_cursor=next_cursor
@@ -120,7 +134,7 @@ def get_cellar(call: Call, id: CellarId, cursor: paging.Cursor = None) -> Cellar
     ]
     page, next_cursor = paging.page_of(occupants, offset, PAGE)
     return CellarContents(
-        **occupancy(cellar, bottles_by_cellar(call.tx)), wine_locations=page, next_cursor=next_cursor
+        **occupancy(call.tx, cellar, bottles_by_cellar(call.tx)), wine_locations=page, next_cursor=next_cursor
     )
 
 
@@ -129,15 +143,31 @@ def bottles_by_cellar(tx: Transaction) -> Counter[str | None]:
     return Counter({row[0]: row[1] for row in tx.all(sums)})
 
 
-def occupancy(cellar: Row, held: Counter[str | None]) -> dict[str, Any]:
-    capacity = cellar.capacity or prod(getattr(cellar, size) or 0 for size in places.AXES.values()) or None
-    free = capacity and max(0, capacity - held[cellar.id])
-    return cellar._asdict() | {"capacity": capacity, "bottles": held[cellar.id], "free": free}
+def occupancy(tx: Transaction, cellar: Row, held: Counter[str | None]) -> dict[str, Any]:
+    depth = places.slot_capacity(cellar._mapping)
+    capacity = (
+        cellar.capacity or depth * prod(getattr(cellar, size) or 0 for size in places.AXES.values()) or None
+    )
+    # A slot that was overfilled before slots had a capacity takes no room from the others.
+    excess = (
+        sum(max(0, each.quantity - depth) for each in places.slots_in_use(tx, cellar.id))
+        if not cellar.capacity
+        else 0
+    )
+    free = capacity and max(0, capacity - held[cellar.id] + excess)
+    return cellar._asdict() | {
+        "capacity": capacity,
+        "slot_capacity": depth,
+        "bottles": held[cellar.id],
+        "free": free,
+    }
 
 
 def _changed(change: Change, cellar_id: str, summary: str) -> ChangedCellar:
     cellar = lookup.cellar(change.tx, cellar_id)
-    return ChangedCellar(**occupancy(cellar, bottles_by_cellar(change.tx)), change_id=change.finish(summary))
+    return ChangedCellar(
+        **occupancy(change.tx, cellar, bottles_by_cellar(change.tx)), change_id=change.finish(summary)
+    )
 
 
 OPERATIONS = [

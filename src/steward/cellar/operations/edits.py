@@ -1,17 +1,25 @@
-"""Editing, merging and deleting wines, and noting tastings."""
+"""Editing, merging and deleting wines."""
 
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from steward.cellar.collection import lookup, records
 from steward.cellar.collection.journal import Change
-from steward.cellar.fields import Day, Prose, Rating, WineFields, WineId, today
+from steward.cellar.fields import (
+    Currency,
+    Day,
+    Price,
+    WineFields,
+    WineId,
+    with_named_currency,
+)
 from steward.cellar.names import field_title
 from steward.cellar.operations.purchases import EditedWine, warnings_about
-from steward.cellar.results import Changed, Tasting, WineSummary, wine_fields
-from steward.cellar.tables import tastings
+from steward.cellar.results import Changed, WineSummary, wine_fields
+from steward.cellar.wine import Wine
 from steward.core.calls.call import Call
+from steward.core.calls.models import Input
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
 
@@ -26,20 +34,39 @@ class Removed(Changed):
     deleted: WineSummary
 
 
-class Noted(Changed, Tasting):
-    wine: WineSummary
+class Standing(Input):
+    estimated_value: Price | None = Field(None, description="What a bottle is worth.")
+    estimated_value_currency: Currency | None = Field(None, description="Its ISO code.")
+    valued_on: Day | None = Field(None, description="Default: today.")
+    wished: bool | None = Field(None, description="On the wish list.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_currency_from_value(cls, given: Any) -> Any:
+        return with_named_currency(given, "estimated_value", "estimated_value_currency")
+
+    def stated(self, wine: Wine, currency: str) -> dict[str, Any]:
+        values = self.model_dump(exclude_none=True)
+        if "estimated_value" in values:
+            is_own = wine.estimated_value_currency and not wine.is_guessed("estimated_value")
+            values.setdefault(
+                "estimated_value_currency", wine.estimated_value_currency if is_own else currency
+            )
+        return values
 
 
 def update_wine(
     call: Call,
     id: WineId,
     fields: Annotated[WineFields, SPREAD],
+    standing: Annotated[Standing, SPREAD],
     clear: Annotated[list[Clearable], Field(description="Fields to empty.")] = [],  # noqa: B006
 ) -> EditedWine:
     """Correct a wine. A new price corrects its last purchase. For the quantity, use add_stock_movement."""
     wine = lookup.wine(call.tx, id)
     cleared = {*clear, *_nulled(fields)}
-    if not cleared and not fields.stated():
+    stated = fields.stated() | standing.stated(wine, call.settings.currency)
+    if not cleared and not stated:
         raise StewardError(
             "VALIDATION_ERROR",
             "There is nothing to change.",
@@ -47,7 +74,7 @@ def update_wine(
             page="Change a field first.",
         )
     change = Change(call.tx)
-    records.edit(change, wine, fields.stated(), cleared)
+    records.edit(change, wine, stated, cleared)
     change_id = change.finish(f"Edited {wine.label}.")
     return EditedWine(
         **wine_fields(lookup.wine(call.tx, wine.id)),
@@ -76,38 +103,14 @@ def merge_wines(
     change_id = change.finish(f"Merged {duplicate.label} into {kept.label}.")
     differing = [
         name
-        for name in ("vintage", "bottle_size_ml")
+        for name in ("vintage", "bottle_size_ml", "wine_type")
         if getattr(duplicate, name) not in (None, getattr(kept, name))
+        and (name != "wine_type" or kept.wine_type)
     ]
     warnings = [
         f"The two differed in {field_title(name)}; that of the kept wine stands." for name in differing
     ]
     return EditedWine(**wine_fields(lookup.wine(call.tx, kept.id)), change_id=change_id, warnings=warnings)
-
-
-def add_tasting_note(
-    call: Call,
-    id: WineId,
-    rating: Annotated[Rating | None, Field(description="Stars; fractions are kept.")] = None,
-    notes: Annotated[Prose | None, Field(description="The user's words.")] = None,
-    tasted_at: Annotated[Day | None, Field(description="Default: today.")] = None,
-) -> Noted:
-    """Record a rating, notes or both. It takes no bottle out of stock."""
-    if rating is None and not notes:
-        raise StewardError(
-            "VALIDATION_ERROR", "The note is empty.", "Give a rating from 1 to 5, notes, or both."
-        )
-    wine = lookup.wine(call.tx, id)
-    change = Change(call.tx)
-    tasting: dict[str, Any] = {"rating": rating, "notes": notes or None, "tasted_at": tasted_at or today()}
-    note_id = change.insert(tastings, wine_id=wine.id, **tasting)
-    change_id = change.finish(f"Noted a tasting of {wine.label}.")
-    return Noted(
-        id=note_id,
-        **tasting,
-        change_id=change_id,
-        wine=WineSummary(**wine_fields(lookup.wine(call.tx, wine.id))),
-    )
 
 
 def _nulled(fields: WineFields) -> set[str]:
@@ -122,5 +125,4 @@ OPERATIONS = [
     Operation(update_wine, "changes", "Edit a wine", idempotent=True),
     Operation(delete_wine, "changes", "Delete a wine", replayable=True),
     Operation(merge_wines, "changes", "Merge two wines", replayable=True),
-    Operation(add_tasting_note, "adds", "Note a tasting", replayable=True),
 ]

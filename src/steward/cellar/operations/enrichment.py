@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import anyio
 from pydantic import Field, TypeAdapter
 
-from steward.cellar.collection import enrichment, lookup
-from steward.cellar.collection.enrichment import Enriched, Offer, Proposal
+from steward.cellar.collection import enrichment, guesses, lookup
+from steward.cellar.collection.enrichment import Enriched, Proposal
+from steward.cellar.collection.guesses import Offer
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Confidence, Name
 from steward.cellar.results import Changed, Source
@@ -65,7 +66,7 @@ async def enrich_wine(
     job_id: Annotated[Name | None, Field(description="Ask after a run that went on.")] = None,
 ) -> Enrichment:
     """Fill empty fields from wine tables, a model or your proposal, each marked as a guess with its source
-    and confidence. Nothing is overwritten. Use this, not update_wine, for what the user did not say."""
+    and confidence. A proposal replaces earlier guesses, never what the user said."""
     if proposal:
         return await call.write(_take_proposal, options, proposal)
     if not job_id and not (options.use_model and call.settings.model):
@@ -137,7 +138,10 @@ def _start(tx: Transaction, payload: dict[str, Any]) -> str:
 def _chosen(tx: Transaction, options: EnrichOptions) -> list[Wine]:
     if options.id:
         wine = lookup.wine(tx, options.id)
-        return [wine] if any(enrichment.is_empty(wine, field) for field in enrichment.FILLABLE) else []
+        is_open = any(
+            guesses.is_empty(wine, field) or wine.is_guessed(field) for field in enrichment.FILLABLE
+        )
+        return [wine] if is_open else []
     first = paging.decode_cursor(options.cursor, _WINE_ID) if options.cursor else ""
     incomplete = lookup.WINES.where(wines.c.incomplete, wines.c.quantity > 0, wines.c.id >= first)
     return lookup.fetch(tx, incomplete.order_by(wines.c.id))
@@ -146,7 +150,7 @@ def _chosen(tx: Transaction, options: EnrichOptions) -> list[Wine]:
 def _by_rules(tx: Transaction, call: Call, options: EnrichOptions) -> Enrichment:
     chosen, offers = _chosen(tx, options), {}
     for done, wine in enumerate(chosen, 1):
-        offers[wine.id] = enrichment.by_rules(wine)
+        offers[wine.id] = guesses.by_rules(wine)
         call.progress(done, len(chosen), wine.label)
     return _store(tx, options, offers)
 

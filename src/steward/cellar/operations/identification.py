@@ -1,6 +1,7 @@
 """Identifying a wine from a sentence or a label."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Annotated, Any
 
 from anyio import to_thread
@@ -8,14 +9,14 @@ from pydantic import Field
 from sqlalchemy import select
 
 from steward.cellar import amounts
-from steward.cellar.collection import lookup, matching, photos, records
+from steward.cellar.collection import lookup, matching, photos, records, twins
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Confidence, Count, Grapes, Name, NewWine, Priced, Vintage, WineId, WineType
 from steward.cellar.knowledge import inference
 from steward.cellar.operations.purchases import AddedWine, finish_purchase
-from steward.cellar.parsing import descriptions, labels
+from steward.cellar.parsing import descriptions, labels, naming
 from steward.cellar.results import TYPED, Money, Source, WineSummary, wine_fields
-from steward.cellar.tables import wineries
+from steward.cellar.tables import wineries, wines
 from steward.cellar.wine import described
 from steward.core.ai import language_model, ocr
 from steward.core.calls.arguments import validate
@@ -26,9 +27,11 @@ from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
+from steward.core.text import clip
 
 MAX_TEXT = 2000
 
+_WITHOUT_SOURCE = {"currency", "non_vintage", "quantity", "purchase_date", "merchant", "status", "leftover"}
 _READ_THE_LABEL = (
     "Read the wine label in the picture. Give only what is printed on it, and null for the rest. "
     "A founding date is no vintage. If it is no wine label, name is null."
@@ -51,6 +54,8 @@ class Label(Input):
 
 class Match(WineSummary):
     score: float
+    same_bottling: bool
+    """False for another vintage, size, type or appellation: book no bottles to that one."""
 
 
 class Identified(Result):
@@ -68,7 +73,12 @@ class Identified(Result):
     country: str | None = None
     drink_window_start: int | None = None
     drink_window_end: int | None = None
+    purchase_date: date | None = None
+    merchant: str | None = None
+    status: str | None = None
     confidence: Confidence
+    leftover: list[str] = Field(default_factory=list)
+    """Words that were not understood. They may change any field."""
     matches: list[Match]
     sources: dict[str, Source]
     assumptions: list[Remark]
@@ -83,12 +93,18 @@ class IdentifiedLabel(Identified):
 def identify_wine_from_description(
     call: Call,
     description: Annotated[
-        str, Field(min_length=1, max_length=MAX_TEXT, description="In English, German or French.")
+        str,
+        Field(
+            min_length=1,
+            max_length=MAX_TEXT,
+            description="Or an order line. English, German, French or Italian.",
+        ),
     ],
 ) -> Identified:
     """Read a sentence about one wine into fields (price is per bottle), and find it in the collection. Saves
-    nothing. Fields whose source is `rule` are guesses: leave those out of add_wine, and use enrich_wine."""
-    stated = descriptions.read(description, _winery_names(call.tx))
+    nothing. Check `leftover` words yourself. Leave fields whose source is `rule` out of add_wine."""
+    own_words = set(" ".join(call.tx.scalars(select(wines.c.name_words))).split())
+    stated = descriptions.read(description, _winery_names(call.tx), own_words)
     text = " ".join(filter(None, (stated.get("winery"), stated.get("name"))))
     return Identified(**_identified(call.tx, stated, TYPED, text))
 
@@ -178,21 +194,25 @@ def _identified(tx: Transaction, stated: Mapping[str, Any], origin: Source, text
     known = {
         field: value for field, value in stated.items() if value not in (None, []) and field != "assumptions"
     }
-    sources = dict.fromkeys(known.keys() - {"currency", "non_vintage", "quantity"}, origin)
+    sources = dict.fromkeys(known.keys() - _WITHOUT_SOURCE, origin)
     guesses = inference.infer(described(known)) if "name" in known else {}
     for field, guess in guesses.items():
         if guess.confidence != "low" and records.window_holds(described(known), {field: guess.value}):
             known[field], sources[field] = guess.value, Source(source="rule", confidence=guess.confidence)
     matches = [
-        Match(**wine_fields(wine), score=score)
+        Match(**wine_fields(wine), score=score, same_bottling=twins.is_same_bottling(wine, described(stated)))
         for wine, score in matching.best(tx, text, known.get("vintage"))
     ]
     assumptions = (
         list(stated.get("assumptions", [])) if "name" in known else ["No wine was recognised in it."]
     )
-    is_placed = bool(descriptions.wine_signs(text)) or any(match.score >= 0.9 for match in matches)
+    if "name" in known and "leftover" in known:
+        assumptions.append(f"These words were not understood: {clip(' '.join(known['leftover']), 200)}.")
+    is_placed = bool(naming.wine_signs(text)) or any(match.score >= 0.9 for match in matches)
     is_dated = bool(known.get("vintage") or known.get("non_vintage"))
-    own = ("low", "medium", "high")[is_placed + is_dated if "name" in known else 0]
+    own = ("low", "medium", "high")[
+        min(is_placed + is_dated, 1 if assumptions else 2) if "name" in known else 0
+    ]
     confidence = "low" if own == "low" else origin.confidence or own
     return known | {
         "confidence": confidence,

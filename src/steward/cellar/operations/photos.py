@@ -22,13 +22,15 @@ async def add_checked_wine(
     wine: Annotated[NewWine, SPREAD],
     sources: Annotated[dict[str, Source], Field(description="Of the fields that were not typed.")],
     photo: Annotated[Content | None, Field(description="Of its label, as base64.")] = None,
+    restock: Annotated[WineId | None, Field(description="The wine that these are more bottles of.")] = None,
 ) -> AddedWine:
     """Add a wine with its guesses and its photo, as one change."""
     jpeg = await to_thread.run_sync(photos.prepared, photo) if photo else None
 
     def save(tx: Transaction) -> AddedWine:
         change = Change(tx)
-        wine_id, restocked = records.buy(change, wine, call.settings.currency, sources)
+        known = lookup.wine(tx, restock, "restock") if restock else None
+        wine_id, restocked = records.buy(change, wine, call.settings.currency, sources, known)
         if jpeg:
             photos.keep(change, wine_id, jpeg)
         return finish_purchase(call.within(tx), change, wine, wine_id, restocked)

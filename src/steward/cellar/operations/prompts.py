@@ -35,7 +35,7 @@ def tonight_prompt(
 ) -> PromptText:
     """Choose tonight's bottle."""
     if dish:
-        findings = [advice.find_food_pairing(call, dish).model_dump_json()]
+        findings = [advice.find_food_pairing(call, dish, advice.Meal()).model_dump_json()]
     else:
         ready = wines.list_wines(call, Filters(ready="ready", sort="drink_by"), limit=8)
         findings = [ready.model_dump_json(exclude_none=True), advice.recommend_wines(call).model_dump_json()]

@@ -20,6 +20,13 @@ from steward.core.text import counted
 
 MAX_BULK = 500
 
+_SUMMARIES = {
+    "in_stock": "Added {bottles} of {name}.",
+    "on_order": "Ordered {bottles} of {name}.",
+    "wished": "Wished for {name}.",
+    "tasted": "Noted {name} as tasted.",
+}
+
 
 class EditedWine(Changed, SourcedWine):
     warnings: list[Remark]
@@ -40,8 +47,8 @@ class AddedWines(Changed):
 
 
 def add_wine(call: Call, wine: Annotated[NewWine, SPREAD]) -> AddedWine:
-    """Add bottles. Only name is required: give what the user said and guess nothing. The same winery, name,
-    vintage and size is restocked, at this purchase's own price. If `similar` lists wines, ask the user
+    """Add bottles. Only name is required: give what the user said and guess nothing. The same wine is
+    restocked, at this purchase's own price. If `similar` lists wines, ask the user
     whether one is the same."""
     change = Change(call.tx)
     wine_id, restocked = records.buy(change, wine, call.settings.currency)
@@ -49,7 +56,9 @@ def add_wine(call: Call, wine: Annotated[NewWine, SPREAD]) -> AddedWine:
 
 
 def finish_purchase(call: Call, change: Change, new: NewWine, wine_id: str, restocked: bool) -> AddedWine:
-    change_id = change.finish(f"Added {counted(new.quantity, 'bottle')} of {new.name}.")
+    change_id = change.finish(
+        _SUMMARIES[new.status].format(bottles=counted(new.quantity, "bottle"), name=new.name)
+    )
     wine = lookup.wine(call.tx, wine_id)
     similar = (
         [] if restocked else [WineSummary(**wine_fields(each)) for each in lookup.near_matches(call.tx, wine)]
@@ -78,7 +87,7 @@ def add_wines(
             field = f"{place}.{error.field}" if error.field else place
             raise StewardError(error.code, cause, error.next_step, field=field) from None
         call.progress(done, len(wines), wine.name)
-    bottles = sum(wine.quantity for wine in wines)
+    bottles = sum(wine.quantity for wine in wines if wine.status in ("in_stock", "on_order"))
     restocked = sum(again for _, again in bought)
     return AddedWines(
         change_id=change.finish(f"Added {counted(bottles, 'bottle')} of {counted(len(wines), 'wine')}."),

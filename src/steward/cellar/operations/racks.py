@@ -17,7 +17,6 @@ from steward.core.calls.operation import SPREAD, Operation
 SLOTS_ON_A_PAGE = 600
 WINES_ON_A_PAGE = 25
 
-_IS_SLOT = [locations.c[axis].is_not(None) for axis in places.AXES]
 _ALL_PLACED = (
     select(locations.c.wine_id)
     .join(wines, wines.c.id == locations.c.wine_id)
@@ -27,14 +26,20 @@ _ALL_PLACED = (
 )
 
 
+class FilledSlot(WineSummary):
+    location_id: str
+    bottles: int
+
+
 class RackRow(Result):
     shelf: int
     row: int
-    slots: list[WineSummary | None]
+    slots: list[FilledSlot | None]
 
 
 class Rack(Cellar):
     stated_capacity: int | None
+    stated_slot_capacity: int | None
     loose: int
     """Bottles in it that lie in no slot."""
     grid: list[RackRow]
@@ -48,17 +53,18 @@ def get_rack(call: Call, id: CellarId, cursor: paging.Cursor = None) -> Rack:
     shelves, rows, columns = (getattr(cellar, size) or reach[axis] or 0 for axis, size in places.AXES.items())
     lines = range(shelves * rows if columns else 0)
     page = lines[first : first + max(1, SLOTS_ON_A_PAGE // (columns or 1))]
-    filled = call.tx.all(select(locations).where(locations.c.cellar_id == cellar.id, *_IS_SLOT))
+    filled = places.slots_in_use(call.tx, cellar.id)
     visible = [(each, line) for each in filled if (line := (each.shelf - 1) * rows + each.row - 1) in page]
     held = lookup.several(call.tx, [each.wine_id for each, _ in visible])
     slots = {
-        (line, each.column): WineSummary(**wine_fields(wine))
+        (line, each.column): FilledSlot(**wine_fields(wine), location_id=each.id, bottles=each.quantity)
         for (each, line), wine in zip(visible, held, strict=True)
     }
-    fields = occupancy(cellar, bottles_by_cellar(call.tx))
+    fields = occupancy(call.tx, cellar, bottles_by_cellar(call.tx))
     return Rack(
         **fields,
         stated_capacity=cellar.capacity,
+        stated_slot_capacity=cellar.slot_capacity,
         loose=fields["bottles"] - sum(each.quantity for each in filled),
         grid=[
             RackRow(

@@ -1,11 +1,12 @@
 """Bottles in and out, and their places."""
 
 from collections import Counter
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from steward.cellar.collection import lookup, places, stock
+from steward.cellar.collection import lookup, orders, places, stock
 from steward.cellar.collection.journal import Change
 from steward.cellar.collection.places import Place
 from steward.cellar.fields import Count, Day, Name, Priced, Prose, WineId
@@ -24,7 +25,12 @@ MAX_PLACEMENTS = 1000
 class Placement(Place):
     id: WineId
     quantity: Count | None = Field(None, description="Default: 1 for a slot, else all there are.")
+    next_free: bool = Field(False, description="Fill the cellar's next free slots.")
     from_location_id: Name | None = Field(None, description="Move them from here.")
+
+    @property
+    def is_given(self) -> bool:
+        return self.next_free or super().is_given
 
 
 class OptionalPlacement(Placement):
@@ -53,10 +59,12 @@ def add_stock_movement(
     quantity: Annotated[Count, Field(description="Bottles.")] = 1,
     reason: Annotated[stock.Reason | None, Field(description="Default: purchase, or drunk.")] = None,
     movement_date: Annotated[Day | None, Field(description="Default: today.")] = None,
-    notes: Annotated[Prose | None, Field(description="The occasion or the shop.")] = None,
+    notes: Annotated[Prose | None, Field(description="The occasion.")] = None,
+    merchant: Annotated[Name | None, Field(description="The seller, or the buyer.")] = None,
+    company: Annotated[Name | None, Field(description="Drunk with, or given to or by.")] = None,
     location_id: Annotated[Name | None, Field(description="For out: the place to take from.")] = None,
 ) -> Moved:
-    """Book bottles in or out. Out frees their place and says where to find them."""
+    """Book bottles in or out. Out frees their place and says where to find them. A sale takes a price."""
     wine, change = lookup.wine(call.tx, id), Change(call.tx)
     currency = paid.currency or call.settings.currency
     if movement_type == "in":
@@ -71,9 +79,13 @@ def add_stock_movement(
             reason=reason or "purchase",
             day=movement_date,
             notes=notes,
+            merchant=merchant,
+            company=company,
         )
     else:
-        _refuse_for("out", price=paid.price, reason=reason == "purchase" or None)
+        _refuse_for(
+            "out", price=None if reason == "sold" else paid.price, reason=reason == "purchase" or None
+        )
         taken = stock.book_out(
             change,
             wine,
@@ -82,6 +94,10 @@ def add_stock_movement(
             day=movement_date,
             notes=notes,
             location_id=location_id,
+            merchant=merchant,
+            company=company,
+            price=paid.price,
+            currency=None if paid.price is None else currency,
         )
     summary = f"Booked {counted(quantity, 'bottle')} of {wine.label} {movement_type}."
     change_id = change.finish(summary)
@@ -94,6 +110,33 @@ def add_stock_movement(
         message=f"{summary}{directions} {wine.quantity} in stock.",
         warnings=stock.price_warnings(call.tx, paid.price, currency),
     )
+
+
+def update_order(
+    call: Call,
+    id: WineId,
+    action: Annotated[Literal["receive", "cancel", "reschedule"], Field(description="What to do.")],
+    quantity: Annotated[Count | None, Field(description="Default: all.")] = None,
+    day: Annotated[date | None, Field(description="Of arrival, past or expected.")] = None,
+    order_id: Annotated[Name | None, Field(description="If it has several.")] = None,
+) -> Moved:
+    """Receive bottles on order into stock, or change the order."""
+    wine, change = lookup.wine(call.tx, id), Change(call.tx)
+    order = orders.one_of(call.tx, wine, order_id)
+    quantity = quantity or order.quantity
+    if action == "reschedule":
+        orders.reschedule(change, order, day)
+        summary = f"Rescheduled the order of {wine.label}."
+    elif action == "cancel":
+        orders.reduce(change, order, quantity)
+        summary = f"Cancelled {counted(quantity, 'bottle')} of {wine.label}."
+    else:
+        orders.receive(change, wine.id, order, quantity, day)
+        summary = f"Received {counted(quantity, 'bottle')} of {wine.label}."
+    change_id = change.finish(summary)
+    wine = lookup.wine(call.tx, wine.id)
+    message = f"{summary} {wine.quantity} in stock, {wine.on_order or 0} on order."
+    return Moved(**wine_fields(wine), change_id=change_id, taken_from=[], message=message, warnings=[])
 
 
 def update_wine_location(
@@ -118,7 +161,9 @@ def update_wine_location(
     in_hand: Counter[str] = Counter()
     counts = [_lift(change, wine, each, in_hand) for wine, each in moves]
     for (wine, each), count in zip(moves, counts, strict=True):
-        if each.is_given:
+        if each.next_free:
+            places.put_in_free_slots(change, wine.id, each, count)
+        elif each.is_given:
             places.put(change, wine.id, each, count)
     first = moves[0][0]
     is_one_wine = all(wine.id == first.id for wine, _ in moves)
@@ -178,5 +223,6 @@ def _lift(change: Change, wine: Wine, placement: Placement, in_hand: Counter[str
 
 OPERATIONS = [
     Operation(add_stock_movement, "adds", "Book bottles in or out", replayable=True),
+    Operation(update_order, "changes", "Receive or change an order", replayable=True),
     Operation(update_wine_location, "changes", "Place or move bottles", replayable=True),
 ]

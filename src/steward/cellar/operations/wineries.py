@@ -124,7 +124,7 @@ def merge_wineries(
         )
     for wine in lookup.fetch(call.tx, _wines_of(duplicate)):
         moved = replace(wine, winery=kept.name)
-        if (twin := lookup.same_wine(call.tx, moved)) and twin.id != wine.id:
+        if twin := lookup.duplicate_of(call.tx, moved):
             records.merge(change, wine, twin)
             wine = twin
         if wine.winery_id in (None, duplicate.id):

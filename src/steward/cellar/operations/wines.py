@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from sqlalchemy import bindparam, select
 
-from steward.cellar.collection import lookup, places, search
+from steward.cellar.collection import lookup, orders, places, search
 from steward.cellar.collection.derived import missing_fields
 from steward.cellar.fields import Limit, WineId
-from steward.cellar.results import ListedWine, Location, Movement, SourcedWine, Tasting, wine_fields
+from steward.cellar.results import ListedWine, Location, Movement, Order, SourcedWine, Tasting, wine_fields
 from steward.cellar.tables import movements, photos, tastings
 from steward.core.calls import paging
 from steward.core.calls.call import Call
@@ -34,6 +34,7 @@ class WineDetails(SourcedWine):
     has_photo: bool
     unplaced: int
     wine_locations: list[Location]
+    orders: list[Order]
     tasting_notes: list[Tasting]
     stock_movements: list[Movement]
     next_cursor: str | None
@@ -56,7 +57,8 @@ def get_wine(call: Call, id: WineId, cursor: paging.Cursor = None) -> WineDetail
     history: list[Tasting | Movement] = [Tasting(**row._mapping) for row in call.tx.all(_TASTINGS, this)]
     history += [Movement(**row._mapping) for row in call.tx.all(_MOVEMENTS, this)]
     fields = wine_fields(wine)
-    room = paging.PAGE_CHARACTERS - len(str(fields)) - 250 * len(located)
+    ordered = orders.of_wine(call.tx, wine.id)
+    room = paging.PAGE_CHARACTERS - len(str(fields)) - 250 * len(located) - len(str(ordered))
     offset = paging.offset_of(cursor)
     page = paging.fitting(history[offset:], room)
     end = offset + len(page)
@@ -66,6 +68,7 @@ def get_wine(call: Call, id: WineId, cursor: paging.Cursor = None) -> WineDetail
         has_photo=call.tx.first(_PHOTO, this) is not None,
         unplaced=wine.quantity - sum(each.quantity for each in located),
         wine_locations=located,
+        orders=ordered,
         tasting_notes=[each for each in page if isinstance(each, Tasting)],
         stock_movements=[each for each in page if isinstance(each, Movement)],
         next_cursor=paging.encode_cursor(end) if end < len(history) else None,

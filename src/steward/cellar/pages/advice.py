@@ -25,9 +25,14 @@ async def estimate_windows(page: Page) -> Response:
 
 
 async def pairing(page: Page) -> Response:
-    dish = page.fields("dish")
-    found = await page.try_call("find_food_pairing", **dish) if dish else None
-    return page.render("cellar/pairing.html", found=found)
+    dishes = [each.strip() for each in page.query.get("dish", "").split(";") if each.strip()]
+    meal = page.fields("occasion", "max_price", "guests")
+    found = (
+        await page.try_call("find_food_pairing", dish=dishes[0], courses=dishes[1:], **meal)
+        if dishes
+        else None
+    )
+    return page.render("cellar/pairing.html", courses=[found, *found["courses"]] if found else [])
 
 
 async def statistics(page: Page) -> Response:

@@ -5,7 +5,9 @@ import base64
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
+from steward.cellar.names import NOT_EXPORTED, field_title
 from steward.cellar.pages.history import done
+from steward.cellar.sheets import table
 from steward.core.calls.paging import encode_cursor, offset_of
 from steward.core.calls.service import Json
 from steward.core.errors import StewardError
@@ -13,15 +15,27 @@ from steward.core.text import counted
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
 
-OPTIONS = ("mode", "currency", "sheet", "decimal", "dates", "encoding")
+OPTIONS = ("mode", "currency", "sheet", "decimal", "dates", "encoding", "again")
 FINDINGS = ("warnings", "problems", "differences")
 FINDINGS_ON_A_PAGE = 100
+
+_FIELD_TITLES = {
+    "quantity": "Bottles",
+    "price": "Price each",
+    "bottle_size_ml": "Size in ml",
+    "window": "Drinking window",
+    "store": "Merchant",
+    "bought": "Day bought",
+    "tasted": "Day tasted",
+}
 
 
 async def chooser(page: Page) -> Response:
     # A file that was refused for want of an option need not be chosen again.
     is_worth_keeping = page.error and page.error.code != "TOO_LARGE"
-    return page.render("cellar/import.html", file=await _file(page) if is_worth_keeping else None)
+    return page.render(
+        "cellar/import.html", file=await _file(page) if is_worth_keeping else None, not_exported=NOT_EXPORTED
+    )
 
 
 async def preview(page: Page) -> Response:
@@ -35,6 +49,10 @@ async def preview(page: Page) -> Response:
         options=page.fields(*OPTIONS),
         shown={name: report[name][start:end] for name in FINDINGS},
         start=start,
+        chosen=_choices(page),
+        fields=[
+            (field, _FIELD_TITLES.get(field) or field_title(field).capitalize()) for field in table.fields()
+        ],
         next_cursor=encode_cursor(end) if any(report[name][end:] for name in FINDINGS) else None,
     )
 
@@ -63,7 +81,19 @@ async def export(page: Page) -> Response:
 async def _import(page: Page, *, dry_run: bool) -> tuple[Json, Json]:
     if not (file := await _file(page)):
         raise StewardError("VALIDATION_ERROR", "No file was chosen.", "Choose one to import.", field="file")
-    return file, await page.call("import_wines", file=file, dry_run=dry_run, **page.fields(*OPTIONS))
+    return file, await page.call(
+        "import_wines", file=file, dry_run=dry_run, columns=_choices(page), **page.fields(*OPTIONS)
+    )
+
+
+def _choices(page: Page) -> dict[str, str]:
+    """The columns whose menu the person has set, now or in an earlier preview."""
+    positions = [name.removeprefix("title_") for name in page.form if name.startswith("title_")]
+    return {
+        page.text(f"title_{at}") or "": field
+        for at in positions
+        if (field := page.text(f"column_{at}")) and field != page.text(f"read_{at}")
+    }
 
 
 async def _file(page: Page) -> Json | None:

@@ -36,25 +36,34 @@ async def read_label(page: Page) -> Response:
     file = await chosen_photo(page)
     # The next form carries the photo, so it is scaled down first.
     photo = base64.b64encode(await to_thread.run_sync(photos.prepared, file["content"])).decode()
-    found = await page.call("identify_wine_from_label", file=file | {"content": photo})
+    try:
+        found = await page.call("identify_wine_from_label", file=file | {"content": photo})
+    except StewardError as error:
+        unread = (
+            f"The label could not be read, so type it in. The photo is kept. {page.reader.say(error.cause)}"
+        )
+        return await details(page, photo=photo, unread=unread)
     return await details(page, found, photo)
 
 
-async def details(page: Page, found: Json | None = None, photo: str | None = None) -> Response:
+async def details(
+    page: Page, found: Json | None = None, photo: str | None = None, unread: str | None = None
+) -> Response:
     values = wine_form.values_of(found or {})
-    return page.render("cellar/details.html", found=found, values=values, photo=photo)
+    return page.render("cellar/details.html", found=found, values=values, photo=photo, unread=unread)
 
 
 async def add(page: Page) -> Response:
     changed = wine_form.changed(page)
     added = await page.call(
         "add_checked_wine",
-        **page.fields(*wine_form.FIELDS, "quantity"),
+        **page.fields(*wine_form.FIELDS, *wine_form.PURCHASE, "restock"),
         sources={field: source for field, source in _sources(page).items() if field not in changed},
         photo=page.text("photo"),
     )
     verb = "Restocked" if added["restocked"] else "Added"
-    said = f"{verb} {added['label']}: {counted(added['quantity'], 'bottle')} in stock."
+    ordered = f", {added['on_order']} on order" if added["on_order"] else ""
+    said = f"{verb} {added['label']}: {counted(added['quantity'], 'bottle')} in stock{ordered}."
     caveats = [
         f"You also have {each['label']}; if it is the same, merge them under Edit."
         for each in added["similar"][:1]

@@ -6,7 +6,7 @@ from steward.cellar.pages.history import done
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
 
-LAYOUT = ("shelves", "rows", "columns", "capacity")
+LAYOUT = ("shelves", "rows", "columns", "capacity", "slot_capacity")
 SLOT = ("shelf", "row", "column")
 
 

@@ -21,24 +21,56 @@ async def photo(page: Page) -> Response:
 
 
 async def book_out(page: Page) -> Response:
-    fields = page.fields("quantity", "reason", "movement_date", "notes", "location_id")
+    fields = page.fields(
+        "quantity", "reason", "movement_date", "notes", "location_id", "company", "price", "currency"
+    )
     moved = await _call(page, "add_stock_movement", movement_type="out", **fields)
     return _back(page, moved, moved["message"])
 
 
 async def book_in(page: Page) -> Response:
-    fields = page.fields("quantity", "price", "currency", "movement_date", "notes")
+    fields = page.fields("quantity", "price", "currency", "movement_date", "notes", "merchant")
     moved = await _call(page, "add_stock_movement", movement_type="in", **fields)
     return _back(page, moved, moved["message"])
 
 
 async def note(page: Page) -> Response:
-    noted = await _call(page, "add_tasting_note", **page.fields("rating", "notes", "tasted_at"))
+    noted = await _call(page, "add_tasting_note", **page.fields("rating", "notes", "tasted_at", "company"))
     return _back(page, noted, "Noted.")
 
 
+async def edit_note(page: Page) -> Response:
+    texts = {name: page.text(name) or "" for name in ("notes", "company")}
+    edited = await page.call(
+        "update_note", note_id=page.path["note"], **texts, **page.fields("rating", "tasted_at", "delete")
+    )
+    return _back(page, edited, "Deleted." if page.text("delete") else "Saved.")
+
+
+async def change_order(page: Page) -> Response:
+    moved = await _call(
+        page, "update_order", order_id=page.path["order"], **page.fields("action", "quantity", "day")
+    )
+    return _back(page, moved, moved["message"])
+
+
+async def set_standing(page: Page) -> Response:
+    fields = page.fields("estimated_value", "estimated_value_currency", "valued_on", "wished")
+    is_emptied = not fields.keys() & {"estimated_value", "wished"}
+    return _back(
+        page,
+        await _call(page, "update_wine", **{"clear": ["estimated_value"]} if is_emptied else fields),
+        "Saved.",
+    )
+
+
 async def place(page: Page) -> Response:
-    fields = page.fields("cellar", "shelf", "row", "column", "bin", "quantity", "from_location_id")
+    if rack := page.text("cellar"):
+        # Placing would create a mistyped rack, and this filter refuses one.
+        await page.call("list_wines", cellar=rack, limit=1)
+    fields = page.fields(
+        "cellar", "shelf", "row", "column", "bin", "quantity", "from_location_id", "next_free"
+    )
     placed = await _call(page, "update_wine_location", **fields)
     return _back(page, placed, f"Moved {counted(placed['bottles'], 'bottle')}.")
 
@@ -107,6 +139,10 @@ ROUTES: list[View | Form] = [
     Form("/cellar/wines/{id}/out", book_out, show),
     Form("/cellar/wines/{id}/in", book_in, show),
     Form("/cellar/wines/{id}/notes", note, show),
+    Form("/cellar/wines/{id}/notes/{note}", edit_note, show),
+    Form("/cellar/wines/{id}/orders/{order}", change_order, show),
+    Form("/cellar/wines/{id}/value", set_standing, show),
+    Form("/cellar/wines/{id}/wish", set_standing, show),
     Form("/cellar/wines/{id}/places", place, show),
     Form("/cellar/wines/{id}/enrich", enrich, show),
     View("/cellar/wines/{id}/edit", editor),

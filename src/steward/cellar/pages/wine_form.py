@@ -8,11 +8,12 @@ FIELDS = (
     "name", "winery", "vintage", "non_vintage", "price", "currency", "bottle_size", "wine_type", "grapes",
     "region", "country", "drink_window_start", "drink_window_end", "food_pairings", "photo_url", "notes",
 )  # fmt: skip
+PURCHASE = ("quantity", "status", "merchant", "purchase_date", "expected_on")
 
 
 def values_of(wine: Json) -> dict[str, str]:
     """From a stored wine, or from one that was made out."""
-    values = {name: _as_text(wine.get(name)) for name in (*FIELDS, "quantity")}
+    values = {name: _as_text(wine.get(name)) for name in (*FIELDS, *PURCHASE)}
     if wine.get("bottle_size_ml") and not values["bottle_size"]:
         values["bottle_size"] = size_text(wine["bottle_size_ml"])
     return values

@@ -8,7 +8,7 @@ from typing import Any
 from steward.cellar.amounts import money_text
 from steward.cellar.fields import WINDOW, today
 from steward.cellar.names import STANDARD_ML, key
-from steward.cellar.parsing.descriptions import PRODUCER_WORD
+from steward.cellar.parsing.naming import PRODUCER_WORD
 from steward.cellar.wine import FACTS
 from steward.core.calls.service import Json
 from steward.core.i18n.messages import _
@@ -19,6 +19,7 @@ _WORDS = {
     "purchase": "Bought",
     "history": "Bought",
 }
+_ABSENCES = {"on_order": "On order", "wished": "Wished for", "tasted": "Only tasted"}
 _GUESSERS = {"rule": "the wine tables", "label": "the label", "assistant": "your assistant"}
 
 
@@ -54,12 +55,16 @@ def timing(wine: Json) -> tuple[str, str]:
         return f"{_estimate_mark(wine)}{number}"
 
     match wine["ready"]:
+        case _ if wine["status"] in _ABSENCES:
+            return _ABSENCES[wine["status"]], "plain"
         case _ if not wine["quantity"]:
             return _("Finished"), "plain"
         case "too_young":
             return _("Keep until {year}", year=year(start)), "plain"
         case "past":
             return _("Past since {year}", year=year(end + 1)), "bad"
+        case "ready" if wine["may_be_fading"]:
+            return _("May be fading"), "warn"
         case "ready" if end and end <= today().year + 1:
             return _("Drink by {year}", year=year(end)), "warn"
         case "ready":

@@ -4,40 +4,25 @@ import re
 
 from steward.cellar import amounts
 from steward.cellar.names import key
+from steward.cellar.parsing import numerals
 from steward.cellar.parsing.sentence import Sentence
 from steward.core.i18n.messages import by_audience
 
-_COUNTS = {
-    word: count
-    for count, words in {
-        1: "one ein eine einen eins un une",
-        2: "two zwei deux",
-        3: "three drei trois",
-        4: "four vier quatre",
-        5: "five fünf fuenf cinq",
-        6: "six sechs",
-        7: "seven sieben sept",
-        8: "eight acht huit",
-        9: "nine neun neuf",
-        10: "ten zehn dix",
-        11: "eleven elf onze",
-        12: "twelve zwölf zwoelf douze",
-        15: "fifteen fünfzehn quinze",
-        18: "eighteen achtzehn dix-huit",
-        20: "twenty zwanzig vingt",
-        24: "twenty-four vierundzwanzig vingt-quatre",
-    }.items()
-    for word in words.split()
-} | {"a": 1, "an": 1, "another": 1, "a couple of": 2, "a pair of": 2, "twenty four": 24}
-
-_COUNT = rf"\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))}"
-SEVERAL = rf"\d{{1,2}}x?|{'|'.join(word for word, count in _COUNTS.items() if count > 1)}"
-_MORE = r"(?: (?:more|further|weitere|autres))?"
-BOTTLES = r"bottles?|btls?\.?|flaschen?|fl\.?|stück|stk\.?|bouteilles?|btes?\.?"
-CASES = r"cases?|boxes|box|crates?|kisten?|kartons?|caisses?|cartons?|owc|ohk"
-_OF = r"(?: (?:of|vom|von|de|du)(?!\w)| d'(?=\w))?"
+_COUNT = numerals.COUNT
+_MORE = r"(?: (?:more|further|extra|weitere|autres|altre))?"
+BOTTLES = (
+    r"bottles?|bt[ls]?s?\.?|flaschen?|fl\.?|stück|stk\.?|bouteilles?|btes?\.?|bottigli[ae]|bott\.?|pcs\.?|"
+    r"pz\.?"
+)
+CASES = (
+    r"cases?|cs|boxes|box|crates?|(?:original)?(?:holz)?kisten?|kartons?|caisses?(?: bois)?|cartons?|"
+    r"cass[ae]|"
+    r"carton[ei]|owc|ohk|cbo"
+)
+_OF = r"(?: (?:of|vom|von|de|du|di|del)(?!\w)| d'(?=\w))?"
 _SIZE_NAMES = (
-    r"half[- ]bottles?|halves|halben? flaschen?|demi[- ]bouteilles?|schöppli|double[- ]magnums?|"
+    r"half[- ]bottles?|halves|halben? flaschen?|demi[- ]bouteilles?|mezz[ae] bottigli[ae]|schöppli|"
+    r"double[- ]magnums?|"
     r"doppelmagnums?|magnums?(?:flaschen?)?|j[eé]roboams?|rehoboams?|methuselahs?|mathusalems?|salmanazars?|"
     r"nebuchadnezzars?|clavelins?"
 )
@@ -48,7 +33,17 @@ _DOUBTFUL_SIZE_NAMES = r"(?:imp[eé]riale?|balthazar|melchior|piccolo|split)s?(?
 def take_bottles(sentence: Sentence) -> tuple[int | None, int | None, int | None]:
     """How many bottles, their size in ml, and how many cases they came in."""
     sentence.take(r"\d{1,2}(?:[.,]\d)? ?%(?: ?(?:vol|abv|alc)\.?)?")
+    if pack := sentence.take(
+        r"\[?(?P<each>\d\d?) ?/ ?(?P<size>\d{3,4}(?: ?ml)?|\d+(?:[.,]\d+)? ?c?l)\]?", only_if=_is_a_pack
+    ):
+        cases = sentence.take(rf"({_COUNT}) ?(?:[x×]|{CASES}){_OF}")
+        count = _count(cases[1]) if cases else 1
+        return count * int(pack["each"]), amounts.bottle_ml(pack["size"]), count
     counted = rf"(?:(?P<count>{_COUNT}){_MORE}(?: ?[x×] ?| ))?"
+    # In "2 x 6 x 75cl" and "3 cases of 6 x 75cl", the count before the size is that of one case.
+    outer = sentence.take(
+        rf"({_COUNT}) ?(?:[x×]|(?:{CASES})(?: (?:of|de|à|da|di))?)(?= ?\(?\d\d? ?[x×] ?[\d.,]+ ?[mc]?l\b)"
+    )
     measured = sentence.take(
         rf"{counted}(?P<size>\d+(?:[.,]\d+)?[ -]?(?:[mcd]?l|lit(?:er|re)s?))(?:[ -](?:{BOTTLES}))?{_OF}",
         only_if=_is_a_size,
@@ -60,6 +55,9 @@ def take_bottles(sentence: Sentence) -> tuple[int | None, int | None, int | None
     for found in (named, measured):
         if found and found["count"] and not quantity:
             quantity = _count(found["count"])
+    if outer and quantity:
+        cases = _count(outer[1])
+        quantity *= cases
     if cases and not quantity:
         sentence.assumptions.append(
             by_audience(
@@ -70,12 +68,9 @@ def take_bottles(sentence: Sentence) -> tuple[int | None, int | None, int | None
     return quantity, size, cases
 
 
-def take_leading_count(sentence: Sentence) -> int | None:
-    """The "six" of "six 2019 Margaux", once the words that lead up to it are gone."""
-    found = re.match(rf"[\W_]*({_COUNT}){_MORE} (?!years?|jahre|ans)", sentence.rest, re.IGNORECASE)
-    if found:
-        sentence.cut(found)
-    return _count(found[1]) if found else None
+def _is_a_pack(found: re.Match[str]) -> bool:
+    """A merchant's "12/750ml", and not the date 12/2024."""
+    return _is_a_size(found) and int(found["each"]) > 0 and not re.fullmatch(r"(?:19|20)\d\d", found["size"])
 
 
 def _is_a_size(found: re.Match[str]) -> bool:
@@ -88,7 +83,7 @@ def _is_a_size(found: re.Match[str]) -> bool:
 def _size(sentence: Sentence, written: str) -> int:
     if written[0].isdigit():
         return amounts.bottle_ml(written.replace("-", ""))
-    name = re.sub(r"^(?:halves|halb|half|demi).*", "half", key(written))
+    name = re.sub(r"^(?:halves|halb|half|demi|mezz).*", "half", key(written))
     name = re.sub(r"s?(?:flaschen?)?$", "", name)
     if name == "jeroboam":
         sentence.assumptions.append(amounts.JEROBOAM)
@@ -96,16 +91,17 @@ def _size(sentence: Sentence, written: str) -> int:
 
 
 def _take_cases(sentence: Sentence) -> tuple[int | None, int | None]:
-    cases = rf"(?:(?P<cases>{_COUNT}) )?"
+    cases = rf"(?:(?P<cases>{_COUNT})(?: ?[x×] ?| ))?"
     found = (
         sentence.take(
-            rf"{cases}(?:{CASES}) (?:of|de|à|mit|zu|with) (?P<each>{_COUNT})(?: (?:{BOTTLES}))?{_OF}"
+            rf"{cases}(?:{CASES}) (?:of|de|à|mit|zu|with|da|di) (?P<each>{_COUNT})(?: (?:{BOTTLES}))?{_OF}"
         )
         or sentence.take(rf"{cases}(?:{CASES}) \((?P<each>{_COUNT})(?: ?(?:{BOTTLES}))?\){_OF}")
+        or sentence.take(rf"{cases}(?P<each>{_COUNT})(?:er[- ]?|[- ]bottle |-)(?:{CASES}|packs?){_OF}")
+        or sentence.take(rf"{cases}(?:owc|ohk|cbo) ?(?P<each>3|6|12)")
         or sentence.take(
             rf"(?P<cases>\d\d?) ?[x×] ?(?P<each>6|12)(?![- ](?:years?|jahre|ans))(?: (?:{BOTTLES}))?{_OF}"
         )
-        or sentence.take(rf"{cases}(?P<each>{_COUNT})(?:er[- ]?|[- ]bottle |-)(?:{CASES}|packs?){_OF}")
         or sentence.take(rf"(?P<cases>{_COUNT}) (?:{CASES})(?P<each>){_OF}")
     )
     if not found:
@@ -117,17 +113,18 @@ def _take_cases(sentence: Sentence) -> tuple[int | None, int | None]:
 def _take_count(sentence: Sentence) -> int | None:
     bottles = rf"(?: (?:de )?(?:{BOTTLES}))?{_OF}"
     if sentence.take(
-        rf"(?:(?:a )?half(?: a|-)? ?dozen|(?:ein )?halbes dutzend|(?:une )?demi-douzaine){bottles}"
+        r"(?:(?:a )?half(?: a|-)? ?dozen|(?:ein )?halbes dutzend|(?:une )?demi-douzaine|"
+        rf"(?:una )?mezza dozzina){bottles}"
     ):
         return 6
-    if dozens := sentence.take(rf"(?:({_COUNT}) )?(?:dozen|dutzend|douzaines?){bottles}"):
+    if dozens := sentence.take(rf"(?:({_COUNT}) )?(?:dozen|dutzend|douzaines?|dozzin[ae]){bottles}"):
         return 12 * _count(dozens[1] or "1")
     found = sentence.take(
         rf"({_COUNT}){_MORE} ?(?:[x×] )?(?:{BOTTLES}){_OF}|(\d{{1,3}}) ?[x×]|(?:[x×]|qty:?|"
-        rf"quantity:?) ?(\d{{1,3}})"
+        rf"(?:quantity|menge|anzahl|qté|quantité|qtà|quantità):?) ?(\d{{1,3}})"
     )
     return _count(found[1] or found[2] or found[3]) if found else None
 
 
 def _count(word: str) -> int:
-    return int(word) if word.isdigit() else _COUNTS.get(word.lower(), 1)
+    return 1 if (count := numerals.value(word)) is None else count

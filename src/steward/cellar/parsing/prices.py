@@ -1,11 +1,13 @@
 """The price in a sentence, and what it is the price of."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 
 from steward.cellar import amounts
 from steward.cellar.parsing.bottles import BOTTLES, CASES
-from steward.cellar.parsing.sentence import TAKEN, Sentence
+from steward.cellar.parsing.sentence import PRICED, Sentence
 from steward.cellar.parsing.years import YEAR
 
 _NUMBER = r"(?:\d{1,3}(?:[' ]\d{3})+|\d+(?:[.,]\d{3})*)(?:[.,]\d{1,2})?(?!\d)"
@@ -14,32 +16,51 @@ _SIGN = (
     r"chf|eur|usd|gbp|s?frs?\.?|(?:us|hk|au?|ca?|nz|r)?\$|[€£¥]|"
     rf"(?-i:{amounts.CURRENCY_CODES.replace(' ', '|')})"
 )
-_MONEY_WORD = r"franken|francs|stutz|euros?|dollars?|bucks|pounds?|quid|pfund|yen"
-_COST = r"for|at|@|à|a|zu|für|pour|je|price|preis|prix|paid|costs?|costing|kostete?n?|payée?s?"
+_MONEY_WORD = r"franken|francs|franchi|dollari|sterline|stutz|euros?|dollars?|bucks|pounds?|quid|pfund|yen"
+_COST = (
+    r"for|at|@|à|a|zu|für|pour|je|price|preis|prix|paid|costs?|costing|kostete?n?|payée?s?|per|prezzo|"
+    r"pagat[aeio]"
+)
 _EACH = (
-    rf"each|apiece|ea\.?|(?:a|per|pro|je|die|das|la|par) (?:{BOTTLES}|magnum|pièce)|pièce|chacune?|"
+    rf"each|apiece|ea\.?|(?:a|per|pro|je|die|das|la|par|alla) (?:{BOTTLES}|magnum|pièce|piece|pop)|pièce|"
+    r"chacune?|jeweils|l'un[aeo]|ciascun[ao]|cadaun[ao]|cad\.?|"
     rf"l'unité|/ ?(?:{BOTTLES})"
 )
 _IN_ALL = (
     r"(?:in |au )?total|altogether|in all|all together|(?:for )?the lot|for (?:all|both)|insgesamt|"
-    r"zusammen|gesamt|en tout|(?:pour )?le (?:tout|lot)"
+    r"zusammen|gesamt|en tout|(?:pour )?le (?:tout|lot)|(?:in )?totale|in tutto"
 )
-_PER_CASE = rf"(?:for the|für die|für den|pour l[ea]|per|a|pro|die|der|l[ea]|par) (?:{CASES})"
+_PER_CASE = (
+    rf"(?:for the|für die|für den|pour l[ea]|per|a|pro|die|der|l[ea]|par|il|al|alla) (?:{CASES})|"
+    rf"/ ?(?:{CASES})"
+)
+_NO_MEASURE = rf"(?! ?(?:%|[x×]|[mcd]?l\b|{BOTTLES}|{CASES}|people|years?))"
+
+
+def take_order_line(sentence: Sentence) -> tuple[int, Decimal, str | None] | None:
+    """The count, price and currency of an invoice's "12 48.00 576.00", which the product gives away."""
+    money = rf"(?:({_SIGN}) ?)?(\d[\d']*[.,]\d\d)(?: ?({_SIGN})(?! ?\d))?"
+    for found in sentence.find(rf"(\d{{1,3}})(?: (?:{BOTTLES}))?(?: ?[x×@à] ?|[ ;|]+){money}[ ;|=]+{money}"):
+        with suppress(ValueError):
+            if int(found[1]) * (price := amounts.number(found[3])) == amounts.number(found[6]) > 0:
+                sentence.cut(found)
+                sign = next(filter(None, found.group(2, 4, 5, 7)), None)
+                return int(found[1]), price, sign and amounts.currency(sign)
+    return None
 
 
 def take_price(sentence: Sentence) -> tuple[Decimal | None, str | None, str | None]:
     """The amount, its currency, and what it is for: each, case, all, or None if that is left open."""
     lead, amount = rf"(?:(?P<lead>{_COST}):? ?)?", rf"(?P<amount>{_NUMBER})(?:{_NO_CENTS})?"
-    found = (
-        sentence.take(rf"{lead}{amount} ?(?P<sign>{_SIGN}|{_MONEY_WORD})", only_if=_is_no_vintage)
-        or sentence.take(rf"{lead}(?P<sign>{_SIGN}) ?{amount}")
-        or sentence.take(rf"{lead}(?P<amount>{_NUMBER}){_NO_CENTS}(?P<sign>)")
-        or sentence.take(rf"{lead}{amount}(?P<sign>)(?= ?(?:{_EACH})(?!\w))", only_if=_is_no_vintage)
-        or sentence.take(
-            rf"(?P<lead>{_COST}):? ?{amount}(?P<sign>)(?! ?(?:%|[x×]|[mcd]?l\b|{BOTTLES}|people|years?))",
-            only_if=_is_bare_price,
-        )
+    forms: tuple[tuple[str, Callable[[re.Match[str]], object]], ...] = (
+        (rf"{lead}{amount} ?(?P<sign>{_SIGN}|{_MONEY_WORD})", _is_no_vintage),
+        (rf"{lead}(?P<sign>{_SIGN}) ?{amount}", bool),
+        (rf"{lead}(?P<amount>{_NUMBER}){_NO_CENTS}(?P<sign>)", bool),
+        (rf"{lead}{amount}(?P<sign>)(?= ?(?:{_EACH})(?!\w))", _is_no_vintage),
+        (rf"(?P<lead>{_COST}):? ?{amount}(?P<sign>){_NO_MEASURE}", _is_bare_price),
+        (rf"(?P<lead>)(?<![.,])(?P<amount>\d\d+[.,]\d\d)(?P<sign>)(?![.,]\d){_NO_MEASURE}", bool),
     )
+    found = next(filter(None, (sentence.take(form, PRICED, only_if) for form, only_if in forms)), None)
     if not found:
         return None, None, None
     value: Decimal | None
@@ -60,18 +81,21 @@ def take_price(sentence: Sentence) -> tuple[Decimal | None, str | None, str | No
 
 
 def _take_basis(sentence: Sentence, lead: str) -> str | None:
-    def is_about_the_price(found: re.Match[str]) -> bool:
-        """The words "a bottle" say what a price is for only right after it."""
+    def follows(found: re.Match[str]) -> bool:
         before, after = found.string[: found.start()], found.string[found.end() :]
-        has_article = re.match(r"(?:a|die|der|das|l[ea]) ", found[0], re.IGNORECASE)
-        return not has_article or (before.rstrip(" ").endswith(TAKEN) and not after.startswith(" of "))
+        return before.rstrip(" ").endswith(PRICED) and not after.startswith(" of ")
 
-    for basis, words in (("case", _PER_CASE), ("all", _IN_ALL), ("each", _EACH)):
-        if sentence.take(words, only_if=is_about_the_price):
-            return basis
+    def is_elsewhere(found: re.Match[str]) -> bool:
+        """The words "a bottle" say what a price is for only right after it."""
+        return not re.match(r"(?:a|die|der|das|l[ea]|il) ", found[0], re.IGNORECASE)
+
+    for only_if in (follows, is_elsewhere):
+        for basis, words in (("case", _PER_CASE), ("all", _IN_ALL), ("each", _EACH)):
+            if sentence.take(words, only_if=only_if):
+                return basis
     if lead in ("at", "@", "à", "a", "zu", "je"):
         return "each"
-    return "probably all" if lead in ("for", "für", "pour", "paid") else None
+    return "probably all" if lead in ("for", "für", "pour", "paid", "per") else None
 
 
 def _is_no_vintage(found: re.Match[str]) -> bool:
@@ -84,4 +108,6 @@ def _is_no_vintage(found: re.Match[str]) -> bool:
 
 def _is_bare_price(found: re.Match[str]) -> bool:
     lead = found["lead"].lower()
-    return lead in ("@", "price", "preis", "prix") or not (lead == "a" or re.fullmatch(YEAR, found["amount"]))
+    return lead in ("@", "price", "preis", "prix") or not (
+        lead in ("a", "per") or re.fullmatch(YEAR, found["amount"])
+    )

@@ -1,4 +1,4 @@
-"""A sentence from which facts are taken one by one, so that what is left over is the name."""
+"""A sentence from which facts are taken one by one. The name is then looked for in the rest."""
 
 import re
 import unicodedata
@@ -8,6 +8,8 @@ TAKEN = "\x1e"
 """Stands where a fact was."""
 BRIDGED = "\x1f"
 """Stands where a fact was that a name may continue past: "Penfolds 2018 Bin 389"."""
+PRICED = "\x1d"
+"""Stands where the price was."""
 
 
 class Sentence:
@@ -20,7 +22,7 @@ class Sentence:
         self.assumptions: list[str] = []
 
     def find(self, pattern: str) -> list[re.Match[str]]:
-        return list(re.finditer(rf"(?<!\w)(?:{pattern})(?:(?!\w)|(?<= d'))", self.rest, re.IGNORECASE))
+        return list(re.finditer(rf"(?<!\w)(?:{pattern})(?:(?!\w)|(?<= [dl]'))", self.rest, re.IGNORECASE))
 
     def take(
         self, pattern: str, mark: str = TAKEN, only_if: Callable[[re.Match[str]], object] = bool

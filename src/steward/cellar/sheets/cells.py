@@ -42,7 +42,17 @@ class Conventions:
         prices = _column(table, "price", "total_price", "Value", "Valuation")
         marks = {amounts.decimal_mark(cell) for cell in prices} - {None}
         self.decimal = decimal or (marks.pop() if len(marks) == 1 else None)
-        days = [found for cell in _column(table, "bought", "tasted") if (found := _NUMERIC_DATE.match(cell))]
+        ratings = [
+            float(cell) for cell in _column(table, "rating") if re.fullmatch(r"\d{1,3}(?:\.\d+)?", cell)
+        ]
+        self.rates_out_of_ten = table.rating_scale == 10 or (
+            not table.rating_scale and 5 < max(ratings, default=0) <= 10
+        )
+        days = [
+            found
+            for cell in _column(table, "bought", "tasted", "valued_on")
+            if (found := _NUMERIC_DATE.match(cell))
+        ]
         day_first, month_first = (any(int(found[part]) > 12 for found in days) for part in (1, 3))
         self.dates = dates or (None if day_first == month_first else "dmy" if day_first else "mdy")
 
@@ -69,6 +79,13 @@ class Cells:
             raise self._ambiguous(str(error), _SAY_THE_MARK, "decimal") from None
         except ValueError as error:
             raise ValueError(f"{field_title(field)}: {error}") from None
+
+    def rating(self) -> Decimal | None:
+        """Stars, or a score out of 20 or 100."""
+        if written := re.fullmatch(r"(\d{1,3}(?:[.,]\d\d?)?) ?/ ?(5|10|20|100)", self.text("rating")):
+            return amounts.number(written[1]) / (2 if written[2] == "10" else 1)
+        number = self.number("rating")
+        return number / (2 if self._conventions.rates_out_of_ten else 1) if number else None
 
     def whole(self, field: str) -> int | None:
         number = self.number(field)

@@ -8,16 +8,17 @@ from pydantic import Field
 
 from steward.cellar.collection.places import Place
 from steward.cellar.collection.stock import Lot
-from steward.cellar.fields import Currency, Day, Price, Priced, Prose, Rating
+from steward.cellar.fields import Currency, Day, Price, Priced, Prose, Score
 from steward.cellar.results import Source
 from steward.cellar.sheets.formats import Bottles
 from steward.core.calls.models import Input
 
 
 class Note(Input):
-    rating: Rating | None = None
+    rating: Score | None = None
     notes: Prose | None = None
     tasted_at: Day | None = None
+    company: Prose | None = None
 
 
 class Details(Priced):
@@ -30,6 +31,7 @@ class Details(Priced):
 class Estimate(Input):
     estimated_value: Price
     estimated_value_currency: Currency
+    valued_on: Day | None = None
 
 
 @dataclass
@@ -40,7 +42,8 @@ class Entry:
     wine: dict[str, Any]
     bottles: Bottles
     lot: Lot
-    store: str | None = None
+    identity: str = ""
+    """Equal for the rows of one wine."""
     place: Place | None = None
     details: Details = field(default_factory=Details)
     consumed_on: date | None = None

@@ -3,12 +3,13 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
 from sqlalchemy import select
 
+from steward.cellar.advice.valuation import Valuation
 from steward.cellar.collection import lookup, places, stock
 from steward.cellar.collection.stock import Lot
 from steward.cellar.results import Location, Source
@@ -20,7 +21,7 @@ from steward.core.storage.database import Transaction
 COLUMNS = (
     "name winery vintage quantity price currency purchase_date wine_type grapes region country "
     "drink_window_start drink_window_end bottle_size cellar shelf row column bin food_pairings notes "
-    "photo_url estimated_value estimated_value_currency steward_details"
+    "photo_url estimated_value estimated_value_currency steward_details merchant valued_on"
 )
 
 
@@ -30,12 +31,14 @@ def as_csv(tx: Transaction) -> bytes:
     notes = defaultdict(list)
     for tasting in tx.all(select(tastings).order_by(tastings.c.created_at)):
         notes[tasting.wine_id].append(
-            Note.model_construct(rating=tasting.rating, notes=tasting.notes, tasted_at=tasting.tasted_at)
+            Note.model_construct(
+                rating=tasting.score or tasting.rating,
+                notes=tasting.notes,
+                tasted_at=tasting.tasted_at,
+                company=tasting.company,
+            )
         )
-    text = io.StringIO()
-    # With every cell quoted, a spreadsheet that expects semicolons cannot cut a formula out of one.
-    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-    writer.writerow(COLUMNS.split())
+    rows: list[Sequence[object]] = [COLUMNS.split()]
     for wine in everything:
         sources = {field: Source.model_validate(origin) for field, origin in wine.sources.items()}
         details = Details(
@@ -48,8 +51,46 @@ def as_csv(tx: Transaction) -> bytes:
         once = {"steward_details": details.model_dump_json(exclude_defaults=True)}
         for share in list(_shares(lots[wine.id][::-1], located[wine.id])) or [{"quantity": 0}]:
             row = fields | share | once
-            writer.writerow(_cell(row.get(column)) for column in COLUMNS.split())
+            rows.append([row.get(column) for column in COLUMNS.split()])
             once = {}
+    return _written(rows)
+
+
+def valuation_as_csv(report: Valuation) -> bytes:
+    money = report.currency
+    header = [
+        "date",
+        "wine",
+        "type",
+        "region",
+        "size_ml",
+        "bottles",
+        "bottles_without_price",
+        f"cost_{money}",
+        f"value_{money}",
+        "value_basis",
+        "valued_on",
+    ]
+    lines = [[report.day, *line.model_dump(exclude={"id"}).values()] for line in report.lines]
+    total = [
+        report.day,
+        "Total",
+        "",
+        "",
+        "",
+        report.bottles,
+        report.bottles_without_price,
+        report.cost,
+        report.value,
+    ]
+    rates = [[report.day, f"1 {code} = {rate:f} {money}"] for code, rate in report.rates.items()]
+    return _written([header, *lines, total, *rates])
+
+
+def _written(rows: Iterable[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    # With every cell quoted, a spreadsheet that expects semicolons cannot cut a formula out of one.
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in rows)
     # The mark tells Excel that this is UTF-8.
     return text.getvalue().encode("utf-8-sig")
 
@@ -67,6 +108,7 @@ def _shares(lots: Sequence[Lot], locations: Sequence[Location]) -> Iterator[dict
                 "price": lot.price,
                 "currency": lot.currency,
                 "purchase_date": lot.bought,
+                "merchant": lot.merchant,
             }
             left -= quantity
             place["quantity"] -= quantity

@@ -24,6 +24,7 @@ class Format:
     count: Callable[[Cells], Bottles]
     states_stock: bool = True
     assumption: str | None = None
+    states_orders: bool = False
 
 
 def recognise(table: Table) -> Format:
@@ -52,20 +53,26 @@ def _cellartracker(table: Table) -> Format:
             "cellartracker", "CellarTracker consumed bottles", lambda row: Bottles(consumed=1), False
         )
     if table.has("BottleState"):
-        return Format("cellartracker", "CellarTracker bottles", _by_state)
+        return Format("cellartracker", "CellarTracker bottles", _by_state, states_orders=True)
     if table.has("iPurchase", "Remaining"):
         rows = table.lines
         delivered = table.position("Delivered")
         any_here = delivered is None or any(row.cells[delivered : delivered + 1] != ["False"] for row in rows)
-        return Format("cellartracker", "CellarTracker purchases", _by_delivery, states_stock=any_here)
+        return Format(
+            "cellartracker",
+            "CellarTracker purchases",
+            _by_delivery,
+            states_stock=any_here,
+            states_orders=True,
+        )
     if table.has("Barcode") or table.has("iInventory"):
-        return Format("cellartracker", "CellarTracker inventory", _one_bottle)
+        return Format("cellartracker", "CellarTracker inventory", _one_bottle, states_orders=True)
     return _by_quantity("cellartracker", "CellarTracker list", table)
 
 
 def _by_quantity(program: Program, name: str, table: Table) -> Format:
     if "quantity" in table.columns:
-        return Format(program, name, _counted)
+        return Format(program, name, _counted, states_orders=table.has("Pending"))
     return Format(
         program,
         name,

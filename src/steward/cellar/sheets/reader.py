@@ -1,25 +1,71 @@
 """A whole file: its rows, those that cannot be taken, and what was assumed."""
 
+import re
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from statistics import median_low
+from typing import Annotated
+
+from pydantic import Field
 
 from steward.cellar import amounts
-from steward.cellar.collection import stock
+from steward.cellar.amounts import DecimalMark
+from steward.cellar.collection import stock, twins
+from steward.cellar.fields import Currency, Name
 from steward.cellar.names import LOST_LETTER, field_title, full_name, key
-from steward.cellar.sheets import formats, table
+from steward.cellar.parsing.naming import wine_signs
+from steward.cellar.sheets import formats, questions, table
 from steward.cellar.sheets.cells import Cells, Conventions, DateOrder
 from steward.cellar.sheets.entries import Entry
+from steward.cellar.sheets.grid import MAX_COLUMNS
+from steward.cellar.sheets.questions import Question
 from steward.cellar.sheets.rows import RowReader
-from steward.core.calls.models import Result
+from steward.cellar.sheets.table import Table
+from steward.cellar.wine import Description, described, identity_of
+from steward.core.calls.models import Input, Result
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import clip, counted
 
 NAMES_SHOWN = 5
+SAMPLE_ROWS = 3
+UNCLEAR_TWIN = "several wines have this name; give its type or region"
 
 _SUMS = {
     "total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "zwischensumme", "totale",
     "somme",
 }  # fmt: skip
+_CHARGES = re.compile(
+    r"\b(?:shipping|delivery|postage|freight|carriage|handling|packaging|tax|vat|duty|discount|voucher|"
+    r"deposit|fees?|"
+    r"\w*versand\w*|\w*kosten|liefer\w+|fracht|porto|verpackung|\w*zuschlag|mwst|ust|\w*steuer|\w*rabatt|"
+    r"pfand|gutschein|"
+    r"rundung|frais|livraison|emballage|tva|remise|transport|spedizione|spese|trasporto|iva|sconto|imballo)\b"
+)
+
+
+class Reading(Input):
+    """What a file may leave open."""
+
+    currency: Currency | None = Field(None, description="Of prices that name none.")
+    sheet: Name | None = Field(
+        None, description="A workbook's sheet or an archive's file; default: the first."
+    )
+    decimal: DecimalMark | None = Field(None, description="The decimal mark, where the file leaves it open.")
+    dates: DateOrder | None = Field(None, description="The order in dates, where the file leaves it open.")
+    encoding: Name | None = Field(
+        None, description="Of a text file, such as windows-1250. Default: worked out."
+    )
+    columns: dict[Annotated[str, Field(max_length=1000)], Name] = Field(
+        default_factory=dict,
+        description="A field, or ignore, for a column's title. It is remembered for this header.",
+    )
+
+
+class Column(Result):
+    title: str
+    field: str | None
+    samples: list[str]
 
 
 class Problem(Result):
@@ -31,30 +77,48 @@ class Problem(Result):
 @dataclass
 class Sheet:
     format: formats.Format
+    table: Table
+    questions: list[Question]
     entries: list[Entry] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     assumed_encoding: str | None = None
 
+    def refuse(self, entry: Entry, reason: str) -> None:
+        self.entries.remove(entry)
+        self.problems.append(Problem(line=entry.line, wine=clip(entry.wine["name"], 80), reason=reason))
 
-def read(
-    content: bytes,
-    currency: str,
-    name: str | None,
-    decimal: amounts.DecimalMark | None,
-    dates: DateOrder | None,
-    encoding: str | None = None,
-) -> Sheet:
-    found = table.find(content, name, encoding)
-    sheet = Sheet(kind := formats.recognise(found))
-    conventions = Conventions(found, decimal, dates)
+    def columns(self) -> list[Column]:
+        """Of a person's own sheet. A program's columns are fixed."""
+        read_as, lines = {at: name for name, at in self.table.columns.items()}, self.table.lines[:SAMPLE_ROWS]
+        return [
+            Column(
+                title=title,
+                field=read_as.get(at),
+                samples=[clip("".join(line.cells[at : at + 1]), 60) for line in lines],
+            )
+            for at, title in enumerate(self.table.header[:MAX_COLUMNS])
+            if title and self.format.program == "sheet"
+        ]
+
+
+def read(content: bytes, reading: Reading, currency: str, remembered: Mapping[str, table.Choices]) -> Sheet:
+    found = table.find(content, reading.sheet, reading.encoding, reading.columns, remembered)
+    kind = formats.recognise(found)
+    sheet = Sheet(kind, found, questions.about(found) if kind.program == "sheet" else [])
+    conventions = Conventions(found, reading.decimal, reading.dates)
     if kind.program == "cellartracker":
         conventions.dates = conventions.dates or "mdy"
     rows = [Cells(found, line, conventions, verbatim=kind.program == "steward") for line in found.lines]
     for row in rows:
         if kind.program == "sheet" and key(next(filter(None, row.line.cells))) in _SUMS:
             sheet.assumptions.append(f"Line {row.line.number} is a sum, not a wine.")
+            continue
+        if kind.program == "sheet" and _is_a_charge(row):
+            sheet.assumptions.append(
+                f"Line {row.line.number} ({clip(row.text('name'), 60)}) is a charge, not a wine."
+            )
             continue
         reader = RowReader(row, kind, currency)
         try:
@@ -64,7 +128,10 @@ def read(
             sheet.problems.append(
                 Problem(line=row.line.number, wine=clip(row.text("name"), 80), reason=str(error))
             )
-    if found.decoded and (encoding or found.decoded.assumed):
+    _tell_wines_apart(sheet)
+    if conventions.rates_out_of_ten:
+        sheet.assumptions.append("Ratings are out of 10, and were halved.")
+    if found.decoded and (reading.encoding or found.decoded.assumed):
         sheet.assumed_encoding = found.decoded.assumed
         sheet.assumptions += filter(None, (found.decoded.remark, _accented_names(sheet.entries)))
     sheet.assumptions += [
@@ -77,6 +144,39 @@ def read(
             "saved. Export it again to mend them."
         )
     return sheet
+
+
+def _is_a_charge(row: Cells) -> bool:
+    """Porto is postage too, so the row must have nothing else that a wine has."""
+    name = key(row.text("name"))
+    is_bare = not any(row.text(part) for part in ("vintage", "winery", "bottle_size", "wine_type", "region"))
+    rest = _CHARGES.sub("", name)
+    return is_bare and rest != name and not wine_signs(rest) and not re.search(r"\b(?:19|20)\d\d\b", rest)
+
+
+def _tell_wines_apart(sheet: Sheet) -> None:
+    """Give each entry its identity. Rows of one name are several wines if type or appellation differs."""
+    namesakes = defaultdict(list)
+    for entry in sheet.entries:
+        entry.identity = identity_of(wine := described(entry.wine))
+        namesakes[entry.identity].append((entry, wine))
+    for rows in namesakes.values():
+        if len({(wine.wine_type, wine.region) for _, wine in rows}) == 1:
+            continue
+        distinct: list[Description] = []
+        for _, wine in sorted(rows, key=lambda row: not (row[1].wine_type and row[1].region)):
+            if any(twins.marks(wine)) and all(twins.differ(wine, other) for other in distinct):
+                distinct.append(wine)
+        if len(distinct) < 2:
+            continue
+        sheet.assumptions.append(
+            f"These are different wines: {'; '.join(map(twins.told_apart, distinct[:NAMES_SHOWN]))}."
+        )
+        for entry, wine in rows:
+            if len(fitting := [each for each in distinct if not twins.differ(wine, each)]) == 1:
+                entry.identity += "/{}/{}".format(*twins.marks(fitting[0]))
+            else:
+                sheet.refuse(entry, UNCLEAR_TWIN)
 
 
 def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: str) -> list[object]:
@@ -101,7 +201,9 @@ def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: 
             by_audience("with --sheet.", page="by naming it under “Sheet”."),
         ),
         program == "sheet" and f"Columns were read so: {read_as}.",
-        program == "sheet" and unread and f"These columns were not read: {clip(', '.join(unread), 500)}.",
+        program == "sheet"
+        and unread
+        and f"These columns were not read: {clip(', '.join(unread), 500).rstrip('.')}.",
         program == "sheet"
         and priced
         and ("Prices are per bottle." if column == "price" else "Prices are for the whole row."),
@@ -109,9 +211,11 @@ def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: 
         any("$" in row.text(column) for row in priced)
         and "A plain $ is US dollars, unless the currency is another dollar.",
         program == "cellartracker" and "A price of 0 is one that was not recorded.",
-        pending and f"Left out for being on order: {counted(pending, 'bottle')}.",
+        pending and f"On order, and so not in stock: {counted(pending, 'bottle')}.",
+        any(row.text("window").isdigit() and row.text("window") != "0" for row in rows)
+        and "A window of one year was read as the last year to drink.",
         any(len(row.text("rating").partition(".")[0]) > 1 for row in rows)
-        and "Scores out of 100 became stars: 80 is 3, and 90 is 4.",
+        and "Scores are kept, and count as stars: 90 of 100 and 17 of 20 are 4.",
         any(key(row.text("bottle_size")) == "jeroboam" for row in rows) and amounts.JEROBOAM,
     ]
 

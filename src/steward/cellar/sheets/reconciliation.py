@@ -5,20 +5,22 @@ changed in it, and leaves the others alone, so that a bottle drunk here meanwhil
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal
 
 from sqlalchemy import select
 
 from steward.cellar import names
-from steward.cellar.collection import lookup, places, records, stock
+from steward.cellar.collection import lookup, orders, places, records, stock, twins
 from steward.cellar.collection.journal import Change
-from steward.cellar.fields import today
+from steward.cellar.collection.stock import Lot
+from steward.cellar.fields import rated, today
 from steward.cellar.results import IMPORTED
 from steward.cellar.sheets.entries import Entry
 from steward.cellar.sheets.formats import Format
-from steward.cellar.sheets.reader import Sheet
+from steward.cellar.sheets.reader import UNCLEAR_TWIN, Sheet
 from steward.cellar.tables import listings, movements, tastings
 from steward.cellar.wine import Wine, described, identity_of, identity_text
 from steward.core.calls.models import Result
@@ -34,6 +36,8 @@ ONE_SCREEN = 25
 # People have one CellarTracker or Vivino cellar, but may have many sheets that share a wine.
 SHARED_BY_EXPORTS = 0.01
 SHARED_BY_SHEETS = 0.5
+ORDERS = "orders"
+"""The list that remembers what the last export had on order."""
 
 
 class Difference(Result):
@@ -46,7 +50,7 @@ class Difference(Result):
 
 
 class Import:
-    def __init__(self, change: Change, sheet: Sheet, mode: Mode, currency: str) -> None:
+    def __init__(self, change: Change, sheet: Sheet, mode: Mode, currency: str, *, again: bool) -> None:
         self.new_wines = 0
         self.bottles_added = 0
         self.bottles_removed = 0
@@ -56,8 +60,13 @@ class Import:
         self._sheet = sheet
         self._mode = mode
         self._currency = currency
+        self._again = again
+        self.is_repeated = False
+        """Whether the file is a purchase that was added before."""
         self._known = {wine.id: wine for wine in lookup.fetch(self._tx, lookup.WINES)}
-        self._by_identity = {wine.identity: wine for wine in self._known.values()}
+        self._by_identity: dict[str, list[Wine]] = defaultdict(list)
+        for wine in self._known.values():
+            self._by_identity[wine.identity].append(wine)
         self._spelt = {identity_text(wine): wine for wine in self._known.values()}
         self._damaged = [
             (names.with_wildcards(text), wine)
@@ -71,22 +80,33 @@ class Import:
         )
         counts = {identity: _in_stock(entries) for identity, entries in groups.items()}
         list_id, earlier = _earlier_list(self._tx, self._sheet.format, counts, exactly=self._mode == "add")
+        if self._mode == "add" and self._again:
+            list_id, earlier = _new_list(self._sheet.format)
+        self.is_repeated = self._mode == "add" and bool(earlier)
         # Rows that were two wines when they were last imported may have been merged into one since.
         by_wine: dict[str, list[str]] = defaultdict(list)
         for identity, entries in groups.items():
-            wine = (
-                self._known[earlier[identity].wine_id]
-                if identity in earlier
-                else self._match(identity, entries[0])
-            )
-            by_wine[wine.id if wine else identity].append(identity)
+            fitting = self._as_listed(earlier.get(identity), entries) or self._matches(entries, by_wine)
+            if len(fitting) > 1:
+                for entry in entries:
+                    self._sheet.refuse(entry, UNCLEAR_TWIN)
+            else:
+                by_wine[fitting[0].id if fitting else identity].append(identity)
+        taken: dict[str, str] = {}
         for done, (target, identities) in enumerate(by_wine.items(), 1):
-            listed = [earlier[identity].quantity for identity in identities if identity in earlier]
+            listed = [
+                earlier[each].quantity
+                for each in identities
+                if each in earlier and earlier[each].wine_id == target
+            ]
             entries = [entry for identity in identities for entry in groups[identity]]
             wine_id = self._take(self._known.get(target), entries, sum(listed) if listed else None)
+            taken |= dict.fromkeys(identities, wine_id)
             for identity in identities if self._sheet.format.states_stock else []:
                 if identity in earlier:
-                    self._change.update(listings, earlier[identity].id, quantity=counts[identity])
+                    self._change.update(
+                        listings, earlier[identity].id, wine_id=wine_id, quantity=counts[identity]
+                    )
                 else:
                     self._change.insert(
                         listings,
@@ -99,28 +119,43 @@ class Import:
         for listing in earlier.values():
             if listing.quantity and listing.wine_id not in by_wine:
                 self._drop(listing)
+        if self._sheet.format.states_orders:
+            self._take_orders(taken)
 
-    def _match(self, identity: str, entry: Entry) -> Wine | None:
-        if identity in self._by_identity:
-            return self._by_identity[identity]
-        text = identity_text(described(entry.wine))
+    def _as_listed(self, listing: Row | None, entries: Sequence[Entry]) -> list[Wine]:
+        """The wine that these rows were last time, unless they now say that they are another."""
+        if listing is None:
+            return []
+        wine = self._known[listing.wine_id]
+        edited: dict[str, Any] = {
+            field: None
+            for field in ("wine_type", "region")
+            if wine.sources.get(field, {"source": ""})["source"] != "imported"
+        }
+        is_other = twins.conflict(replace(wine, **edited), described(_values(entries)))
+        return [] if is_other and wine.identity == entries[0].identity else [wine]
+
+    def _matches(self, entries: Sequence[Entry], claimed: Container[str]) -> list[Wine]:
+        row = described(_values(entries))
+        if namesakes := self._by_identity.get(identity_of(row)):
+            if entries[0].identity == identity_of(row):
+                return twins.fitting(namesakes, row)
+            return [each for each in namesakes if each.id not in claimed and not twins.differ(each, row)]
+        text = identity_text(row)
         fitting = [wine for pattern, wine in self._damaged if pattern.fullmatch(text)]
         if names.LOST_LETTER in text:
             fitting += [
                 self._spelt[each] for each in filter(names.with_wildcards(text).fullmatch, self._spelt)
             ]
-        return fitting[0] if len(fitting) == 1 else None
+        return fitting if len(fitting) == 1 else []
 
     def _take(self, wine: Wine | None, entries: Sequence[Entry], listed_before: int | None) -> str:
-        values: dict[str, Any] = {}
-        for entry in reversed(entries):
-            values |= entry.wine
-        if not records.window_holds(described(values), {}):
-            del values["drink_window_start"]
+        values = _values(entries)
         sources = dict.fromkeys([*values, "price"], IMPORTED) | entries[0].details.sources
         if wine:
             wine_id: str = wine.id
             records.complete(self._change, wine, values, sources)
+            self._revalue(wine, values, sources)
             if self._sheet.format.states_stock:
                 self._reconcile(wine, entries, listed_before)
         else:
@@ -133,7 +168,8 @@ class Import:
         self.new_wines += 1
         last, details = entries[-1].lot, entries[0].details
         paid = {"price": last.price, "currency": last.currency or details.currency or self._currency}
-        wine_id = records.create(self._change, {**values, **paid}, sources)
+        dated = {"valued_on": today()} if "estimated_value" in values else {}
+        wine_id = records.create(self._change, {**dated, **values, **paid}, sources)
         self._book_in(wine_id, entries, _in_stock(entries))
         self._place(wine_id, entries)
         # Steward's export knows the price paid last, which stands unless the rows' prices were edited.
@@ -141,6 +177,48 @@ class Import:
             paid = {"price": details.price, "currency": details.currency or self._currency}
             records.write(self._change, lookup.wine(self._tx, wine_id), paid, sources)
         return wine_id
+
+    def _revalue(self, wine: Wine, values: records.Values, sources: records.Sources) -> None:
+        """A value that was typed gives way only to one that is dated later."""
+        valued = {field: values[field] for field in records.VALUATION if field in values}
+        if not valued or all(getattr(wine, field) == value for field, value in valued.items()):
+            return
+        if "valued_on" in valued and wine.valued_on and not wine.is_guessed("estimated_value"):
+            is_newer = valued["valued_on"] > wine.valued_on
+        else:
+            is_newer = wine.sources.get("estimated_value", {"source": ""})["source"] != "typed"
+        if is_newer:
+            records.write(self._change, lookup.wine(self._tx, wine.id), valued, sources)
+
+    def _take_orders(self, taken: dict[str, str]) -> None:
+        """As with stock, a count that is unchanged in the file is left alone: it may be received here."""
+        earlier = {
+            each.wine_id: each for each in self._tx.all(select(listings).where(listings.c.list_id == ORDERS))
+        }
+        pending = _grouped(entry for entry in self._sheet.entries if entry.bottles.pending)
+        lots: dict[str, list[Lot]] = {wine_id: [] for wine_id in taken.values() if wine_id in earlier}
+        for identity, entries in pending.items():
+            if not (wine_id := taken.get(identity)):
+                values, fitting = _values(entries), self._matches(entries, ())
+                wine_id = (
+                    fitting[0].id
+                    if fitting
+                    else self._create(values, dict.fromkeys([*values, "price"], IMPORTED), entries)
+                )
+            lots.setdefault(wine_id, []).extend(
+                entry.lot._replace(quantity=entry.bottles.pending) for entry in entries
+            )
+        for wine_id, ordered in lots.items():
+            count, listing = sum(lot.quantity for lot in ordered), earlier.get(wine_id)
+            if listing and listing.quantity == count:
+                continue
+            orders.bring_to(self._change, wine_id, ordered)
+            if listing:
+                self._change.update(listings, listing.id, quantity=count)
+            else:
+                self._change.insert(
+                    listings, wine_id=wine_id, list_id=ORDERS, identity=wine_id, quantity=count
+                )
 
     def _reconcile(self, wine: Wine, entries: Sequence[Entry], listed_before: int | None) -> None:
         count = _in_stock(entries)
@@ -154,8 +232,19 @@ class Import:
             self._book_in(wine.id, entries, after - wine.quantity)
         elif after < wine.quantity:
             self._book_out(wine, wine.quantity - after)
-        if count != listed_before and any(entry.place for entry in entries):
+        is_news, is_whole = count != listed_before, count == after and self._mode != "add"
+        if any(entry.place for entry in entries) and (
+            is_news or (is_whole and not places.of_wine(self._tx, wine.id))
+        ):
             self._place(wine.id, entries, instead=None if self._mode == "add" else wine)
+        # A price that was corrected here stands against a row that says nothing new.
+        may_correct = is_news or wine.sources.get("price", {"source": ""})["source"] != "typed"
+        if (
+            is_whole
+            and stock.price_as(self._change, wine.id, [entry.lot for entry in entries], may_correct)
+            and after == wine.quantity
+        ):
+            self._differ(wine, count, after, "priced as in the file")
         if after != wine.quantity or (count != after and self._mode != "add"):
             self._differ(wine, count, after, reason)
 
@@ -182,8 +271,8 @@ class Import:
         )
         surplus = _in_stock(held) - wanted
         self.bottles_added += wanted
-        for (price, currency, day, store), alike in groupby(
-            held, lambda entry: (entry.lot.price, entry.lot.currency, entry.lot.bought, entry.store)
+        for (price, currency, day, merchant), alike in groupby(
+            held, lambda entry: (entry.lot.price, entry.lot.currency, entry.lot.bought, entry.lot.merchant)
         ):
             quantity = _in_stock(alike)
             surplus, quantity = max(0, surplus - quantity), quantity - surplus
@@ -196,7 +285,7 @@ class Import:
                     price,
                     currency or self._currency,
                     day=day,
-                    notes=store,
+                    merchant=merchant,
                     source=source,
                 )
 
@@ -212,7 +301,7 @@ class Import:
         for entry in entries:
             try:
                 if entry.place and entry.lot.quantity:
-                    places.put(self._change, wine_id, entry.place, entry.lot.quantity)
+                    places.put(self._change, wine_id, entry.place, entry.lot.quantity, deepen=True)
             except StewardError as error:
                 self._sheet.warnings.append(
                     joined(f"Line {entry.line} is left without a place:", error.message)
@@ -234,8 +323,18 @@ class Import:
 def _grouped(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     groups = defaultdict(list)
     for entry in entries:
-        groups[identity_of(described(entry.wine))].append(entry)
+        groups[entry.identity].append(entry)
     return groups
+
+
+def _values(entries: Sequence[Entry]) -> dict[str, Any]:
+    """What the rows of one wine say of it. The first wins."""
+    values: dict[str, Any] = {}
+    for entry in reversed(entries):
+        values |= entry.wine
+    if not records.window_holds(described(values), {}):
+        del values["drink_window_start"]
+    return values
 
 
 def _in_stock(entries: Iterable[Entry]) -> int:
@@ -267,7 +366,11 @@ def _earlier_list(
         SHARED_BY_EXPORTS if program in ("cellartracker", "vivino") else SHARED_BY_SHEETS
     ):
         return best, lists[best]
-    return f"{program}/{new_id()}", {}
+    return _new_list(kind)
+
+
+def _new_list(kind: Format) -> tuple[str, dict[str, Row]]:
+    return f"{kind.program}/{new_id()}", {}
 
 
 def _add_tastings(change: Change, wine_id: str, entries: Sequence[Entry]) -> None:
@@ -278,11 +381,12 @@ def _add_tastings(change: Change, wine_id: str, entries: Sequence[Entry]) -> Non
     # A score without a date is the same as any earlier one like it.
     known = {(each.rating, each.notes, day) for each in noted for day in (each.tasted_at, None)}
     for note in notes:
-        if (note.rating, note.notes, note.tasted_at) not in known:
+        if (rated(note.rating)["rating"], note.notes, note.tasted_at) not in known:
             change.insert(
                 tastings,
                 wine_id=wine_id,
-                rating=note.rating,
+                **rated(note.rating),
+                company=note.company,
                 notes=note.notes,
                 tasted_at=note.tasted_at or today(),
             )

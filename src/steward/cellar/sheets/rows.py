@@ -16,6 +16,7 @@ from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.names import field_title, key
 from steward.cellar.parsing.sentence import BRIDGED, Sentence
 from steward.cellar.parsing.years import take_vintage
+from steward.cellar.sheets import windows
 from steward.cellar.sheets.cells import Cells
 from steward.cellar.sheets.entries import Details, Entry, Estimate, Note
 from steward.cellar.sheets.formats import Bottles, Format
@@ -44,7 +45,7 @@ _REASONS = {
 
 
 class RowReader:
-    """A fault in the wine's identity, count or price refuses the row. Any other costs only its cell."""
+    """A fault in the wine's identity or count refuses the row. Any other costs only its cell."""
 
     def __init__(self, row: Cells, kind: Format, currency: str) -> None:
         self._row = row
@@ -65,13 +66,17 @@ class RowReader:
         for part in (self._origin, self._style, self._window, self._texts):
             wine |= self._optional(partial(_checked, part)) or {}
         if estimate := self._optional(self._estimate):
-            wine |= estimate.model_dump()
+            wine |= estimate.model_dump(exclude_none=True)
         return Entry(
             line=row.line.number,
             wine=wine,
             bottles=bottles,
-            lot=Lot(bottles.in_stock, *self._price(bottles), self._optional(lambda: row.day("bought"))),
-            store=clip(row.text("store"), 200) or None,
+            lot=Lot(
+                bottles.in_stock,
+                *self._optional(partial(self._price, bottles)) or (None, None),
+                self._optional(lambda: row.day("bought")),
+                clip(row.text("store"), 200) or None,
+            ),
             place=self._optional(self._place),
             details=self._optional(self._details) or Details(),
             consumed_on=self._optional(lambda: row.day("ConsumptionDate") or row.day("Consumed"))
@@ -146,23 +151,47 @@ class RowReader:
         }
 
     def _window(self) -> dict[str, Any]:
-        years: list[Any] = re.findall(r"\d{4}", both := self._row.text("window"))
-        if len(years) == 1:
-            opens = re.search(r"[-–+]$|^(?:ab|from|dès)", both, re.IGNORECASE)
-            years = [years[0], None] if opens else [None, years[0]]
-        spans = years if len(years) == 2 else [None, None]
-        return {end: _year(self._row, end) or year for end, year in zip(WINDOW, spans, strict=True)}
+        row = self._row
+        start, end = windows.read(row.text("window"))
+        for field in WINDOW:
+            try:
+                year = _year(row, field)
+                start, end = (year or start, end) if field == WINDOW[0] else (start, year or end)
+            except ValueError:
+                if not re.search(r"\d{4}", row.text(field)):
+                    raise
+                first, last = windows.read(row.text(field))
+                start, end = first or start, last or end
+        return {
+            field: None if year in _NO_YEAR else year
+            for field, year in zip(WINDOW, (start, end), strict=True)
+        }
 
     def _texts(self) -> dict[str, Any]:
         return {name: self._row.text(name) or None for name in ("notes", "food_pairings", "photo_url")}
 
     def _estimate(self) -> Estimate | None:
-        amount, currency = self._row.price("estimated_value")
-        currency = currency or self._row.text("estimated_value_currency") or self._currency
-        return (
-            None
-            if amount is None
-            else _valid(Estimate, estimated_value=amount, estimated_value_currency=currency)
+        row = self._row
+        if self._kind.program == "cellartracker":
+            amount, currency = (
+                row.number("Value") or row.number("Valuation") or None,
+                row.text("currency") or None,
+            )
+        else:
+            amount, currency = row.price("estimated_value")
+        if amount is None:
+            return None
+        currency = (
+            currency
+            or row.text("estimated_value_currency")
+            or row.table.unit("estimated_value")
+            or row.text("currency")
+        )
+        return _valid(
+            Estimate,
+            estimated_value=amount,
+            estimated_value_currency=currency or self._currency,
+            valued_on=row.day("valued_on"),
         )
 
     def _price(self, bottles: Bottles) -> tuple[Decimal | None, str | None]:
@@ -191,6 +220,12 @@ class RowReader:
         else:
             words.insert(0, row.text("location"))
         coordinates = {axis: row.text(axis) for axis in AXES if row.text(axis)}
+        if rack := row.text("rack"):
+            if coordinates:
+                named = rack if len(rack) > 2 else f"{row.table.header[row.table.columns['rack']]} {rack}"
+                cellar = ", ".join(filter(None, (cellar, named)))
+            else:
+                words.insert(0, rack)
         if not (cellar and all(value.isdigit() for value in coordinates.values())):
             words += [
                 f"{row.table.header[row.table.columns[axis]]} {value}" for axis, value in coordinates.items()
@@ -208,9 +243,7 @@ class RowReader:
                 return Details.model_validate_json(own)
             except ValidationError:
                 raise ValueError("the cell with Steward's own details is damaged") from None
-        rating = row.number("rating") or None
-        if rating and 50 <= rating <= 100:
-            rating = max(Decimal(1), (rating - 50) / 10)
+        rating = row.rating()
         if not (rating or row.text("review")):
             return Details()
         return Details(

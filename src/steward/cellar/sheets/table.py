@@ -1,12 +1,14 @@
 """Finding the header among a file's lines, and what each column holds."""
 
+import hashlib
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from steward.cellar import amounts
 from steward.cellar.knowledge.phrases import listed, records
-from steward.cellar.names import loose
+from steward.cellar.names import field_title, loose
 from steward.cellar.sheets import grid
 from steward.cellar.sheets.grid import Grid, Line
 from steward.core.decoding import Decoded
@@ -15,6 +17,14 @@ from steward.core.text import clip
 
 MAX_LINES_ABOVE_HEADER = 30
 LONGEST_TITLE = 200
+IGNORE = "ignore"
+
+Choices = Mapping[str, str]
+"""The field that a person gave each title."""
+
+# A wrong guess at one of these costs no bottle, so a title's first word is enough: "Emplacement précis".
+_DESCRIPTIVE = {"bin", "region", "appellation", "country", "grapes", "store", "food_pairings"}
+_OUT_OF = re.compile(r"(?:/|\bout of|\bsur|\bvon|\bsu) ?(5|10|20|100)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,25 @@ class Table:
     """Each field's position."""
     other_sheets: list[str]
     decoded: Decoded | None
+    choices: Choices
+
+    @property
+    def unread(self) -> list[int]:
+        """The columns that nobody has said anything of."""
+        decided = {_run_together(title) for title in self.choices}
+        return [
+            at
+            for at, title in enumerate(self.header[: grid.MAX_COLUMNS])
+            if title and at not in self.columns.values() and _run_together(title) not in decided
+        ]
+
+    def cells(self, at: int) -> list[str]:
+        return [line.cells[at] for line in self.lines if line.cells[at : at + 1] not in ([], [""])]
+
+    @property
+    def rating_scale(self) -> int | None:
+        found = _OUT_OF.search(self.header[self.columns["rating"]]) if "rating" in self.columns else None
+        return int(found[1]) if found else None
 
     def position(self, name: str) -> int | None:
         """Where a field is, or the column of that very title."""
@@ -43,7 +72,29 @@ class Table:
         return _parts(self.header[self.columns[field]])[1] if field in self.columns else None
 
 
-def find(content: bytes, sheet: str | None, encoding: str | None) -> Table:
+def fields() -> list[str]:
+    """What a column can be read as."""
+    return list(dict.fromkeys(field for _, field in _titles().values() if field != "details"))
+
+
+def fingerprint(header: list[str]) -> str:
+    return hashlib.blake2b("|".join(map(_run_together, header)).encode(), digest_size=12).hexdigest()
+
+
+def find(
+    content: bytes, sheet: str | None, encoding: str | None, given: Choices, remembered: Mapping[str, Choices]
+) -> Table:
+    """`remembered` has the earlier choices, by their header's fingerprint."""
+    given = {title: _field_named(field) for title, field in given.items()}
+
+    def choices_for(header: list[str]) -> Choices:
+        earlier = remembered.get(fingerprint(header), {})
+        retaken = set(given.values()) - {IGNORE}
+        return {title: field for title, field in earlier.items() if field not in retaken} | given
+
+    def columns_of(header: list[str]) -> dict[str, int]:
+        return _columns(header, choices_for(header))
+
     grids = grid.read(content, encoding)
     if sheet:
         names = [each.name for each in grids if each.name]
@@ -54,18 +105,16 @@ def find(content: bytes, sheet: str | None, encoding: str | None) -> Table:
                 did_you_mean(sheet, names),
                 field="sheet",
             )
-    candidates = [(each, header) for each in grids if (header := _header_of(each))]
+    candidates = [(each, header) for each in grids if (header := _header_of(each, columns_of))]
     if not candidates:
-        raise StewardError(
-            "VALIDATION_ERROR",
-            "The file has no header with a column for the wine's name.",
-            "Add a first line such as: Wine,Winery,Vintage,Quantity,Price",
-            field="file",
-        )
+        # Titles that are all unknown can still be assigned.
+        candidates = [(each, header) for each in grids if (header := _first_row_of_titles(each))]
+    if not candidates:
+        raise no_header()
     first_name = candidates[0][0].name
     chosen, header = max(
         (each for each in candidates if each[0].name == first_name),
-        key=lambda each: len(_columns(each[1].cells)),
+        key=lambda each: (len(columns_of(each[1].cells)), len(each[1].cells)),
     )
     if chosen.open_quote:
         raise StewardError(
@@ -80,31 +129,110 @@ def find(content: bytes, sheet: str | None, encoding: str | None) -> Table:
             "TOO_LARGE", f"That file has over {grid.MAX_ROWS:,} rows.", "Split it.", field="file"
         )
     others = [name for name in dict.fromkeys(each.name for each, _ in candidates) if name != first_name]
-    return Table(first_name, header.cells, lines, _columns(header.cells), others, chosen.decoded)
+    _check(given, header.cells)
+    return Table(
+        first_name,
+        header.cells,
+        lines,
+        columns_of(header.cells),
+        others,
+        chosen.decoded,
+        choices_for(header.cells),
+    )
 
 
-def _header_of(candidate: Grid) -> Line | None:
+def no_header() -> StewardError:
+    return StewardError(
+        "VALIDATION_ERROR",
+        "The file has no header with a column for the wine's name.",
+        "Add a first line such as: Wine,Winery,Vintage,Quantity,Price",
+        field="file",
+    )
+
+
+def _field_named(name: str) -> str:
+    if name == IGNORE or name in fields():
+        return name
+    if known := _titles().get(_run_together(name)):
+        return known[1]
+    raise StewardError(
+        "VALIDATION_ERROR",
+        f"There is no field {clip(name, 60)!r}.",
+        did_you_mean(name, [*fields(), IGNORE]),
+        field="columns",
+    )
+
+
+def _check(given: Choices, header: list[str]) -> None:
+    titles = set(map(_run_together, header))
+    taken: dict[str, str] = {}
+    for title, field in given.items():
+        if _run_together(title) not in titles:
+            raise StewardError(
+                "VALIDATION_ERROR",
+                f"The file has no column {clip(title, 60)!r}.",
+                did_you_mean(title, header),
+                field="columns",
+            )
+        if field in taken and field != IGNORE:
+            raise StewardError(
+                "VALIDATION_ERROR",
+                f"{taken[field]} and {title} are both to be read as {field_title(field)}.",
+                "Choose one of them.",
+                field="columns",
+            )
+        taken[field] = title
+
+
+def _header_of(candidate: Grid, columns_of: Callable[[list[str]], dict[str, int]]) -> Line | None:
     """Of the first lines, the one that names the most known columns. Above it may be a title."""
     headers = [
         line
         for line in candidate.lines[:MAX_LINES_ABOVE_HEADER]
-        if _columns(line.cells).keys() & {"name", "winery"}
+        if columns_of(line.cells).keys() & {"name", "winery"}
     ]
-    return max(headers, key=lambda line: len(_columns(line.cells)), default=None)
+    return max(headers, key=lambda line: len(columns_of(line.cells)), default=None)
 
 
-def _columns(header: list[str]) -> dict[str, int]:
+def _first_row_of_titles(candidate: Grid) -> Line | None:
+    widest = max(
+        candidate.lines[:MAX_LINES_ABOVE_HEADER], key=lambda line: sum(map(bool, line.cells)), default=None
+    )
+    titles = [cell for cell in widest.cells if cell] if widest else []
+    return widest if len(titles) > 1 and not any(title[0].isdigit() for title in titles) else None
+
+
+def _columns(header: list[str], choices: Choices) -> dict[str, int]:
+    chosen = {_run_together(title): field for title, field in choices.items()}
     ranked = []
     for position, title in enumerate(header[: grid.MAX_COLUMNS]):
-        words, unit = _parts(title[:80])
-        if unit and not words:
-            words = "size" if unit in amounts.ML_PER_UNIT else "price"
-        if found := _titles().get(_run_together(title[:80])) or _titles().get(words):
+        if field := chosen.get(_run_together(title[:LONGEST_TITLE])):
+            ranked.append((-1, 0, field, position))
+        elif found := _recognised(title[:80]):
             ranked.append((*found, position))
     columns: dict[str, int] = {}
-    for _, field, position in sorted(ranked):
+    for *_, field, position in sorted(ranked):
         columns.setdefault(field, position)
+    columns.pop(IGNORE, None)
     return columns
+
+
+def _recognised(title: str) -> tuple[int, int, str] | None:
+    """How loosely the title was read, its rank among its field's names, and the field."""
+    words, unit = _parts(title)
+    if unit and not words:
+        words = "size" if unit in amounts.ML_PER_UNIT else "price"
+    if found := _titles().get(_run_together(title)):
+        return 0, *found
+    if _OUT_OF.search(title):
+        is_own = _titles().get(_parts(_OUT_OF.sub("", title))[0], (0, ""))[1] in ("rating", "notes")
+        return (1, 0, "rating") if is_own else None
+    if found := _titles().get(words):
+        return 0, *found
+    for part in (*title.split("/"), *title.split()[:1]):
+        if (found := _titles().get(_run_together(part))) and found[1] in _DESCRIPTIVE:
+            return 1, *found
+    return None
 
 
 def _parts(title: str) -> tuple[str, str | None]:

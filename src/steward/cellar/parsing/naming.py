@@ -1,0 +1,286 @@
+"""Finding a wine's name among a sentence's words, from what is recognised in them."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from steward.cellar.knowledge import grapes, regions, vocabulary
+from steward.cellar.knowledge.phrases import Phrases, records
+from steward.cellar.names import key, loose
+from steward.cellar.parsing import numerals
+from steward.cellar.parsing.sentence import BRIDGED, PRICED, TAKEN, Sentence
+
+PRODUCER_WORD = (
+    r"ch[aâ]teau|domaine|weingut|bodegas?|tenuta|cantina|quinta|castello|podere|fattoria|herdade|"
+    r"azienda agricola|caves?"
+)
+
+_WORD = re.compile(
+    r"(?:[A-Z]\.)+(?!\w)|(?:Ste?|Ch|Chât|Dom|Dr|Joh|Jos|Mt|No|Nr|Sta)\.|\d+(?:[.,]\d+)+|"
+    rf"\w+(?:['’`.·-]\w+)*\*{{0,3}}|"
+    rf"[{TAKEN}{BRIDGED}{PRICED}]|[^\s\"“”«»„'‘`]"
+)
+_KINDS = {kind: set(words.split()) for _, (kind, words) in records("small_words.txt", 2)}
+_PARTICLES, _PARTICLES_OR_SOURCES, _SHOP_AFTER = _KINDS["particle"], _KINDS["source"], _KINDS["shop"]
+_SMALL_WORDS = set(numerals.ARTICLES).union(*_KINDS.values())
+_ELIDED = re.compile(r"^(?:d|l|dell|all|un)'")
+_LIKE_A_VERB = re.compile(r"\w{3,}(?:ed|ing|é|at[aeio])|ge\w+(?:t|en)", re.IGNORECASE)
+
+
+@dataclass
+class Word:
+    text: str
+    opens_sentence: bool
+    weight: int = 0
+    """2 for a known estate, place or grape, 1 for another word of wine or of the collection."""
+    in_name: bool = False
+
+    @property
+    def is_small(self) -> bool:
+        return self.text.lower() in _SMALL_WORDS
+
+    @property
+    def is_capitalised(self) -> bool:
+        return _ELIDED.sub("", self.text)[:1].isupper()
+
+
+@dataclass
+class Naming:
+    fields: dict[str, Any] = field(default_factory=dict)
+    count: int | None = None
+    """The "six" of "six 2019 Margaux"."""
+    leftover: list[str] = field(default_factory=list)
+
+
+def find(
+    sentence: Sentence, wineries: Sequence[str], own_words: Container[str], *, is_counted: bool
+) -> Naming:
+    words = _words(sentence.rest)
+    _recognise(words, wineries, own_words)
+    _mark_names(words, is_counted)
+    runs = list(_runs(words))
+    best = max(runs, key=lambda run: _promise(words, run), default=None)
+    if best is None or not any(words[at].is_capitalised for at in best):
+        best = _uncapitalised(words, best)
+    if best is None:
+        return Naming(leftover=_leftover(words, set()))
+    first = words[best[0]]
+    if first.opens_sentence and not first.weight and len(best) > 1 and words[best[1]].weight:
+        sentence.assumptions.append(f"{first.text!r} was taken as part of the name.")
+    name = _text(words, best)
+    found = Naming({"name": name, "winery": winery_in(name, wineries)})
+    used = set(best)
+    found.count = _count_before(words, best.start, used)
+    for run in runs:
+        if not used.intersection(run) and _take_aside(found.fields, words, run, wineries):
+            used.update(run)
+    found.leftover = _leftover(words, used)
+    return found
+
+
+def wine_signs(text: str) -> int:
+    """How many estates, places, grapes and wine terms a text names."""
+    books = (regions.estates(), regions.places(in_names=True), grapes.varieties())
+    terms = [meaning for meaning in vocabulary.meanings_in(text) if not meaning.endswith("?")]
+    return sum(2 * len(book.find(text)) for book in books) + len(terms)
+
+
+def winery_in(name: str, wineries: Sequence[str]) -> str | None:
+    """One of the user's wineries, a known house, or a leading "Domaine So-and-so"."""
+    if own := [winery for winery in wineries if f"{key(name)} ".startswith(f"{key(winery)} ")]:
+        return max(own, key=len)
+    words = name.split()
+    starts = [" ".join(words[:count]) for count in range(min(len(words), 8), 0, -1)]
+    has_title = re.match(rf"(?:{PRODUCER_WORD}) ", name, re.IGNORECASE)
+    for start in starts:
+        if (estate := regions.estates().get(start)) and (has_title or not estate.styles):
+            return start
+    if not has_title:
+        return None
+    for count in range(2, min(len(words), 10)):
+        rest = " ".join(words[count:])
+        books = (regions.places(in_names=True), grapes.varieties(), vocabulary.terms())
+        if not words[count - 1].islower() and any(
+            found.start == 0 for book in books for found in book.find(rest)
+        ):
+            return " ".join(words[:count])
+    return name if len(words) <= 4 else None
+
+
+def _words(text: str) -> list[Word]:
+    tokens = _WORD.findall(text)
+    return [Word(token, before in ".!?") for before, token in zip([".", *tokens], tokens, strict=False)]
+
+
+def _recognise(words: list[Word], wineries: Sequence[str], own_words: Container[str]) -> None:
+    parts = [
+        (word, part)
+        for word in words
+        if word.text not in ("&", "+", BRIDGED)
+        for part in (loose(word.text).split() if word.text[0].isalnum() else ["0"])
+    ]
+    text = " ".join(part for _, part in parts)
+    books: tuple[Phrases[Any], ...] = (
+        regions.estates(),
+        regions.places(in_names=True),
+        grapes.varieties(),
+        Phrases((name, name) for name in wineries),
+    )
+    for found in vocabulary.terms().find(text):
+        for word, _ in parts[found.start : found.end]:
+            is_generic = found.value.endswith("?") or (found.value == "wine" and not word.is_capitalised)
+            word.weight = int(not is_generic)
+    for word, part in parts:
+        word.weight = word.weight or int(
+            len(part) > 3 and part.isalpha() and part in own_words and not word.is_small
+        )
+    for book in books:
+        for known in book.find(text):
+            for word, _ in parts[known.start : known.end]:
+                word.weight = 2
+
+
+def _mark_names(words: list[Word], is_counted: bool) -> None:
+    is_shouted = not any(word.text.islower() for word in words)
+    for word, after in zip(words, [*words[1:], Word("", False)], strict=False):
+        # At the start of a sentence, a capital says nothing.
+        is_prose = word.is_small and word.text.lower() not in _PARTICLES
+        if numerals.value(word.text) is not None:
+            is_prose = not is_counted or word.is_small
+        elif word.opens_sentence:
+            is_prose = (
+                is_prose
+                or bool(_LIKE_A_VERB.fullmatch(word.text))
+                or (
+                    after.text.islower()
+                    and not after.weight
+                    and after.text not in _PARTICLES | _PARTICLES_OR_SOURCES
+                )
+            )
+        says_nothing = word.opens_sentence or (is_shouted and word.text.isupper())
+        word.in_name = bool(word.weight) or (word.is_capitalised and not (says_nothing and is_prose))
+    for at, word in enumerate(words):
+        if word.text[0].isdigit() and not re.search("[.,]", word.text):
+            is_age = bool(
+                re.match(
+                    r"years?|jahre|ans|anni",
+                    "".join(each.text for each in words[at + 1 : at + 2]),
+                    re.IGNORECASE,
+                )
+            )
+            word.in_name = word.in_name or is_age or (at > 0 and words[at - 1].in_name)
+    for is_name, group in groupby(range(len(words)), lambda at: words[at].in_name):
+        gap = list(group)
+        if not is_name and gap[0] > 0 and gap[-1] + 1 < len(words) and _joins(words, gap):
+            for at in gap:
+                words[at].in_name = True
+
+
+def _joins(words: list[Word], gap: list[int]) -> bool:
+    texts = {words[at].text for at in gap}
+    may_be_source = words[gap[0] - 1].weight or words[gap[-1] + 1].weight == 2
+    return (
+        len(gap) < 3
+        and texts <= {BRIDGED, *_PARTICLES, *([] if may_be_source else _PARTICLES_OR_SOURCES)}
+        and (len(gap) == 1 or BRIDGED not in texts)
+    )
+
+
+def _runs(words: list[Word]) -> Iterator[range]:
+    for is_name, group in groupby(range(len(words)), lambda at: words[at].in_name):
+        run = list(group)
+        if is_name and any(words[at].text[0].isalpha() for at in run):
+            yield range(run[0], run[-1] + 1)
+
+
+def _promise(words: list[Word], run: range) -> int:
+    """How likely a run is the wine: by what it names, and by standing next to the vintage and the count."""
+    around = [word.text for word in words[max(0, run.start - 1) : run.stop + 1]]
+    follows_count = run.start > 0 and (around[0] == TAKEN or numerals.value(around[0]) not in (None, 1))
+    is_source = run.start > 0 and around[0].lower() in {
+        "from",
+        "in",
+        "aus",
+        "for",
+        "für",
+        "pour",
+        *_SHOP_AFTER,
+    }
+    return (
+        max(words[at].weight for at in run) * 2 + 3 * (BRIDGED in around) + 2 * follows_count - 3 * is_source
+    )
+
+
+def _uncapitalised(words: list[Word], run: range | None) -> range | None:
+    """Without capitals, a name reaches from a known word or the vintage to the nearest small word."""
+
+    def may_belong(at: int) -> bool:
+        text = words[at].text if 0 <= at < len(words) else "."
+        return (
+            text[0].isalpha()
+            and not words[at].is_small
+            and numerals.value(text) is None
+            and not _LIKE_A_VERB.fullmatch(text)
+        )
+
+    if run is None:
+        beside = (at + step for at, word in enumerate(words) if word.text == BRIDGED for step in (1, -1))
+        if (anchor := next(filter(may_belong, beside), None)) is None:
+            return None
+        run = range(anchor, anchor + 1)
+    start, stop = run.start, run.stop
+    while may_belong(start - 1):
+        start -= 1
+    while may_belong(stop):
+        stop += 1
+    return range(start, stop)
+
+
+def _text(words: list[Word], run: range) -> str:
+    text = " ".join(words[at].text for at in run if words[at].text != BRIDGED)
+    return _ELIDED.sub("", text)[:200]
+
+
+def _count_before(words: list[Word], start: int, used: set[int]) -> int | None:
+    """The nearest number, across the vintage and a word or two: "four lovely 2020 Meursault"."""
+    for at in range(start - 1, max(-1, start - 5), -1):
+        for first in (at - 2, at - 1, at):
+            written = " ".join(word.text for word in words[first : at + 1]) if first >= 0 else ""
+            if (count := numerals.value(written)) is not None:
+                used.update(range(first, at + 1))
+                return count
+        if not (words[at].text[0].isalpha() or words[at].text == BRIDGED):
+            break
+    return None
+
+
+def _take_aside(fields: dict[str, Any], words: list[Word], run: range, wineries: Sequence[str]) -> bool:
+    """A run apart from the name: a place, the producer, the shop or the rest of the name."""
+    text = _text(words, run)
+    lead = [word.text.lower() for word in words[max(0, run.start - 2) : run.start]]
+    is_listed = not lead or not lead[-1][0].isalpha()
+    if (place := regions.named(re.sub(r" (?:AO?C|AOP|DOCG?|IG[TP])$", "", text))) and (
+        is_listed or lead[-1] in ("from", "aus")
+    ):
+        fields["region" if place.parent else "country"] = place.name
+    elif not fields["winery"] and (
+        lead[-1:] == ["by"] or lead == ["de", "chez"] or winery_in(text, wineries)
+    ):
+        fields["winery"] = text
+    elif lead and lead[-1] in _SHOP_AFTER:
+        fields["merchant"] = text
+    elif is_listed and wine_signs(text):
+        fields["name"] = f"{fields['name']} {text}"[:200]
+    else:
+        return False
+    return True
+
+
+def _leftover(words: list[Word], used: set[int]) -> list[str]:
+    return [
+        word.text
+        for at, word in enumerate(words)
+        if at not in used and word.text[0].isalnum() and not word.is_small
+    ]

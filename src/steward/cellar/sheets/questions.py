@@ -1,0 +1,55 @@
+"""Unread columns that an import cannot do without, and so asks about."""
+
+import re
+
+from steward.cellar.knowledge import grapes, regions, vocabulary
+from steward.cellar.sheets.table import Table
+from steward.core.calls.models import Result
+
+MOST = 0.7
+LONGEST_NAME_IN_WORDS = 6
+
+_COUNT = re.compile(r"\d{1,3}(?:[.,]0+)?(?: ?[^\W\d]+\.?)?")
+_A_NUMBERING = re.compile(r"(?:id|n[or°º]?\.?|#|pos\.?)", re.IGNORECASE)
+
+
+class Question(Result):
+    title: str
+    may_hold: str
+    """name, quantity or winery."""
+
+
+def about(table: Table) -> list[Question]:
+    """Unread, a count would become one bottle for each row, and two producers' wines one wine."""
+    wanted = {"name": _are_names, "quantity": _are_counts, "winery": _are_names}
+    if "winery" in table.columns:
+        del wanted["name"]
+    found: dict[int, str] = {}
+    for field, fits in wanted.items():
+        for at in table.unread if field not in table.columns else []:
+            if (
+                not _A_NUMBERING.fullmatch(table.header[at])
+                and (cells := table.cells(at)[:200])
+                and fits(cells)
+            ):
+                found.setdefault(at, field)
+    return [Question(title=table.header[at], may_hold=field) for at, field in sorted(found.items())]
+
+
+def _are_counts(cells: list[str]) -> bool:
+    return sum(bool(_COUNT.fullmatch(cell)) for cell in cells) >= MOST * len(cells)
+
+
+def _are_names(cells: list[str]) -> bool:
+    return sum(map(_is_a_name, cells)) >= MOST * len(cells)
+
+
+def _is_a_name(cell: str) -> bool:
+    is_something_else = regions.named(cell) or grapes.named(cell) or vocabulary.terms().get(cell)
+    is_short = sum(map(str.isalpha, cell)) > 2 and len(cell.split()) <= LONGEST_NAME_IN_WORDS
+    return (
+        is_short
+        and cell[0].isalpha()
+        and not is_something_else
+        and cell.lower() not in ("yes", "true", "false", "oui", "non", "nein")
+    )

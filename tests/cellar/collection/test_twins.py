@@ -1,0 +1,61 @@
+"""Wines of one name that are different wines."""
+
+import pytest
+
+HERMITAGE = {"name": "Hermitage", "winery": "Rocher", "vintage": 2015}
+HEADER = "Wine,Winery,Vintage,Type,Region,Quantity\n"
+
+
+async def held(cellar):
+    wines = (await cellar.call("list_wines"))["wines"]
+    return sorted((wine["wine_type"] or "", wine["region"] or "", wine["quantity"]) for wine in wines)
+
+
+@pytest.mark.both_databases
+async def test_red_and_white_stay_apart_and_each_is_restocked(cellar):
+    red = await cellar.call("add_wine", **HERMITAGE, wine_type="red", quantity=6)
+    white = await cellar.call("add_wine", **HERMITAGE, wine_type="white", quantity=3)
+    assert [each["id"] for each in white["similar"]] == [red["id"]]
+    await cellar.call(
+        "add_wines", wines=[HERMITAGE | {"wine_type": kind} for kind in ("blanc", "rouge", "red")]
+    )
+    assert await held(cellar) == [("red", "", 8), ("white", "", 4)]
+    assert "[white]" in await cellar.refused("add_wine", **HERMITAGE)
+    assert (await cellar.call("get_wine", id="hermitage 2015 blanc"))["id"] == white["id"]
+    assert "would both be" in await cellar.refused("update_wine", id=white["id"], wine_type="red")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "wines"),
+    [
+        ("Meursault", "Pommard", 2),
+        ("Upper Field", "Lower Field", 2),
+        ("Chablis", "Chablis Grand Cru", 2),
+        ("Burgundy", "Meursault", 1),
+        ("Piemonte", "Piedmont", 1),
+        ("Ticino DOC", "Tessin", 1),
+        ("Meursault", None, 1),
+    ],
+)
+async def test_appellations_part_wines_only_if_they_conflict(cellar, first, second, wines):
+    for region in (first, second):
+        await cellar.call("add_wine", name="Vieilles Vignes", winery="Rocher", region=region)
+    assert len(await held(cellar)) == wines
+
+
+async def test_a_white_is_not_booked_to_a_wine_guessed_red(cellar):
+    await cellar.call("add_wine", **HERMITAGE, quantity=6)
+    await cellar.call("enrich_wine")
+    assert not (await cellar.call("add_wine", **HERMITAGE, wine_type="white"))["restocked"]
+
+
+async def test_a_file_keeps_them_apart_from_one_export_to_the_next(cellar, load):
+    red, white = (f"Hermitage,Rocher,2015,{kind},,{{}}\n".format for kind in ("red", "white"))
+    await load(HEADER + red(6))
+    await load(HEADER + white(3) + red(6))
+    assert await held(cellar) == [("red", "", 6), ("white", "", 3)]
+    assert not (await load(HEADER + white(3) + red(6)))["changes_anything"]
+    unclear = await load(HEADER + white(3) + red(6) + "Hermitage,Rocher,2015,,,1")
+    assert [problem["line"] for problem in unclear["problems"]] == [4]
+    await load(HEADER + white(2))
+    assert await held(cellar) == [("white", "", 2)]
