@@ -150,7 +150,7 @@ async def rated_pairings(bench):
     """A cellar has one bottle of each of the 30 commonest wines. Are its three for a food rated with it?"""
 
     def spaced(text):
-        return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+        return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text)
 
     good = [row for row in outside("pairing_ratings.csv") if float(row["rating"]) >= 3.5]
     commonest = [wine for wine, _ in Counter(spaced(row["wine"]) for row in good).most_common(30)]

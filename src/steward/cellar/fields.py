@@ -104,6 +104,15 @@ def _amount(value: object) -> object:
     return _price(value)[0] if isinstance(value, str) else _not_a_flag(value)
 
 
+def _real_currency(code: str) -> str:
+    if code not in amounts.CURRENCIES.values():
+        from babel.numbers import is_currency
+
+        if not is_currency(code):
+            raise ValueError(f"{code} is not a currency; use a code such as CHF or EUR")
+    return code
+
+
 def _type_name(value: object) -> object:
     if isinstance(value, str) and value not in get_args(TypeName):
         return vocabulary.type_named(value) or value
@@ -163,7 +172,9 @@ Price = Annotated[
     AfterValidator(lambda amount: amount.quantize(Decimal("0.0001"), ROUND_HALF_UP)),
     WithJsonSchema({"type": "number", "minimum": 0}),
 ]
-Currency = Annotated[str, AfterValidator(amounts.currency)]
+StoredCurrency = Annotated[str, AfterValidator(amounts.currency)]
+"""Any three letters, as the first release let those be stored."""
+Currency = Annotated[StoredCurrency, AfterValidator(_real_currency)]
 WineType = Annotated[TypeName, BeforeValidator(_type_name)]
 Grapes = Annotated[
     list[Name],
@@ -177,7 +188,7 @@ Limit = Annotated[int, Field(ge=1, le=100, description="How many.")]
 
 class Priced(Input):
     price: Price | None = Field(None, description="Paid per bottle; 0 for a gift.")
-    currency: Currency | None = Field(None, description="ISO code. Default: the user's.")
+    currency: Currency | None = Field(None, description="Default: the user's.")
 
     @model_validator(mode="before")
     @classmethod
@@ -187,9 +198,9 @@ class Priced(Input):
 
 class WineFields(Priced):
     name: Name | None = Field(None, description="As on the label.")
-    winery: Name | None = Field(None, description="Producer's name; created if new.")
+    winery: Name | None = Field(None, description="Created if new.")
     winery_id: Name | None = Field(None, description="Or an existing winery.")
-    vintage: Vintage | None = Field(None, description="Year, 1900 to 2035.")
+    vintage: Vintage | None = Field(None, description="The year.")
     non_vintage: bool | None = Field(None, description="True for NV.")
     wine_type: WineType | None = Field(None, description="Colour or style.")
     grapes: Grapes | None = Field(None, description="Main one first.")
@@ -200,7 +211,7 @@ class WineFields(Priced):
     bottle_size: Name | None = Field(None, description="Like 75cl or magnum.")
     bottle_size_ml: int | None = Field(None, gt=0, le=amounts.MAX_BOTTLE_ML, description="Or in ml.")
     food_pairings: Prose | None = Field(None, description="Free text.")
-    photo_url: str | None = Field(None, max_length=2000, description="A picture's address.")
+    photo_url: str | None = Field(None, max_length=2000, description="A link.")
     notes: Prose | None = Field(None, description="Anything else.")
 
     @model_validator(mode="after")

@@ -50,10 +50,10 @@ async def test_sweetness_and_tannin_keep_to_their_dishes(offered):
 
 
 async def test_the_occasion_the_budget_and_the_guests_choose_among_those_that_fit(offered):
-    assert await offered("roast beef") == ["Saint-Émilion", "Cahors", "Château Cheval Blanc"]
+    assert (await offered("roast beef"))[2:] == ["Château Cheval Blanc"]
     assert (await offered("roast beef", occasion="special"))[0] == "Château Cheval Blanc"
     assert await offered("roast beef", max_price=20) == ["Cahors"]
-    assert (await offered("roast beef", guests=10))[0] == "Cahors"
+    assert (await offered("roast beef", guests=10))[:2] == ["Cahors", "Saint-Émilion"]
 
 
 async def test_the_assistants_styles_find_bottles_for_any_dish_and_courses_get_their_own(cellar, offered):

@@ -1,7 +1,10 @@
 """Wishes, orders, sales, notes, values and slots."""
 
+import base64
+
 import pytest
 
+from steward.cellar import amounts
 from steward.core.errors import StewardError
 
 pytestmark = pytest.mark.both_databases
@@ -132,3 +135,15 @@ async def test_sizes_and_types_are_found_by_name_and_nv_is_no_letter(cellar, nam
     await cellar.call("add_wine", name="Alpha", non_vintage=True)
     assert await names(sort="name") == ["Alpha", "Beta", "Zeta"]
     assert (await names(search="magnums"), await names(search="Rotwein")) == (["Beta"], ["Zeta"])
+
+
+async def test_a_made_up_currency_is_refused_but_one_that_was_stored_still_works(cellar, load, monkeypatch):
+    assert "XYZ is not a currency" in await cellar.refused("add_wine", name="Barolo", price="XYZ 5")
+    with monkeypatch.context() as released:
+        released.setitem(amounts.CURRENCIES, "xyz", "XYZ")
+        await cellar.call("add_wine", name="Barolo", price="XYZ 5")
+    assert (await cellar.call("update_wine", id="Barolo", price=6))["currency"] == "XYZ"
+    assert (await cellar.invoke("insurance_report", rates={"XYZ": 2}))["cost"] == 12
+    assert (await load(base64.b64decode((await cellar.invoke("export_wines"))["content"])))["value"] == {
+        "XYZ": 6
+    }

@@ -48,8 +48,8 @@ def test_a_grape_that_the_tables_are_sure_of_is_permitted_there():
 def test_a_colour_is_made_there_and_a_lone_one_is_the_only_one():
     known, wrong = registered("pdo_wines_it_fr.csv", "PDOnam"), []
     for place, rows in known.items():
-        # The register has Pécharmant, which is red by law, as white.
-        if place.name == "Pécharmant":
+        # The register has the red Pécharmant as white, and the rosé Cerasuolo as red.
+        if place.name in ("Pécharmant", "Cerasuolo d'Abruzzo"):
             continue
         made = {COLOURS.get(row["Color"]) for row in rows}
         still = {COLOURS.get(row["Color"]) for row in rows if row["Category"] == "Wine"}

@@ -110,7 +110,7 @@ def test_a_sentence_about_a_known_wine_offers_to_restock_it(site, http):
     assert submit(http, preview, "/details", restock=older).status_code == 409
     photo = base64.b64encode(png()["photo"][1]).decode()
     page = submit(http, preview, "/details", restock=known, quantity="4", price="31", photo=photo)
-    assert all(said in page.text for said in ("5 in stock", "CHF 31.00", 'alt="Its label"'))
+    assert all(said in page.text for said in ("5 bottles in stock", "CHF 31.00", 'alt="Its label"'))
 
 
 def test_an_order_is_received_into_free_slots_and_drunk_from_the_one_that_was_tapped(site, http):
@@ -150,7 +150,11 @@ def test_a_column_is_assigned_in_the_preview(site, http):
     preview = http.send_form("/cellar/import", {"file": ("a.csv", b"Wine,Still here\nBarolo,14")})
     assert "may hold the quantity" in preview.text
     assert submit(http, preview, "/confirm").status_code == 400
-    submit(http, preview, "/confirm", column_2="quantity")
+    preview = submit(http, preview, "/confirm", column_2="quantity")
+    assert "check this new preview" in preview.text
+    assert "check this new preview" in submit(http, preview, "/confirm", encoding="windows-1250").text
+    assert call(http, site, "list_wines")["total"] == 0
+    submit(http, preview, "/confirm")
     assert call(http, site, "get_wine", id="Barolo")["quantity"] == 14
 
 

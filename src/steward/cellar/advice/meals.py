@@ -1,5 +1,6 @@
 """Choosing among the bottles in stock for a meal."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -16,6 +17,7 @@ from steward.core.text import counted
 PERFECT_MATCH = 125
 """The score of a classic that suits in every way and should be drunk this year."""
 ASKED_FOR = 110
+REPEATED = 15
 GRAND_PRICE_FACTOR = 3
 GRAND_YEARS = 25
 STYLES_CACHED = 64
@@ -83,6 +85,18 @@ def ranked(fitting: Sequence[Candidate], held: Sequence[Wine], occasion: Occasio
             Candidate(wine, score + urgency + liking + sum(points.values()), [*reasons, *when, *points])
         )
     return sorted(choices, key=lambda choice: -choice.score)
+
+
+def varied(choices: Sequence[Candidate]) -> list[Candidate]:
+    """Three bottles of one grape are one suggestion, so each after the first steps back."""
+    seen: Counter[object] = Counter()
+    spread = []
+    for choice in choices:
+        kind, varieties = inference.type_and_grapes(choice.wine)
+        style = (kind, *map(grapes.usual_name, varieties[:1]))
+        spread.append(choice._replace(score=choice.score - REPEATED * min(seen[style], 1)))
+        seen[style] += 1
+    return sorted(spread, key=lambda choice: -choice.score)
 
 
 def _for_occasion(wine: Wine, occasion: Occasion, usual_price: Decimal | None) -> Iterator[tuple[str, float]]:

@@ -1,6 +1,6 @@
 """What the stock cost and what it is worth, in one currency, for an insurer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -70,6 +70,37 @@ def make(tx: Transaction, currency: str, rates: Mapping[str, Decimal]) -> Valuat
             line.bottles_without_price for line in lines if line.basis in (None, "cost")
         )
     return report
+
+
+def as_rows(report: Valuation) -> list[Sequence[object]]:
+    money = report.currency
+    header = [
+        "date",
+        "wine",
+        "type",
+        "region",
+        "size_ml",
+        "bottles",
+        "bottles_without_price",
+        f"cost_{money}",
+        f"value_{money}",
+        "value_basis",
+        "valued_on",
+    ]
+    lines = [[report.day, *line.model_dump(exclude={"id"}).values()] for line in report.lines]
+    total = [
+        report.day,
+        "Total",
+        "",
+        "",
+        "",
+        report.bottles,
+        report.bottles_without_price,
+        report.cost,
+        report.value,
+    ]
+    rates = [[report.day, f"1 {code} = {rate:f} {money}"] for code, rate in report.rates.items()]
+    return [header, *lines, total, *rates]
 
 
 def _line(wine: Wine, lots: list[stock.Lot], rates: Mapping[str, Decimal]) -> Line:

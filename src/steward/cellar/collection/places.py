@@ -64,15 +64,15 @@ def by_wine(tx: Transaction) -> dict[str, list[Location]]:
 
 
 def as_location(row: Row) -> Location:
-    return Location(**row._mapping, place=in_words(row._mapping))
+    return Location(**row._mapping, place=in_words(row._asdict()))
 
 
-def in_words(place: Mapping[Any, Any]) -> str:
+def in_words(place: Mapping[str, Any]) -> str:
     parts = [place["cellar"], *(f"{axis} {place[axis]}" for axis in AXES if place[axis]), place["bin"]]
     return ", ".join(part for part in parts if part)
 
 
-def slot_capacity(cellar: Mapping[Any, Any]) -> int:
+def slot_capacity(cellar: Mapping[str, Any]) -> int:
     """As stated, or else what the cellar's capacity comes to for each slot."""
     slots = prod(cellar[size] or 0 for size in AXES.values())
     return int(
@@ -95,17 +95,17 @@ def put(change: Change, wine_id: str, place: Place, quantity: int, *, deepen: bo
     cellar = _cellar(change, place)
     spot = {"cellar_id": cellar and cellar.id, **{axis: getattr(place, axis) for axis in AXES}}
     if cellar:
-        check_fits(cellar._mapping, spot)
+        check_fits(cellar._asdict(), spot)
     if cellar and place.is_slot:
         there = change.tx.all(LOCATIONS.where(*(part == spot[part.name] for part in _SLOT)))
         if taken := next((each for each in there if each.wine_id != wine_id), None):
             occupant = lookup.wine(change.tx, taken.wine_id).label
             raise StewardError(
                 "CONFLICT",
-                f"{in_words(taken._mapping)} holds {occupant}.",
+                f"{in_words(taken._asdict())} holds {occupant}.",
                 "Move that first, or choose another slot.",
             )
-        needed, room = quantity + sum(each.quantity for each in there), slot_capacity(cellar._mapping)
+        needed, room = quantity + sum(each.quantity for each in there), slot_capacity(cellar._asdict())
         if needed > room and deepen and not cellar.shelves:
             change.update(cellars, cellar.id, slot_capacity=needed)
         elif needed > room:
@@ -124,7 +124,7 @@ def put(change: Change, wine_id: str, place: Place, quantity: int, *, deepen: bo
 def put_in_free_slots(change: Change, wine_id: str, place: Place, quantity: int) -> None:
     """Shelf by shelf and row by row, within the shelf, row or column that `place` names."""
     cellar = lookup.cellar(change.tx, place.cellar, "cellar") if place.cellar else _only_cellar(change.tx)
-    room = slot_capacity(cellar._mapping)
+    room = slot_capacity(cellar._asdict())
     used: dict[tuple[int, ...], Row] = {
         (each.shelf, each.row, each.column): each for each in slots_in_use(change.tx, cellar.id)
     }
@@ -201,7 +201,7 @@ def combine(change: Change, wine_id: str) -> None:
             change.delete(locations, each.id)
 
 
-def check_fits(cellar: Mapping[Any, Any], spot: Mapping[Any, Any], *, resizing: bool = False) -> None:
+def check_fits(cellar: Mapping[str, Any], spot: Mapping[str, Any], *, resizing: bool = False) -> None:
     for axis, size in AXES.items():
         if cellar[size] and (spot[axis] or 0) > cellar[size]:
             raise StewardError(
@@ -221,7 +221,7 @@ def check_all(tx: Transaction) -> None:
     ):
         raise StewardError("CONFLICT", "A slot would hold two wines.", "Move one of them first.")
     for cellar in tx.all(select(cellars)):
-        check_fits(cellar._mapping, extent(tx, cellar.id))
+        check_fits(cellar._asdict(), extent(tx, cellar.id))
 
 
 def extent(tx: Transaction, cellar_id: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, and_, case, func, or_, select, type_coerce
 from steward.cellar.amounts import SIZE_NAMES
 from steward.cellar.collection import lookup, spelling
 from steward.cellar.collection.derived import GRAPE_MARK, PLACE_MARK
-from steward.cellar.fields import Currency, Name, Price, Rating, Status, WineType, Year, today
+from steward.cellar.fields import Name, Price, Rating, Status, StoredCurrency, WineType, Year, today
 from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.names import STANDARD_ML, loose
 from steward.cellar.results import Readiness
@@ -66,7 +66,7 @@ class Filters(Input):
     max_vintage: Year | None = Field(None, description="Inclusive.")
     min_price: Price | None = Field(None, description="Per bottle.")
     max_price: Price | None = Field(None, description="Per bottle.")
-    currency: Currency | None = Field(None, description="Of those prices. Default: the user's.")
+    currency: StoredCurrency | None = Field(None, description="Of those prices. Default: the user's.")
     ready: Annotated[Readiness, BeforeValidator(lambda state: "ready" if state is True else state)] | None = (
         Field(None, description="By drinking window.")
     )

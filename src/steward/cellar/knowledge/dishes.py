@@ -36,7 +36,11 @@ def understand(text: str) -> Dish | None:
         return None
     foods = sorted((part for part in parts if not part.is_preparation), key=_prominence)
     preparations = [part for part in parts if part.is_preparation]
-    is_fruit = all("fruit" in part.traits for part in parts) and "sauce" not in loose(text)
+    is_fruit = (
+        all("fruit" in part.traits for part in parts if part.classics)
+        and any(part.classics for part in parts)
+        and "sauce" not in loose(text)
+    )
     plain = (
         _table().by_name["fruit dessert"]
         if is_fruit
@@ -106,7 +110,7 @@ def named_in(text: str) -> list[str]:
 def _known_parts(word: str) -> str:
     """A plural's singular, or the known ends of a compound: "Lammkoteletts", "Pilzrisotto"."""
     known = _words()
-    if word in _table().by_name or (word in known and not word.endswith("s")) or len(word) < 4:
+    if word in _table().by_name or (word in known and not word.endswith("s")) or len(word) < 3:
         return word
     for form in (word[:-1] if word[-1] in "sxn" else "", f"{word}s"):
         if form in known:

@@ -119,7 +119,9 @@ def _for_tradition(wine: Profile, dish: Dish) -> Iterator[tuple[float, str]]:
         grape = grapes.named(name)
         is_another_style = grape and wine.wine_type in ("rose", "sparkling") and wine.sweetness != "sweet"
         if name in wine.names and not is_another_style:
-            yield max(10, 28 - 3 * rank), f"{name} is a classic with this dish."
+            # Nor is a Chablis the Chardonnay that a rich dish has in mind.
+            is_leaner = grape and grape.body - wine.body >= 1.5
+            yield max(10, 28 - 3 * rank) / (2 if is_leaner else 1), f"{name} is a classic with this dish."
             return
 
 
@@ -130,7 +132,7 @@ def _for_traits(wine: Profile, traits: frozenset[str]) -> Iterator[tuple[float, 
         ("sweet" in traits and not is_sweet, -45, "A dessert makes a dry wine taste sour."),
         ("blue" in traits and is_sweet, 18, "Its sweetness offsets the salt and richness."),
         ("blue" in traits and not is_sweet, -12, "A dry wine struggles beside it."),
-        (not traits & {"sweet", "blue"} and is_sweet, -40, "It is too sweet for a savoury dish."),
+        (not traits & {"sweet", "blue"} and is_sweet, -65, "It is too sweet for a savoury dish."),
         ("meat" in traits and wine.tannin >= 2, 3 * wine.tannin, "The protein softens its tannin."),
         ("meat" in traits and wine.tannin < 1, -10, "It lacks the grip for meat."),
         (
@@ -141,6 +143,14 @@ def _for_traits(wine: Profile, traits: frozenset[str]) -> Iterator[tuple[float, 
         ("melted" in traits and wine.tannin >= 2, -15, "Tannin turns bitter with melted cheese."),
         ("delicate" in traits and wine.sweetness == "off-dry", -8, "Its sweetness would cover the dish."),
         ("fish" in traits and wine.tannin < 1 and is_fresh, 7, "Its freshness lifts the fish."),
+        (
+            not traits & {"meat", "sweet", "blue"}
+            and wine.acidity >= 4.5
+            and not is_sweet
+            and (wine.aromatic or wine.wine_type == "sparkling"),
+            5,
+            "It is fresh enough for most food.",
+        ),
         ("fat" in traits and is_fresh, 4, "Its acidity cuts through the richness."),
         ("acid" in traits and is_fresh, 7, "It has the acidity to match the dish's own."),
         ("acid" in traits and wine.acidity < 3, -8, "It would taste flat beside the dish's acidity."),

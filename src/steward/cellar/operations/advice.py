@@ -166,9 +166,10 @@ def _course(call: Call, held: Sequence[Wine], dish: str, meal: Meal, limit: int)
                 f"Left out for costing more, or having no price in {currency}: {counted(over, 'wine')}."
             )
     occasion = meals.Occasion(meal.occasion == "special", meal.guests, bool(meal.courses))
+    ranked = meals.ranked(fitting, held, occasion)
     best = [
         choice._replace(score=max(1, min(100, round(100 * choice.score / meals.PERFECT_MATCH))))
-        for choice in meals.ranked(fitting, held, occasion)[:limit]
+        for choice in (ranked if meal.styles else meals.varied(ranked))[:limit]
     ]
     return Course(
         dish=dish,

@@ -89,7 +89,7 @@ def update_cellar(
     places.check_fits(cellar._asdict() | values, places.extent(call.tx, cellar.id), resizing=True)
     depth = places.slot_capacity(cellar._asdict() | values)
     fullest = max((each.quantity for each in places.slots_in_use(call.tx, cellar.id)), default=0)
-    if depth < min(fullest, places.slot_capacity(cellar._mapping)):
+    if depth < min(fullest, places.slot_capacity(cellar._asdict())):
         raise StewardError(
             "CONFLICT",
             f"A slot of {cellar.name} holds {fullest} bottles.",
@@ -144,7 +144,7 @@ def bottles_by_cellar(tx: Transaction) -> Counter[str | None]:
 
 
 def occupancy(tx: Transaction, cellar: Row, held: Counter[str | None]) -> dict[str, Any]:
-    depth = places.slot_capacity(cellar._mapping)
+    depth = places.slot_capacity(cellar._asdict())
     capacity = (
         cellar.capacity or depth * prod(getattr(cellar, size) or 0 for size in places.AXES.values()) or None
     )

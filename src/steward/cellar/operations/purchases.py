@@ -74,7 +74,7 @@ def finish_purchase(call: Call, change: Change, new: NewWine, wine_id: str, rest
 
 def add_wines(
     call: Call,
-    wines: Annotated[list[NewWine], Field(min_length=1, max_length=MAX_BULK, description="As for add_wine.")],
+    wines: Annotated[list[NewWine], Field(min_length=1, max_length=MAX_BULK, description="As in add_wine.")],
 ) -> AddedWines:
     """Add many wines, such as an order, as one change: all or none."""
     change, bought = Change(call.tx), []

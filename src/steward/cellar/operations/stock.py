@@ -24,7 +24,7 @@ MAX_PLACEMENTS = 1000
 
 class Placement(Place):
     id: WineId
-    quantity: Count | None = Field(None, description="Default: 1 for a slot, else all there are.")
+    quantity: Count | None = Field(None, description="Default: 1 for a slot, else all.")
     next_free: bool = Field(False, description="Fill the cellar's next free slots.")
     from_location_id: Name | None = Field(None, description="Move them from here.")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from steward.cellar.advice import valuation
-from steward.cellar.fields import Currency
+from steward.cellar.fields import Currency, StoredCurrency
 from steward.cellar.sheets import export
 from steward.core.calls.call import Call
 from steward.core.calls.files import Download
@@ -17,7 +17,7 @@ from steward.core.errors import StewardError
 
 class Conversion(Input):
     currency: Currency | None = Field(None, description="Of the report. Default: the user's.")
-    rates: dict[Currency, Annotated[Decimal, Field(gt=0, le=1_000_000)]] = Field(
+    rates: dict[StoredCurrency, Annotated[Decimal, Field(gt=0, le=1_000_000)]] = Field(
         default_factory=dict, description="What one unit of each other currency is worth in it."
     )
 
@@ -42,7 +42,7 @@ def export_insurance_report(call: Call, conversion: Annotated[Conversion, SPREAD
     return Download(
         name=f"cellar-insurance-{report.day}.csv",
         media_type="text/csv",
-        content=export.valuation_as_csv(report),
+        content=export.written(valuation.as_rows(report)),
     )
 
 

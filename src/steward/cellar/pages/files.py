@@ -1,6 +1,7 @@
 """Import, with its preview, and export."""
 
 import base64
+import json
 
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
@@ -38,7 +39,7 @@ async def chooser(page: Page) -> Response:
     )
 
 
-async def preview(page: Page) -> Response:
+async def preview(page: Page, *, is_changed: bool = False) -> Response:
     file, report = await _import(page, dry_run=True)
     start = offset_of(page.text("cursor"))
     end = start + FINDINGS_ON_A_PAGE
@@ -49,6 +50,8 @@ async def preview(page: Page) -> Response:
         options=page.fields(*OPTIONS),
         shown={name: report[name][start:end] for name in FINDINGS},
         start=start,
+        previewed=_options(page),
+        is_changed=is_changed,
         chosen=_choices(page),
         fields=[
             (field, _FIELD_TITLES.get(field) or field_title(field).capitalize()) for field in table.fields()
@@ -58,6 +61,8 @@ async def preview(page: Page) -> Response:
 
 
 async def confirm(page: Page) -> Response:
+    if page.text("previewed") not in (None, _options(page)):
+        return await preview(page, is_changed=True)
     _, report = await _import(page, dry_run=False)
     said = (
         f"Imported {counted(report['new_wines'], 'new wine')}: "
@@ -84,6 +89,10 @@ async def _import(page: Page, *, dry_run: bool) -> tuple[Json, Json]:
     return file, await page.call(
         "import_wines", file=file, dry_run=dry_run, columns=_choices(page), **page.fields(*OPTIONS)
     )
+
+
+def _options(page: Page) -> str:
+    return json.dumps([page.fields(*OPTIONS), _choices(page)], sort_keys=True)
 
 
 def _choices(page: Page) -> dict[str, str]:

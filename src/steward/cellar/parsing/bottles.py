@@ -36,8 +36,8 @@ def take_bottles(sentence: Sentence) -> tuple[int | None, int | None, int | None
     if pack := sentence.take(
         r"\[?(?P<each>\d\d?) ?/ ?(?P<size>\d{3,4}(?: ?ml)?|\d+(?:[.,]\d+)? ?c?l)\]?", only_if=_is_a_pack
     ):
-        cases = sentence.take(rf"({_COUNT}) ?(?:[x×]|{CASES}){_OF}")
-        count = _count(cases[1]) if cases else 1
+        packs = sentence.take(rf"({_COUNT}) ?(?:[x×]|{CASES}){_OF}")
+        count = _count(packs[1]) if packs else 1
         return count * int(pack["each"]), amounts.bottle_ml(pack["size"]), count
     counted = rf"(?:(?P<count>{_COUNT}){_MORE}(?: ?[x×] ?| ))?"
     # In "2 x 6 x 75cl" and "3 cases of 6 x 75cl", the count before the size is that of one case.

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from steward.cellar.collection.places import Place
 from steward.cellar.collection.stock import Lot
-from steward.cellar.fields import Currency, Day, Price, Priced, Prose, Score
+from steward.cellar.fields import Currency, Day, Price, Priced, Prose, Score, StoredCurrency
 from steward.cellar.results import Source
 from steward.cellar.sheets.formats import Bottles
 from steward.core.calls.models import Input
@@ -24,6 +24,7 @@ class Note(Input):
 class Details(Priced):
     """What Steward's own export keeps beyond the plain columns. Its price is the one paid last."""
 
+    currency: StoredCurrency | None = None
     sources: dict[str, Source] = Field(default_factory=dict)
     tasting_notes: list[Note] = Field(default_factory=list)
 

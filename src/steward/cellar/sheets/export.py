@@ -9,7 +9,6 @@ from typing import Any
 
 from sqlalchemy import select
 
-from steward.cellar.advice.valuation import Valuation
 from steward.cellar.collection import lookup, places, stock
 from steward.cellar.collection.stock import Lot
 from steward.cellar.results import Location, Source
@@ -53,41 +52,10 @@ def as_csv(tx: Transaction) -> bytes:
             row = fields | share | once
             rows.append([row.get(column) for column in COLUMNS.split()])
             once = {}
-    return _written(rows)
+    return written(rows)
 
 
-def valuation_as_csv(report: Valuation) -> bytes:
-    money = report.currency
-    header = [
-        "date",
-        "wine",
-        "type",
-        "region",
-        "size_ml",
-        "bottles",
-        "bottles_without_price",
-        f"cost_{money}",
-        f"value_{money}",
-        "value_basis",
-        "valued_on",
-    ]
-    lines = [[report.day, *line.model_dump(exclude={"id"}).values()] for line in report.lines]
-    total = [
-        report.day,
-        "Total",
-        "",
-        "",
-        "",
-        report.bottles,
-        report.bottles_without_price,
-        report.cost,
-        report.value,
-    ]
-    rates = [[report.day, f"1 {code} = {rate:f} {money}"] for code, rate in report.rates.items()]
-    return _written([header, *lines, total, *rates])
-
-
-def _written(rows: Iterable[Sequence[object]]) -> bytes:
+def written(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     # With every cell quoted, a spreadsheet that expects semicolons cannot cut a formula out of one.
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in rows)

@@ -209,7 +209,9 @@ class RowReader:
             currency = usual
         if currency and row.text("currency") and currency != usual:
             raise ValueError(f"its price is in {currency}, but its currency is {usual}")
-        paid = _valid(Priced, price=amount, currency=currency or usual)
+        paid = _valid(
+            Details if self._kind.program == "steward" else Priced, price=amount, currency=currency or usual
+        )
         return paid.price, paid.currency
 
     def _place(self) -> Place | None:
