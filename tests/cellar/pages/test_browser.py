@@ -55,7 +55,11 @@ async def test_a_wine_is_added_racked_found_drunk_and_brought_back(site, width):
         await tab.get_by_label("Search").fill("cannubbi")
         await press(tab, "Search", "Read 'cannubbi' as 'cannubi'")
         await press(tab, "Barolo Cannubi 2016", "Tasting notes", "link")
-        await press(tab, "Drink one", "Take 1 from Home, shelf 1, row 2, column 3. 5 in stock.")
+        await press(
+            tab,
+            "Drink from Home, shelf 1, row 2, column 3",
+            "Take 1 from Home, shelf 1, row 2, column 3. 5 in stock.",
+        )
         await press(tab, "Undo", "Undone: Booked 1 bottle")
         await expect(tab.get_by_text("6 bottles", exact=True)).to_be_visible()
 
@@ -68,6 +72,8 @@ async def test_a_wine_is_added_racked_found_drunk_and_brought_back(site, width):
 
 
 async def test_markup_in_every_text_field_stays_text(site):
+    site.post("cellar", "add_cellar", name=MARKUP)
+
     async def fill(form, *names):
         for name in names:
             await tab.locator(f"form[action$='{form}'] [name={name}]:not([type=hidden])").fill(MARKUP)
@@ -87,8 +93,8 @@ async def test_markup_in_every_text_field_stays_text(site):
 
         for summary, form, names, button, outcome in [
             ("Add a note", "notes", ["notes"], "Save the note", "Noted."),
-            ("Bought more", "in", ["notes"], "Book in", "2 in stock."),
-            ("Take bottles out", "out", ["notes"], "Book out", "1 in stock."),
+            ("Bought more", "in", ["merchant"], "Book in", "2 in stock."),
+            ("Take bottles out", "out", ["notes", "company"], "Book out", "1 in stock."),
             ("Place or move bottles", "places", ["cellar", "bin"], "Place", "Moved 1 bottle."),
         ]:
             await tab.get_by_text(summary).click()
@@ -103,7 +109,9 @@ async def test_markup_in_every_text_field_stays_text(site):
             "/cellar",
             "/cellar/racks",
             "/cellar/timeline",
+            "/cellar/diary",
             "/cellar/statistics",
+            "/cellar/statistics/report",
             "/cellar/history",
         ):
             await tab.goto(path)
@@ -172,12 +180,12 @@ async def test_a_file_is_chosen_once_however_many_questions_it_raises(site):
         await press(tab, "Preview again", "Płochockich")
         await expect(tab.get_by_text("The file is not Unicode")).to_have_count(0)
         await tab.reload()
-        await expect(tab.get_by_text("Płochockich")).to_be_visible()
+        await expect(tab.get_by_text("Płochockich").first).to_be_visible()
         await check(tab)
-        await press(tab, "Import", "Imported 1 new wine")
-        await expect(tab.locator(".notice.warn")).to_contain_text("Not taken: 1 row.")
+        await press(tab, "Import", "Imported 2 new wines")
+        await expect(tab.locator(".notice.warn")).to_contain_text("1 warning.")
         await expect(tab.get_by_text("CHF 1,250")).to_be_visible()
-    assert stock(site) == {"Winnica Płochockich Regent": 1}
+    assert stock(site) == {"Winnica Płochockich Regent": 1, "Rioja": 1}
 
 
 async def test_a_form_sent_offline_keeps_its_text_and_is_saved_once(site):

@@ -120,7 +120,7 @@ def _for_tradition(wine: Profile, dish: Dish) -> Iterator[tuple[float, str]]:
         is_another_style = grape and wine.wine_type in ("rose", "sparkling") and wine.sweetness != "sweet"
         if name in wine.names and not is_another_style:
             # Nor is a Chablis the Chardonnay that a rich dish has in mind.
-            is_leaner = grape and grape.body - wine.body >= 1.5
+            is_leaner = grape and grape.body - wine.body >= 1.5 and "fish" not in dish.traits
             yield max(10, 28 - 3 * rank) / (2 if is_leaner else 1), f"{name} is a classic with this dish."
             return
 
@@ -141,7 +141,11 @@ def _for_traits(wine: Profile, traits: frozenset[str]) -> Iterator[tuple[float, 
             "Tannin tastes metallic with fish.",
         ),
         ("melted" in traits and wine.tannin >= 2, -15, "Tannin turns bitter with melted cheese."),
-        ("delicate" in traits and wine.sweetness == "off-dry", -8, "Its sweetness would cover the dish."),
+        (
+            bool(traits & {"delicate", "fish"}) and "spice" not in traits and wine.sweetness == "off-dry",
+            -8,
+            "Its sweetness would cover the dish.",
+        ),
         ("fish" in traits and wine.tannin < 1 and is_fresh, 7, "Its freshness lifts the fish."),
         (
             not traits & {"meat", "sweet", "blue"}

@@ -86,8 +86,10 @@ async def export(page: Page) -> Response:
 async def _import(page: Page, *, dry_run: bool) -> tuple[Json, Json]:
     if not (file := await _file(page)):
         raise StewardError("VALIDATION_ERROR", "No file was chosen.", "Choose one to import.", field="file")
+    # A preview must not use up the form's request id, which the import itself needs.
+    once = {"request_id": None} if dry_run else {}
     return file, await page.call(
-        "import_wines", file=file, dry_run=dry_run, columns=_choices(page), **page.fields(*OPTIONS)
+        "import_wines", file=file, dry_run=dry_run, columns=_choices(page), **once, **page.fields(*OPTIONS)
     )
 
 
