@@ -6,6 +6,7 @@ import json
 import re
 import zlib
 from collections import Counter, defaultdict
+from pathlib import Path
 
 from benchmarks.servers import installation
 from steward.cellar.knowledge import dishes, grapes, pairing
@@ -59,6 +60,27 @@ async def sentences(bench, cellar):
         else:
             bench.detail(row["text"], found)
     bench.share("Sentences wholly right", right, len(rows), 0.9)
+
+
+async def later_sentences(bench, cellar):
+    """Model-written once the rules were frozen. Never mend a rule for one of these."""
+    with Path(__file__).with_name("cellar_sentences.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    right, wrong_yet_sure = 0, 0
+    for row in rows:
+        found = await cellar.call("identify_wine_from_description", description=row.pop("text"))
+        read = {
+            field: f"{found[field]:g}" if field == "price" and found[field] else str(found[field] or "")
+            for field in row
+        }
+        right += read == row
+        if read != row:
+            wrong_yet_sure += found["confidence"] == "high"
+            bench.detail(row, read, found["confidence"])
+    bench.share("Later sentences wholly right", right, len(rows), 0.75)
+    bench.share(
+        "Later sentences that are right, or not called sure", len(rows) - wrong_yet_sure, len(rows), 0.97
+    )
 
 
 async def real_names(bench, cellar):
@@ -209,6 +231,7 @@ async def measure(bench):
     with installation() as steward:
         async with in_process("cellar", steward.settings) as cellar:
             await sentences(bench, cellar)
+            await later_sentences(bench, cellar)
             await real_names(bench, cellar)
             await grape_guesses(bench, cellar, "dev_yardstick.csv")
             await grape_guesses(bench, cellar, "knowledge_base.csv")

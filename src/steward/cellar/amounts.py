@@ -21,10 +21,10 @@ DOLLARS = ("USD", "AUD", "CAD", "NZD", "HKD", "SGD")
 CURRENCIES = {code.lower(): code for code in CURRENCY_CODES.split()} | {
     sign: code
     for code, signs in {
-        "CHF": "sfr fr frs franken francs franc stutz",
+        "CHF": "sfr fr frs franken francs franc franchi stutz",
         "EUR": "€ euro euros",
-        "USD": "$ us$ dollar dollars bucks",
-        "GBP": "£ pound pounds quid pfund",
+        "USD": "$ us$ dollar dollars dollari bucks",
+        "GBP": "£ pound pounds quid pfund sterline",
         "HKD": "hk$",
         "AUD": "a$ au$",
         "CAD": "c$ ca$",

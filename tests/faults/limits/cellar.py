@@ -50,6 +50,16 @@ async def placements(call, count):
     await call("cellar", "update_wine_location", placements=places)
 
 
+@trial("`courses`")
+async def courses(call, count):
+    await call("cellar", "find_food_pairing", dish="oysters", courses=["lamb"] * count)
+
+
+@trial("`styles`")
+async def styles(call, count):
+    await call("cellar", "find_food_pairing", dish="lamb", styles=["Syrah"] * count)
+
+
 @trial("`enrich_wine` with a model", within="full")
 async def enrichment(call, count):
     await many_wines(call, count)
