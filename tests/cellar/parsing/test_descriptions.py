@@ -83,6 +83,10 @@ FIELDS = ("name", "vintage", "quantity", "price", "currency", "bottle_size_ml")
             "twenty four Domaine de la Côte Rousse 2021",
             ("Domaine de la Côte Rousse", 2021, 24, None, None, None),
         ),
+        (
+            "2006 La Collina (Rossi) Barolo 50/50",
+            ("La Collina (Rossi) Barolo 50/50", 2006, None, None, None, None),
+        ),
         ("two bottles of milk", (None, None, 2, None, None, None)),
     ],
 )

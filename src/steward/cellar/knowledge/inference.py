@@ -186,7 +186,8 @@ def _wine_type(wine: Description, varieties: list[Grape], styles: tuple[Style, .
     if wine.wine_type:
         return Guess(wine.wine_type, "high")
     made = [style.wine_type for style in styles]
-    said = vocabulary.type_in(_plain_words(wine))
+    plain = _plain_words(wine)
+    said = "white" if "ageless" in vocabulary.meanings_in(plain) else vocabulary.type_in(plain)
     # A rosé Champagne is sparkling, and a white Port fortified.
     if len(made) == 1 and made[0] not in ("red", "white") and styles[0].binding:
         return Guess(made[0], "high")

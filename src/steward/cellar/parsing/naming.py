@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from steward.cellar.knowledge import grapes, regions, vocabulary
@@ -18,7 +18,7 @@ PRODUCER_WORD = (
 )
 
 _WORD = re.compile(
-    r"(?:[A-Z]\.)+(?!\w)|(?:Ste?|Ch|Chât|Dom|Dr|Joh|Jos|Mt|No|Nr|Sta)\.|\d+(?:[.,]\d+)+|"
+    r"(?:[A-Z]\.)+(?!\w)|(?:Ste?|Ch|Chât|Dom|Dr|Joh|Jos|Mt|No|Nr|Sta)\.|\d+(?:[.,/]\d+)+|"
     rf"\w+(?:['’`.·-]\w+)*\*{{0,3}}|"
     rf"[{TAKEN}{BRIDGED}{PRICED}]|[^\s\"“”«»„'‘`]"
 )
@@ -180,6 +180,9 @@ def _mark_names(words: list[Word], is_counted: bool) -> None:
 
 def _joins(words: list[Word], gap: list[int]) -> bool:
     texts = {words[at].text for at in gap}
+    if texts <= {"(", ")"}:
+        # Brackets belong to a name that goes on after them: "La Spinetta (Rivetti) Barolo".
+        return any(one.text == ")" and after.in_name for one, after in pairwise(words[gap[0] : gap[0] + 8]))
     may_be_source = words[gap[0] - 1].weight or words[gap[-1] + 1].weight == 2
     return (
         len(gap) < 3
@@ -240,7 +243,7 @@ def _uncapitalised(words: list[Word], run: range | None) -> range | None:
 
 def _text(words: list[Word], run: range) -> str:
     text = " ".join(words[at].text for at in run if words[at].text != BRIDGED)
-    return _ELIDED.sub("", text)[:200]
+    return _ELIDED.sub("", text.replace("( ", "(").replace(" )", ")"))[:200]
 
 
 def _count_before(words: list[Word], start: int, used: set[int]) -> int | None:
