@@ -35,6 +35,7 @@ TYPED = {"import": "y\n", "delete-user": "y\n", "set-password": "a long and quie
 CYCLE = HEART[HEART.index("The cardiac cycle") : HEART.index("## Heart sounds")].splitlines()
 FILES = {
     "My Cellar.csv": b"Name,Vintage,Quantity\nBarolo,2015,2\nChablis,2021,3\n",
+    "mine.csv": b"Name,Code,Still here\nChablis,7,3\n",
     "hits.jsonl": as_lines(small_store("108")),
     "anatomy.pdf": pdf([[f"Page {page}. {HEART.splitlines()[6]}", *CYCLE] for page in range(8)]),
     "notes/anatomy/heart.md": HEART.encode(),
@@ -98,6 +99,7 @@ def world(tmp_path_factory):
         anyio.run(demo.fill, reader.settings)
         for line in (
             "cellar add Barolo --vintage 2015 --quantity 2",
+            "cellar add Barolo --vintage 2015 --status on_order",
             "cellar add Margaux --vintage 2019 --quantity 2",
             "grocery use 74",
             "ping queue add yes --match Deploy? --any-project",

@@ -131,7 +131,7 @@ PARSERS = {
     "money": Parser(amounts.price, ["CHF 1'250.50", "Fr. 45.–", "1.234,56 €", "1e3"], None, ValueError),
     "bottle size": Parser(amounts.bottle_ml, ["75cl", "0,75", "Magnum (1.5L)"], None, ValueError),
     "pack size": Parser(sizes.size_of, ["12/12 fl oz", "6-12 oz", "1 1/2 lb.", "2 x 0.5 gallon"]),
-    "import": Parser(lambda text: reader.read(text.encode(), "CHF", None, None, None), SHEETS),
+    "import": Parser(lambda text: reader.read(text.encode(), reader.Reading(), "CHF", {}), SHEETS),
     "catalogue hit": Parser(_in_each_text_of_a_hit, _TEXTS),
     "typed answer": Parser(
         lambda text: answers.typed(text, ["Yes", "No"]), ["2: after lunch", "yes, but"], 8000
