@@ -34,6 +34,11 @@ async def new_subject(call, operation, arguments, ids):
     """These use up what they work on, so all but one of their calls would find nothing."""
     if operation.name == "merge_wines" and arguments.get("id") == ids["wine"]:
         return {"id": (await call("cellar", "add_wine", name="A duplicate"))["id"]}
+    if operation.name == "update_order" and arguments.get("id") == ids["wine"]:
+        wine = (await call("cellar", "add_wine", name="To come", status="on_order"))["id"]
+        return {"id": wine, "order_id": (await call("cellar", "get_wine", id=wine))["orders"][-1]["id"]}
+    if operation.name == "update_note" and arguments.get("note_id") == ids["wine"]:
+        return {"note_id": (await call("cellar", "add_tasting_note", id="Barolo", notes="Tar"))["id"]}
     if operation.name in ("answer", "dismiss") and arguments.get("notification_id") == ids["ping"]:
         asked = await call("ping", "ping", message="Deploy?", options=["Yes"], wait=False, use_queue=False)
         return {"notification_id": asked["notification_id"]}

@@ -159,6 +159,7 @@ def _known(app, operation, ids):
                 "name": "Meursault",
                 "into": "Cascina Nebbia Alta" if subject == "winery" else "Barolo",
                 "wine": "Barolo",
+                "note_id": ids.get("wine"),
                 "wines": [{"name": "Sancerre"}],
                 "placements": [{"id": "Petite Arvine", "bin": "Floor"}],
                 "proposal": {"region": "Rhône"},
