@@ -15,7 +15,7 @@ def over_http(call, method, path, content, headers=()):
         headers = {"Authorization": f"Bearer {token_for(settings, call.user.id)}", **dict(headers)}
         reply = httpx2.request(method, site.url + path, content=content, headers=headers, timeout=120).json()
     if not reply["success"]:
-        raise StewardError(**reply["error"])
+        raise StewardError(reply["error"]["code"], reply["error"]["message"])
 
 
 @trial("A tool's result", within="never")
