@@ -25,11 +25,13 @@ from tests.support.web import token_for, web_server
 THEIR_WORDS = [
     *("Bisse Perdu", "Nebbia Alta", "Roche Grise", "Violets", "Under the stairs", "Wooden case"),
     *("mitral", "spleen", "Exam on Friday", "archive be called", "After lunch", "For a year", "Laptop"),
+    "Open the pull request",
 ]
 QUOTE = "carries oxygenated blood"
 ANSWERS = [{"option": option, "isCorrect": option == "A"} for option in "ABCD"]
 PLAIN = {
     **dict.fromkeys(("name", "message", "text", "response", "notes", "title", "subject", "asker"), "Mine"),
+    **dict.fromkeys(("agent", "waker"), "Mine"),
     **dict.fromkeys(("position", "minutes", "shelf", "row", "column", "quantity"), 1),
     **dict.fromkeys(("wait", "use_model"), False),
     "timeout_seconds": 0,
@@ -93,6 +95,7 @@ def their_things(ids):
         "id": [ids["queued_answer"], ids["device"], *pings],
         "notification_id": pings,
         "project": ["shop"],
+        "to": ["shop", "session"],
     }
     ping |= {"token": [ids["tap"]], "search": ["address"]}
     grocery = {"storeNumber": [ids["store"]], "id": ["1"]}

@@ -124,6 +124,7 @@ def made_up_ids(reader):
     return {
         "ping answer": question,
         "ping dismiss": question,
+        "ping attachment": question,
         "ping devices remove": device,
         "ping queue remove": first("ping queue list", "id"),
         "study card": first("study review", "id"),

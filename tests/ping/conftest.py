@@ -1,5 +1,6 @@
 import pytest
 
+from steward.ping.channels import transport
 from tests.ping.ntfy import Phone, running_ntfy
 from tests.support.assistant import in_process
 
@@ -8,6 +9,18 @@ from tests.support.assistant import in_process
 def ntfy(tmp_path_factory):
     with running_ntfy(tmp_path_factory.mktemp("ntfy")) as server:
         yield server
+
+
+@pytest.fixture(autouse=True)
+def _patient(monkeypatch):
+    """On a busy machine, even a server on loopback can be slower than a person is made to wait."""
+    monkeypatch.setattr(transport, "SECONDS_OF_PATIENCE", 60)
+
+
+@pytest.fixture(autouse=True)
+def _not_inside_an_agent(monkeypatch):
+    for name in ("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """What the tests' agents and people do again and again."""
 
+import anyio
+
 from tests.support.assistant import in_process
 
 
@@ -25,6 +27,27 @@ async def open_questions(person, count):
     while len(pings) < count:
         pings = (await person.invoke("inbox", known=[ping["notification_id"] for ping in pings]))["pings"]
     return pings
+
+
+async def answers_the_question(person, response):
+    """Wait for a question, answer it, and return it."""
+    (question,) = await open_questions(person, 1)
+    await person.invoke("answer", notification_id=question["notification_id"], response=response)
+    return question
+
+
+async def empty_inbox(person):
+    pings = (await person.invoke("inbox"))["pings"]
+    while pings:
+        pings = (await person.invoke("inbox", known=[ping["notification_id"] for ping in pings]))["pings"]
+
+
+async def agent_that_is(person, state):
+    while not (
+        found := [each for each in (await person.invoke("list_agents"))["agents"] if each["state"] == state]
+    ):
+        await anyio.sleep(0.05)
+    return found[0]
 
 
 async def once(settings, operation, /, **arguments):

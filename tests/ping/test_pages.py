@@ -7,9 +7,11 @@ import pytest
 from playwright.async_api import expect
 
 from steward.core.tasks import task_group
+from steward.ping.prompts import prompt_for
 from tests.ping.people import asked, once, outcome
 from tests.ping.push import Browser
 from tests.support.browser import MARKUP, WIDTHS, browsing, check, signed_in
+from tests.support.filler import photo
 from tests.support.loopback import Reply, serving
 from tests.support.web import web_server
 
@@ -31,7 +33,7 @@ async def test_a_real_ping_appears_by_itself_and_is_answered_from_the_page(site,
             await tab.get_by_label("A comment").fill(MARKUP)
             await check(tab)
             await tab.get_by_role("button", name=MARKUP).click()
-        await expect(tab.get_by_text(f"Answered: {MARKUP}")).to_be_visible()
+        await expect(tab.get_by_text("Answered “")).to_be_visible()
         await tab.get_by_role("link", name="History").click()
         await expect(tab.get_by_text(f"{MARKUP}: {MARKUP}")).to_be_visible()
         await check(tab)
@@ -52,7 +54,7 @@ async def test_the_inbox_survives_a_dropped_connection_and_keeps_what_is_typed(s
         await expect(tab.get_by_text("Second?")).to_be_visible()
         await expect(tab.get_by_text("The connection is lost")).to_be_hidden()
         await agent.call("cancel_ping", notification_id=second)
-        await expect(tab.get_by_text("Second?")).to_be_hidden()
+        await expect(tab.get_by_text("Withdrawn: “Second?”")).to_be_visible()
         await tab.get_by_label("A comment").press("Enter")
         assert (await outcome(agent, first))["response"] == "Not yet"
         tab.errors[:] = [error for error in tab.errors if "ERR_FAILED" not in error]
@@ -152,6 +154,7 @@ async def test_a_test_is_green_only_if_every_device_buzzes(site, agent):
             await test_says("good", "The test was sent")
             await agent.invoke("snooze", minutes=5)
             await test_says("warn", "Quiet until")
+            assert (await agent.invoke("inbox", catch_up=False))["pings"] == []
 
 
 async def test_signed_out_the_inbox_offers_to_sign_in_and_keeps_the_drafts(site, agent):
@@ -195,14 +198,18 @@ async def test_typed_words_outlast_their_question_unless_they_were_sent(site, ag
         await tab.goto("/ping")
         await tab.get_by_label("Your answer").fill(MARKUP)
         await agent.invoke("answer", notification_id=first, response="From the phone")
-        await expect(tab.get_by_label("What you typed")).to_be_focused()
+        await expect(
+            tab.get_by_text("What you typed was not sent. Answered “First?” elsewhere")
+        ).to_be_visible()
+        await expect(tab.get_by_label("Your answer")).to_be_focused()
         await check(tab)
+        await tab.reload()
         await asked(agent, "Second?")
         await tab.get_by_role("button", name="Send").click()
         await expect(tab.get_by_role("alert")).to_contain_text("Type an answer first.")
         await tab.get_by_label("Your answer").fill("Sent")
         await tab.get_by_role("button", name="Send").click()
-        await expect(tab.get_by_text("Answered: Sent")).to_be_visible()
+        await expect(tab.get_by_text("Answered “Second?”: Sent")).to_be_visible()
         await expect(tab.get_by_label("What you typed")).to_have_value(MARKUP)
         await tab.get_by_role("button", name="Discard").click()
         await tab.reload()
@@ -266,3 +273,75 @@ async def test_the_card_speaks_polish(site, agent):
             for _ in range(more):
                 await asked(agent)
             assert said in http.get("/", headers={"Accept-Language": "pl"}).text
+
+
+async def test_a_closed_card_keeps_its_place_and_the_others_keep_their_drafts(site, agent):
+    ids = [
+        await asked(agent, message, options=["Yes"]) for message in ("Lint?", "Format?", "Drop prod table?")
+    ]
+    async with browsing(site) as tab:
+        await tab.goto("/ping")
+        lint, form, drop = (tab.locator(f"[id='{ping_id}']") for ping_id in ids)
+        await drop.get_by_label("A comment").fill("Never on a Friday")
+        place = await drop.evaluate("card => card.offsetTop")
+        await agent.call("cancel_ping", notification_id=ids[0])
+        await expect(lint).to_contain_text("Withdrawn: “Lint?”")
+        await expect(lint.get_by_role("button", name="Yes")).to_be_disabled()
+        await form.get_by_role("button", name="Yes").dblclick()
+        await expect(form.get_by_role("status")).to_have_text("Answered “Format?”: Yes")
+        assert await drop.evaluate("card => card.offsetTop") == place
+        await drop.get_by_role("button", name="Dismiss").click()
+        assert (await outcome(agent, ids[2]))["comment"] == "Never on a Friday"
+    with signed_in(site) as http:
+        assert (
+            "Answered “Format?”: Yes" in http.send_form(f"/ping/questions/{ids[1]}/answer", option="Yes").text
+        )
+
+
+async def test_plans_diffs_choices_files_and_notices(site, agent):
+    await agent.invoke("away")
+    edit = {"file_path": "cart.py", "old_string": "a = 1", "new_string": MARKUP}
+    for tool, given in (("ExitPlanMode", {"plan": "1. Add a `coupons` table"}), ("Edit", edit)):
+        await agent.invoke("ping_if_away", **prompt_for({"tool_name": tool, "tool_input": given}))
+    picture = {"name": "shot.png", "content": photo()}
+    choice = {"options": ["Lint", "Types", "Tests"], "descriptions": [MARKUP], "multi_select": True}
+    state = await agent.invoke("ping", message="Checks?", **choice, files=[picture], wait=False)
+    async with browsing(site) as tab:
+        await tab.goto("/ping")
+        await expect(tab.locator(".prose li code")).to_have_text("coupons")
+        await expect(tab.locator("ins")).to_have_text(f"+{MARKUP}")
+        await expect(tab.get_by_role("img", name="shot.png")).to_have_js_property("naturalWidth", 24)
+        await agent.call("ping", message="All built.", title="Done", notify_only=True, project="blog")
+        await expect(tab.get_by_text("All built.")).to_be_visible()
+        await check(tab)
+        for name in ("Lint", "Tests"):
+            await tab.get_by_role("checkbox", name=name).check()
+        await tab.get_by_role("button", name="Send", exact=True).last.click()
+        assert (await outcome(agent, state["notification_id"]))["response"] == "Lint, Tests"
+        await tab.get_by_role("button", name="Clear").click()
+        await expect(tab.get_by_text("Cleared: ")).to_be_visible()
+        await expect(tab.locator("#notices > *")).to_have_count(0)
+        await tab.goto("/ping/history?search=blog")
+        await expect(tab.get_by_role("heading", level=2)).to_have_text(["Done"])
+
+
+async def test_the_agents_page_sends_a_message_and_follows_it(site, agent):
+    session = {"asker": "a", "agent": "claude-7f2k", "project": MARKUP}
+    async with browsing(site) as tab:
+        await tab.goto("/ping/agents")
+        await agent.invoke("check_in", **session, state="working")
+        await tab.get_by_label("A message to claude-7f2k").fill(MARKUP)
+        await tab.get_by_role("button", name="Send").click()
+        await expect(tab.locator("li .badge")).to_have_text("waiting")
+        await check(tab)
+        assert (await agent.invoke("check_in", **session, take_messages=True))["messages"] == [MARKUP]
+        await expect(tab.locator("li .badge")).to_have_text("delivered")
+
+
+async def test_a_test_says_when_it_has_been_tapped(site, phone):
+    async with browsing(site) as tab:
+        await tab.goto("/ping/devices")
+        await tab.get_by_role("button", name="Send a test").click()
+        await expect(tab.get_by_text("has not been tapped yet")).to_be_visible()
+        await phone.tap(await phone.sees("This is a test"), "It works")
+        await expect(tab.get_by_text("went out and was tapped")).to_be_visible()

@@ -219,3 +219,42 @@ async def test_a_request_id_never_brings_another_branchs_or_last_weeks_approval(
 async def test_over_http_the_clients_name_is_the_agents_label(settings, era):
     async with in_process("ping", settings, local=False, era=era) as agent:
         assert (await agent.call("ping", message="Deploy?", wait=False))["agent"] == "mcp"
+
+
+SEVERAL = [{"message": "Database?", "options": ["SQLite", "Postgres"]}, {"message": "Name?"}]
+
+
+@pytest.mark.both_databases
+async def test_several_questions_are_answered_one_by_one_and_count_once_all_are(agent):
+    ping_id = await asked(agent, questions=SEVERAL, request_id="r")
+    for question, response in zip((await agent.invoke("inbox"))["pings"], ("2", "shop"), strict=True):
+        assert await status_of(agent, ping_id) == "pending"
+        await agent.invoke("answer", notification_id=question["notification_id"], response=response)
+    assert [each["response"] for each in (await agent.call("wait_for_response"))["answers"]] == [
+        "Postgres",
+        "shop",
+    ]
+    assert await asked(agent, questions=SEVERAL, request_id="r") == ping_id
+    assert "CONFLICT" in await agent.refused("ping", message="Deploy?", questions=SEVERAL[:1], request_id="r")
+
+
+async def test_dismissing_one_of_several_ends_them_all_and_passes_the_reason_on(agent):
+    ping_id = await asked(agent, questions=SEVERAL)
+    last = (await agent.invoke("inbox"))["pings"][-1]
+    await agent.invoke("dismiss", notification_id=last["notification_id"], comment="Not today")
+    state = await outcome(agent, ping_id)
+    assert (state["status"], state["comment"]) == ("dismissed", "Not today")
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("3, 1", ("Lint, Tests", None)),
+        ("1 2", ("Lint, Types", None)),
+        ("lint and TESTS: quickly", ("Lint, Tests", "quickly")),
+        ("1,4", ("1,4", None)),
+        ("Lint, but not Types", ("Lint, but not Types", None)),
+    ],
+)
+def test_what_typed_text_means_where_several_may_be_chosen(text, meant):
+    assert answers.typed(text, ["Lint", "Types", "Tests"], multi_select=True) == meant

@@ -172,8 +172,13 @@ async def _ping(call, ntfy, typed):
     }
     typed.append(reply | {"time": int(clock.now().timestamp())})
     await call("wait_for_response", notification_id=answered)
-    waiting = await ask(message="What shall the archive be called?", expires_in_seconds=A_WEEK)
+    listing = [{"name": "pages.txt", "content": b"2019\n2020\n"}]
+    waiting = await ask(message="What shall the archive be called?", expires_in_seconds=A_WEEK, files=listing)
+    await call("check_in", asker="session", agent="claude-7f2k", project="shop", state="working")
+    await call("tell", to="shop", text="Open the pull request.")
     await call("set_quiet_hours", hours="22:00-07:00", time_zone="Europe/Zurich")
+    # No withdrawal is left due.
+    await call("cleanup")
     return {
         "ping": waiting["notification_id"],
         "answered_ping": answered,

@@ -28,7 +28,7 @@ class Reply:
 
 
 @contextmanager
-def serving(respond, tls=None):
+def serving(respond, tls=None, listener=None):
     """Yield the address of a server that answers each Request with `respond`'s Reply, or hangs up on None."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -61,12 +61,15 @@ def serving(respond, tls=None):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if listener:
+            server.socket.close()
+            server.socket = listener
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:
-            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.socket.getsockname()[1]}"
         finally:
             server.shutdown()
             thread.join()

@@ -4,7 +4,7 @@ from steward.core.calls.app import App
 from steward.core.calls.runtime import Runtime
 from steward.core.calls.worker import Worker
 from steward.ping.jobs import delivery, maintenance, replies
-from steward.ping.operations import agent, devices, hooks, inbox, presence, queue
+from steward.ping.operations import agent, devices, hooks, inbox, presence, queue, steering
 from steward.ping.storage import counters, outbox, questions
 
 LISTENERS_AT_ONCE = 1_000
@@ -18,7 +18,7 @@ INSTRUCTIONS = (
 
 
 def build() -> App:
-    subjects = (agent, inbox, queue, presence, devices, hooks)
+    subjects = (agent, inbox, queue, presence, devices, hooks, steering)
     return App(
         "ping",
         "Ping",

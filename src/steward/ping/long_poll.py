@@ -13,6 +13,7 @@ from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import across_owners
 from steward.core.text import clip, counted
+from steward.ping.channels import transport
 from steward.ping.jobs import replies
 from steward.ping.results import Delivery, Ping, PingState
 from steward.ping.storage import devices, outbox, records
@@ -26,6 +27,7 @@ _PENDING = select(_all_pings.owner_id, _all_pings.id).where(
     _all_pings.owner_id.in_(bindparam("owners", expanding=True)), _all_pings.status == "pending"
 )
 
+_WORST_FIRST = ("pending", "dismissed", "expired", "cancelled", "sent", "answered")
 _NO_APPROVAL = "This is not approval: do not go ahead with what you asked about."
 _ENDINGS = {
     "dismissed": f"The person dismissed the question. {_NO_APPROVAL}",
@@ -36,9 +38,26 @@ _ENDINGS = {
 
 
 def state(tx: Transaction, ping_id: str) -> PingState:
-    ping = records.as_ping(records.find(tx, ping_id))
+    row = records.find(tx, ping_id)
+    asked = [records.as_ping(each) for each in reversed(records.batch_of(tx, row))]
+    # Of several questions, the one that is furthest from an answer speaks for all.
+    ping = min(asked, key=lambda each: _WORST_FIRST.index(each.status))
     deliveries = list(outbox.deliveries(tx, ping.notification_id))
-    return PingState.model_validate({**vars(ping), "deliveries": deliveries, "note": _note(ping, deliveries)})
+    fields = vars(ping) | {
+        "notification_id": row.id,
+        "deliveries": deliveries,
+        "note": _note(ping, deliveries),
+    }
+    if row.batch_id == row.id:
+        fields["answers"] = [vars(each) for each in asked]
+        if ping.status == "answered":
+            response = "\n".join(str(each.response) for each in asked)
+            fields |= {
+                "response": response,
+                "comment": None,
+                "note": "The person answered each; see answers.",
+            }
+    return PingState.model_validate(fields)
 
 
 async def until_closed(call: Call, ping_id: str, deadline: float) -> PingState:
@@ -78,7 +97,8 @@ def _no_longer_pending(tx: Transaction, signals: Collection[str]) -> set[str]:
 async def hear_missed_answers(call: Call) -> None:
     """Unless a listener is at work, whose requests to ntfy are enough for all agents."""
     if await call.read(nobody_listens):
-        await replies.catch_up(call)
+        with anyio.move_on_after(transport.SECONDS_OF_PATIENCE):
+            await replies.catch_up(call)
 
 
 def nobody_listens(tx: Transaction) -> bool:
@@ -91,7 +111,7 @@ def resolve_ping_id(tx: Transaction, ping_id: str | None, asker: str | None) -> 
         return str(records.find(tx, ping_id).id)
     is_question = pings.c.kind == "question"
     if asker and (own := records.newest(tx, is_question, pings.c.asker == asker, limit=1)):
-        return str(own[0].id)
+        return str(own[0].batch_id or own[0].id)
     recent = [records.as_ping(row) for row in records.newest(tx, is_question, limit=CANDIDATES_LISTED)]
     if not recent:
         raise StewardError(
@@ -117,7 +137,7 @@ def _note(ping: Ping, deliveries: list[Delivery]) -> str:
     if ping.status == "answered":
         if ping.answered_via == "queue":
             return "The person queued this answer beforehand, and has not seen the question."
-        is_own = ping.options and ping.response not in ping.options
+        is_own = ping.options and not ping.multi_select and ping.response not in ping.options
         return "The person typed an answer that is none of the options." if is_own else "The person answered."
     if ping.status == "pending":
         minutes = max(1, round((ping.expires_at - clock.now()).total_seconds() / 60))

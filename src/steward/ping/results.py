@@ -1,14 +1,28 @@
 """What Ping's operations return."""
 
 from datetime import datetime
+from itertools import zip_longest
 from typing import Literal
 
-from steward.core.calls.models import Remark, Result
+from pydantic import Field
 
-Kind = Literal["question", "notice", "permission", "stop"]
+from steward.core.calls.models import Remark, Result
+from steward.core.text import clip
+
+Kind = Literal["question", "notice", "permission", "stop", "dialog", "test"]
+"""A `dialog` is a question of the coding agent's own, which is open at its keyboard too."""
 Status = Literal["answered", "pending", "dismissed", "expired", "cancelled", "sent"]
 Channel = Literal["ntfy", "webpush"]
 DeliveryStatus = Literal["sending", "sent", "silent", "held", "retrying", "failed", "not_sent"]
+AgentState = Literal["working", "waiting", "idle", "ended"]
+MessageStatus = Literal["waiting", "waking", "delivered", "undelivered"]
+
+SHARE_THAT_WARNS = 0.8
+
+
+def _label(project: str | None, branch: str | None, agent: str | None) -> str:
+    place = f"{project} ({branch})" if project and branch else project
+    return " · ".join(filter(None, (place, agent)))
 
 
 class Ping(Result):
@@ -27,6 +41,19 @@ class Ping(Result):
     created_at: datetime
     expires_at: datetime
     closed_at: datetime | None
+    format: Literal["text", "code", "diff", "markdown"] = "text"
+    descriptions: list[str] = Field([])
+    multi_select: bool = False
+    attachments: list[str] = Field([])
+
+    @property
+    def described_options(self) -> list[tuple[str, str]]:
+        return list(zip_longest(self.options, self.descriptions, fillvalue=""))
+
+    @property
+    def gist(self) -> str:
+        """Enough to tell it from the others."""
+        return clip(" ".join(f"{self.title or ''} {self.message[:200]}".split()), 80)
 
     @property
     def code(self) -> str:
@@ -35,8 +62,7 @@ class Ping(Result):
 
     @property
     def sender(self) -> str:
-        place = f"{self.project} ({self.branch})" if self.project and self.branch else self.project
-        return " · ".join(filter(None, (place, self.agent)))
+        return _label(self.project, self.branch, self.agent)
 
 
 class Delivery(Result):
@@ -44,6 +70,15 @@ class Delivery(Result):
     device_id: str
     status: DeliveryStatus
     detail: Remark | None
+
+
+class Answer(Result):
+    """One of several questions that were asked together."""
+
+    notification_id: str
+    status: Status
+    response: str | None
+    comment: str | None
 
 
 class PingState(Result):
@@ -60,11 +95,90 @@ class PingState(Result):
     agent: str | None
     expires_at: datetime
     note: Remark
+    answers: list[Answer] = Field([])
 
 
 class Pings(Result):
     pings: list[Ping]
     next_cursor: str | None = None
+
+
+class Inbox(Pings):
+    notices: list[Ping]
+    """The last day's, newest first, but for those that were dismissed."""
+
+
+class AgentMessage(Result):
+    id: str
+    text: str
+    status: MessageStatus
+    created_at: datetime
+
+    @property
+    def fate(self) -> str:
+        fates = {"waking": "waiting for the agent to wake", "undelivered": "not delivered: the agent ended"}
+        return fates.get(self.status, self.status)
+
+
+class Told(AgentMessage):
+    agent: str
+    note: str
+
+
+class Agent(Result):
+    id: str
+    name: str
+    project: str | None
+    branch: str | None
+    state: AgentState
+    detail: str | None
+    seen_at: datetime
+    messages: list[AgentMessage]
+
+    @property
+    def label(self) -> str:
+        return _label(self.project, self.branch, self.name)
+
+    @property
+    def doing(self) -> str:
+        return "waiting for you" if self.state == "waiting" else self.state
+
+
+class Agents(Result):
+    agents: list[Agent]
+
+
+class Mail(Result):
+    """What a hook is handed for its agent."""
+
+    messages: list[str] = Field([])
+    more_waiting: bool = False
+    released: bool = False
+    """The session has ended, or a later hook will wake it."""
+
+
+class Quota(Result):
+    """Today's messages on one ntfy server."""
+
+    server: str
+    used: int = 0
+    limit: int | None = None
+    """None until the server has been asked, and 0 if it names none."""
+    used_up: bool = False
+    warned: bool = False
+    resets_at: datetime
+
+    @property
+    def summary(self) -> str:
+        return f"ntfy messages today: {self.used}" + (f" of {self.limit}." if self.limit else ".")
+
+    @property
+    def warning(self) -> str | None:
+        if self.used_up:
+            return "ntfy's daily limit is used up, and resets at 00:00 UTC. Until then, use Ping's inbox."
+        if self.limit and self.used >= SHARE_THAT_WARNS * self.limit:
+            return f"{self.summary} After the last, nothing reaches the phone until 00:00 UTC."
+        return None
 
 
 class QueuedAnswer(Result):
@@ -101,6 +215,8 @@ class Presence(Result):
     time_zone: str | None
     quiet_until: datetime | None
     """When devices may buzz again, if a snooze or the quiet hours hold them now."""
+    quiet_until_there: str | None = None
+    """The same as a time of day, in the time zone of the quiet hours."""
 
 
 class PhoneSetup(Device):
@@ -110,6 +226,9 @@ class PhoneSetup(Device):
     subscribe_url: str
     """Opens the ntfy app on Android at this topic."""
     has_login: bool
+    phone: Literal["android", "iphone"] | None
+    advice: list[str]
+    """What it takes for every question to be answerable on that phone."""
 
 
 class PushKey(Result):
@@ -133,6 +252,7 @@ class Overview(Presence):
     queued_answers: int
     devices: list[Device]
     counters: dict[str, int]
+    quotas: list[Quota]
 
 
 class Cleaned(Result):

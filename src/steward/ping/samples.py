@@ -27,6 +27,7 @@ async def fill(call: Invoke) -> None:
         "ping",
         message="All 212 tests pass. Deploy the new checkout?",
         options=["Deploy", "Staging only", "Wait"],
+        files=[{"name": "tests.log", "content": b"212 passed in 41.07s\n"}],
         wait=False,
         expires_in_seconds=A_DAY,
         **SHOP,
@@ -38,4 +39,6 @@ async def fill(call: Invoke) -> None:
         expires_in_seconds=A_DAY,
         **BLOG,
     )
+    await call("check_in", asker="shop", state="working", **SHOP)
+    await call("check_in", asker="blog", state="idle", **BLOG)
     await call("queue_add", text="Yes", match="run the tests", project="shop")

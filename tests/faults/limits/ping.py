@@ -4,6 +4,7 @@ from pydantic import SecretStr
 
 from steward import apps
 from steward.core.calls.caller import OWNER, Origin
+from steward.ping.prompts import prompt_for
 from tests.faults.limits.trials import later, trial
 from tests.support.loopback import Reply, refusing, serving
 
@@ -30,13 +31,43 @@ async def long_message(call, characters):
     await ask(call, "a" * characters)
 
 
-@trial("What a device gets of a message", within="never")
-async def long_notification(call, size):
+@trial("What ntfy shows of one request", within="never")
+async def long_notification(call, parts):
     with ntfy() as (address, published):
         await call("ping", "set_up_phone", server=address)
-        await ask(call, "a" * size)
-    assert len(published[-1]) < 4000, "With its topic and ids, it must pass Firebase's limit."
+        await call("ping", "away")
+        await call("ping", "ping_if_away", kind="notice", message="a" * (3_480 * parts - 1_000))
+    assert max(map(len, published)) < 4000, "With its topic and ids, each must pass Firebase's limit."
     return b"[Cut." not in published[-1]
+
+
+@trial("A plan or a command that can be approved", within="never")
+async def long_request(call, characters):
+    return (
+        "Allow" in prompt_for({"tool_name": "Bash", "tool_input": {"command": "a" * characters}})["options"]
+    )
+
+
+@trial("Questions in one ping")
+async def questions(call, count):
+    await ask(call, questions=[{"message": "Which?"}] * count)
+
+
+@trial("Attachments of one ping")
+async def attachments(call, count):
+    await ask(call, files=[{"name": "a.log", "content": b"a"}] * count)
+
+
+@trial("An attachment", step=1e-6)
+async def large_attachment(call, megabytes):
+    await ask(call, files=[{"name": "a.log", "content": b"a" * round(megabytes * 1_000_000)}])
+
+
+@trial("Messages waiting for one agent")
+async def waiting_messages(call, count):
+    await call("ping", "check_in", asker="session", agent="claude")
+    for _ in range(count):
+        await call("ping", "tell", to="claude", text="Go on")
 
 
 @trial("Options")

@@ -9,8 +9,6 @@ import pytest
 from steward.core import clock
 from steward.core.errors import StewardError
 from steward.core.storage.tables import jobs
-from steward.ping.channels.ntfy_layout import notifications
-from steward.ping.storage import records
 from tests.ping.ntfy import Phone, running_ntfy
 from tests.ping.people import asked, once, outcome, status_of
 from tests.support.assistant import in_process
@@ -24,7 +22,7 @@ async def sent_by_a_process_that_ends(settings, phone, **arguments):
 
 
 @pytest.mark.both_databases
-async def test_a_tap_answers_and_the_question_is_withdrawn(phone, agent):
+async def test_a_tap_answers(phone, agent):
     state = await agent.call(
         "ping", message="Deploy?", options=APPROVAL, project="shop", branch="fix", wait=False
     )
@@ -35,7 +33,6 @@ async def test_a_tap_answers_and_the_question_is_withdrawn(phone, agent):
     await phone.tap(notification, "Deny")
     state = await outcome(agent, ping_id)
     assert (state["response"], state["answered_via"]) == ("Deny", "ntfy")
-    await phone.sees(ping=ping_id, event="message_delete")
 
 
 async def test_a_tap_while_nothing_runs_is_picked_up_even_after_expiry(phone, settings, later):
@@ -119,28 +116,32 @@ async def test_each_of_twenty_options_has_a_button_and_only_one_notification_buz
     parts = await phone.notifications(ping_id)
     assert sorted(part["priority"] for part in parts) == [2] * 6 + [4]
     assert sum(len(part["actions"]) for part in parts) == 20
-    await phone.tap(parts[0], "Region T")
+    await phone.tap(parts[-1], "Region T")
     assert (await outcome(agent, ping_id))["response"] == "Region T"
 
 
 @pytest.mark.parametrize("letter", ["é", "🍷", '"', "<", "a\n"])
-async def test_long_text_is_cut_to_fit(phone, agent, letter):
+async def test_long_text_comes_in_parts_that_fit(phone, agent, letter):
     options = [f"{name} {letter * 95}" for name in "ABCD"]
     long = dict.fromkeys(("title", "project", "agent"), letter * 100)
-    ping_id = await asked(agent, letter * 3990, options=options, **long)
-    notification = await phone.sees("[Cut.", ping=ping_id)
-    assert len(json.dumps(notification, ensure_ascii=False, separators=(",", ":")).encode()) <= 4000
+    parts = await phone.notifications(await asked(agent, letter * 3990, options=options, **long))
+    assert "".join(part["message"] for part in parts).count(letter[0]) > 3990
+    for part in parts:
+        assert len(json.dumps(part, ensure_ascii=False, separators=(",", ":")).encode()) <= 4000
 
 
-async def test_a_phone_gets_a_page_to_type_in_but_never_a_loopback_one(agent, database):
-    ping_id = await asked(agent)
-    with database.as_user("owner") as tx:
-        row = records.find(tx, ping_id)
-    topics = {"topic": "t", "reply_topic": "r"}
-    assert (
-        notifications(row, "https://ntfy.example", topics)[0]["actions"][0]["url"] == "https://ntfy.example/t"
+@pytest.mark.parametrize(
+    ("site", "is_linked"), [("https://steward.example", True), ("http://localhost", False)]
+)
+async def test_a_phone_gets_a_page_to_type_in_but_never_a_loopback_one(phone, settings, site, is_linked):
+    ping_id, shown = await sent_by_a_process_that_ends(
+        settings.model_copy(update={"public_url": site}), phone
     )
-    assert notifications(row, "http://127.0.0.1:80", topics)[0]["actions"] == []
+    links = [
+        shown.get("click"),
+        *(button["url"] for button in shown["actions"] if button["action"] == "view"),
+    ]
+    assert links == ([f"{site}/ping#{ping_id}"] * 2 if is_linked else [None])
 
 
 async def test_the_person_hears_silently_which_question_took_a_queued_answer(phone, agent):

@@ -1,12 +1,14 @@
 import json
 import subprocess
+from functools import partial
 
+import anyio
 import pytest
 
 from steward.core.calls import jobs
 from steward.core.calls.call import Call
 from steward.core.calls.caller import OWNER, Origin
-from tests.ping.people import asked, open_questions, status_of
+from tests.ping.people import asked, once, open_questions, status_of
 from tests.support.loopback import Reply, serving
 
 
@@ -66,9 +68,7 @@ def test_setup_shows_a_qr_code_and_test_takes_the_real_path(steward, ntfy):
     assert "Topic:  steward-" in setup.stdout
     assert "phone cannot reach" in setup.stderr
     assert "ntfy: sent" in steward.quickly("ping", "test", "Hello", "--timeout", "0").stderr
-    inbox = steward.quickly("ping", "inbox").stdout
-    assert "    Hello\n      1. It works" in inbox
-    assert "dismissed" in steward.quickly("ping", "dismiss", inbox[:4]).stdout
+    assert steward.quickly("ping", "inbox").stdout == ""
     (device,) = json.loads(steward.quickly("ping", "devices", "list", "--json").stdout)["devices"]
     assert device["id"] in steward.quickly("ping", "devices").stdout
     steward.quickly("ping", "devices", "remove", device["id"])
@@ -82,6 +82,7 @@ def test_setup_shows_a_qr_code_and_test_takes_the_real_path(steward, ntfy):
         (["setup", "--server", "ntfy.example"], "http://"),
         (["answer", "zzzz", "yes"], "no ping 'zzzz'"),
         (["quiet", "25:00-7"], "like 22:00-07:00"),
+        (["quiet", "10-7am"], "10pm-7am"),
         (["quiet", "22-7", "--time-zone", "Mars/Base"], "no time zone"),
         (["queue", "remove", "x"], "queue list"),
     ],
@@ -117,3 +118,46 @@ async def test_a_script_that_is_told_to_stop_withdraws_its_question(steward, age
         script.terminate()
         assert script.wait() == 3
     assert (await agent.invoke("history"))["pings"][0]["status"] == "cancelled"
+
+
+def test_several_questions_and_a_file_at_the_terminal(steward, settings, tmp_path):
+    checks = {
+        "message": "Checks?",
+        "options": ["Lint", "Tests"],
+        "descriptions": ["Quick"],
+        "multi_select": True,
+    }
+    log = {"name": "build.log", "content": b"3 failed"}
+    anyio.run(
+        partial(
+            once,
+            settings,
+            "ping",
+            message="Ready.",
+            questions=[checks, {"message": "Name?"}],
+            files=[log],
+            wait=False,
+        )
+    )
+    first, second = steward.quickly("ping", "inbox").stdout.split("Attached: build.log")
+    assert "      1. Lint: Quick\n      2. Tests\n" in first
+    assert "Question (2 of 2)" in second
+    steward.quickly("ping", "attachment", first[:4], "--output", tmp_path / "saved")
+    assert (tmp_path / "saved").read_text() == "3 failed"
+    assert "Lint, Tests" in steward.quickly("ping", "answer", first[:4], "2,1").stdout
+
+
+@pytest.mark.parametrize(
+    ("typed", "hours"),
+    [
+        ("10pm-7am", "22:00-07:00"),
+        ("10:30 PM to 6.15 a.m.", "22:30-06:15"),
+        ("midnight–8am", "00:00-08:00"),
+        ("12am-12pm", "00:00-12:00"),
+        ("22-7am", "22:00-07:00"),
+        ("OFF", None),
+    ],
+)
+def test_quiet_hours_as_people_write_them(steward, typed, hours):
+    done = steward.quickly("ping", "quiet", typed, "--time-zone", "Asia/Tokyo", "--json")
+    assert json.loads(done.stdout)["quiet_hours"] == hours

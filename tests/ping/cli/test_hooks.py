@@ -1,51 +1,15 @@
 import json
 import subprocess
-from contextlib import contextmanager
 
 import pytest
 
-from tests.ping.people import open_questions
-
-BASH = {"tool_name": "Bash", "tool_input": {"description": "Tidy up", "command": "rm -r build"}}
-
-
-def event(name, **more):
-    common = {"session_id": "7f2k-1", "transcript_path": "t.jsonl", "cwd": "/nowhere/shop", "new_field": 1}
-    return json.dumps({"hook_event_name": name, **common, **more})
-
-
-def fired(steward, name, *flags, **more):
-    done = steward.run("ping", "hook", *flags, input=event(name, **more))
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
-
-
-@contextmanager
-def waiting_hook(steward, name, **more):
-    with steward.start("ping", "hook") as hook:
-        hook.stdin.write(event(name, **more))
-        hook.stdin.close()
-        yield hook
-
-
-def verdict(hook):
-    printed = hook.stdout.read()
-    assert (hook.wait(), hook.stderr.read()) == (0, "")
-    return json.loads(printed) if printed else None
-
-
-def history(steward):
-    return json.loads(steward.quickly("ping", "history", "--json").stdout)["pings"]
-
-
-def quickly_fired(steward, name, **more):
-    done = steward.quickly("ping", "hook", "--wait", "0", input=event(name, **more))
-    assert (done.exit_code, done.output) == (0, "")
+from tests.ping.hooks import BASH, event, fired, history, quickly_fired, verdict, waiting_hook
+from tests.ping.people import agent_that_is, answers_the_question, open_questions
 
 
 def test_at_the_desk_nothing_buzzes_or_waits(steward):
     for name, more in (("PermissionRequest", BASH), ("Stop", {}), ("Notification", {"message": "Idle"})):
-        quickly_fired(steward, name, **more)
+        assert quickly_fired(steward, name, **more) is None
     assert history(steward) == []
 
 
@@ -78,7 +42,7 @@ async def test_any_other_answer_denies_and_is_passed_on(steward, agent, answer):
 
 def test_silence_allows_nothing_and_withdraws_the_prompt(steward):
     steward.quickly("ping", "away")
-    quickly_fired(steward, "PermissionRequest", **BASH)
+    assert quickly_fired(steward, "PermissionRequest", **BASH) is None
     assert [ping["status"] for ping in history(steward)] == ["cancelled"]
 
 
@@ -140,23 +104,28 @@ THEIRS = {
 def test_installing_hooks_keeps_other_settings_and_can_be_undone(steward, tmp_path, encoding):
     path = tmp_path / "settings.json"
     path.write_text(json.dumps(THEIRS, ensure_ascii=False), encoding=encoding)
-    steward.quickly("ping", "install-hooks", "--settings", path)
+    steward.quickly("ping", "install-hooks", "--settings", path, "--allow-tools")
     installed = json.loads(path.read_bytes())
     assert installed["hooks"]["Stop"][0] == THEIRS["hooks"]["Stop"][0]
+    assert installed["permissions"] == {"allow": ["mcp__steward-ping"]}
     assert "no change" in steward.quickly("ping", "install-hooks", "--settings", path).stdout
     steward.quickly("ping", "install-hooks", "--settings", path, "--remove")
     assert json.loads(path.read_bytes()) == THEIRS
 
 
-def test_the_installed_command_runs_in_a_bare_shell(steward, tmp_path):
+def test_the_installed_command_runs_with_no_shell_and_no_variables(steward, tmp_path):
     path = tmp_path / "claude" / "settings.json"
     steward.quickly("ping", "install-hooks", "--settings", path)
     steward.quickly("ping", "away")
     hooks = json.loads(path.read_bytes())["hooks"]
     (hook,) = hooks["PermissionRequest"][0]["hooks"]
-    assert float(hook["command"].split()[-1]) < hook["timeout"]
+    assert float(hook["args"][-1]) < hook["timeout"]
     subprocess.run(
-        hook["command"], shell=True, env={}, input=event("Notification", message="Hi"), text=True, check=True
+        [hook["command"], *hook["args"]],
+        env={},
+        input=event("Notification", message="Hi"),
+        text=True,
+        check=True,
     )
     assert history(steward)[0]["message"] == "Hi"
 
@@ -179,9 +148,28 @@ async def test_a_stop_with_work_in_the_background_leaves_its_prompt_open(steward
 
 async def test_a_command_that_cannot_be_shown_whole_cannot_be_allowed(steward, agent):
     await agent.invoke("away")
-    long = {"tool_name": "Bash", "tool_input": {"command": "true; " * 1500 + "rm -r work"}}
+    long = {"tool_name": "Bash", "tool_input": {"command": "true; " * 40_000 + "rm -r work"}}
     with waiting_hook(steward, "PermissionRequest", **long) as hook:
         (prompt,) = await open_questions(agent, 1)
         assert prompt["options"] == ["Deny"]
         await agent.invoke("answer", notification_id=prompt["notification_id"], response="Allow")
         assert verdict(hook) is None
+
+
+def test_the_hooks_of_an_earlier_release_are_replaced_and_tools_are_not_allowed_unasked(steward, tmp_path):
+    old = {"type": "command", "command": "STEWARD_HOME=/data python -P -m steward ping hook --wait 3480"}
+    (path := tmp_path / "settings.json").write_text(json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}}))
+    assert "--allow-tools" in steward.quickly("ping", "install-hooks", "--settings", path).stdout
+    assert "STEWARD_HOME" not in path.read_text()
+    assert "permissions" not in json.loads(path.read_bytes())
+
+
+async def test_a_prompt_from_the_desk_follows_the_person_each_time_they_leave(steward, agent):
+    with waiting_hook(steward, "PermissionRequest", **BASH) as hook:
+        await agent_that_is(agent, "waiting")
+        await agent.invoke("away")
+        await open_questions(agent, 1)
+        await agent.invoke("back")
+        await agent.invoke("away")
+        await answers_the_question(agent, "Allow")
+        assert verdict(hook)["hookSpecificOutput"]["decision"] == {"behavior": "allow"}

@@ -65,3 +65,19 @@ async def test_the_queue_holds_a_hundred(agent):
     await agent.invoke("queue_remove", id=items[0]["id"])
     await agent.invoke("queue_add", text="yes")
     assert await agent.invoke("queue_clear") == {"removed": 100}
+
+
+@pytest.mark.parametrize(
+    ("match", "message", "fits"),
+    [
+        ("test", "Force-push the latest commit?", False),
+        ("push", "Force-push it?", False),
+        ("test", "Drop test_orders?", False),
+        ("test", "Run the TEST?", True),
+        ("run tests", "May I run\ntests now?", True),
+        ("c++", "Build the C++ part?", True),
+    ],
+)
+async def test_a_match_is_of_whole_words_and_any_is_any_project(agent, match, message, fits):
+    await agent.invoke("queue_add", text="yes", match=match, project="Any")
+    assert ((await agent.call("ping", message=message, wait=False))["status"] == "answered") == fits

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import httpx2
 
 SECONDS_PER_PING = 10
+# How long someone who only answers is kept waiting by a service. A job does what is left.
+SECONDS_OF_PATIENCE = 1.5
 # ntfy speaks every 45 seconds, so a longer silence on a stream means that the connection is dead.
 SECONDS_OF_SILENCE = 100
 

@@ -13,7 +13,7 @@ from steward.core.calls.call import Call
 from steward.core.errors import StewardError
 from steward.core.storage import preferences
 from steward.core.storage.database import Row, Transaction
-from steward.core.text import clip, printable
+from steward.core.text import printable
 from steward.ping import answers
 from steward.ping.channels import wording
 from steward.ping.channels.transport import Undelivered, check, request
@@ -22,6 +22,8 @@ from steward.ping.storage import records
 # This much encrypts to the 4,096 bytes that every push service takes.
 MAX_BYTES = 3_993
 BUTTONS = 2
+# A system shows only the start of a notification, and does not say so.
+LETTERS_SHOWN, LINES_SHOWN, LETTERS_ON_A_BUTTON = 160, 4, 18
 _KEY = "ping.vapid_key"
 
 
@@ -55,7 +57,7 @@ async def check_subscription(call: Call, endpoint: str, keys: dict[str, str]) ->
 
 async def show(call: Call, device: Row, row: Row) -> None:
     pem: str = await call.read(preferences.get, _KEY)
-    payload = json.dumps(_payload(row, device.secrets["site"]), ensure_ascii=False).encode()
+    payload = json.dumps(payload_of(row, device.secrets["site"]), ensure_ascii=False).encode()
     body = await to_thread.run_sync(_encrypted, device.address, device.secrets, payload)
     headers = {
         **_signed(pem, device.address, device.secrets["site"]),
@@ -73,20 +75,28 @@ async def show(call: Call, device: Row, row: Row) -> None:
         check(response.status_code, "Subscribe this browser again.")
 
 
-def _payload(row: Row, site: str) -> dict[str, Any]:
+def payload_of(row: Row, site: str) -> dict[str, Any]:
+    """It has buttons only if the notification shows all that they mean. Else a tap opens the page."""
     ping = records.as_ping(row)
+    text, offered = wording.body(ping), ping.described_options[:BUTTONS]
+    is_whole = (
+        len(text) <= LETTERS_SHOWN
+        and text.count("\n") < LINES_SHOWN
+        and all(len(option) <= LETTERS_ON_A_BUTTON and not description for option, description in offered)
+        and not (ping.multi_select or ping.attachments)
+    )
     buttons = [
-        {"action": token, "title": clip(printable(option), 40)}
-        for option, token in zip(row.options, answers.button_tokens(row), strict=True)
+        {"action": token, "title": printable(option)}
+        for (option, _), token in zip(offered, answers.button_tokens(row), strict=False)
     ]
     payload = {
         "notification_id": row.id,
         "title": wording.heading(ping),
-        "actions": buttons[:BUTTONS] if ping.status == "pending" else [],
-        "silent": ping.answered_via == "queue",
+        "actions": buttons if ping.status == "pending" and is_whole else [],
+        "silent": not wording.buzzes(row),
         "url": f"{site}/ping#{row.id}",
     }
-    return payload | {"body": wording.body(ping, MAX_BYTES - wording.json_size(payload | {"body": ""}))}
+    return payload | {"body": wording.shortened(text, MAX_BYTES - wording.json_size(payload | {"body": ""}))}
 
 
 def _encrypted(endpoint: str, keys: dict[str, str], payload: bytes) -> bytes:

@@ -2,13 +2,14 @@
 
 import click
 
-from steward.ping.cli import devices, hook, hook_settings, inbox, presence, questions, queue
+from steward.ping.cli import agents, devices, hook, hook_settings, inbox, presence, questions, queue
 
 
 @click.group(
     commands=[
         *inbox.COMMANDS,
         *questions.COMMANDS,
+        *agents.COMMANDS,
         *devices.COMMANDS,
         *presence.COMMANDS,
         queue.queue,

@@ -1,13 +1,14 @@
 """Reading and answering pings at the terminal."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 from steward.core.errors import StewardError
 from steward.core.text import clip, counted
-from steward.ping.cli.display import local_time, outcome_of, sender_of, show_outcome, show_question
+from steward.ping.cli.display import gist_of, local_time, outcome_of, sender_of, show_outcome, show_question
 from steward.serving.terminal import TERMINAL, Json, Terminal, note, say, table, with_terminal
 
 
@@ -20,6 +21,8 @@ async def inbox(terminal: Terminal) -> None:
     """
 
     def show(result: Json) -> None:
+        for notice in reversed(result["notices"]):
+            say(f"{local_time(notice['created_at'])}  {sender_of(notice)}  Notice: {gist_of(notice)}")
         for ping in result["pings"]:
             show_question(ping)
         note("Answer with: steward ping answer ID TEXT" if result["pings"] else "No question is waiting.")
@@ -33,7 +36,7 @@ async def inbox(terminal: Terminal) -> None:
 @click.option("--comment", help="A remark to go with the answer.")
 @with_terminal("ping")
 async def answer(terminal: Terminal, ping_id: str, text: tuple[str, ...], comment: str | None) -> None:
-    """Answer with an option, its number, or your own words. The first four letters of the ID will do.
+    """Answer with an option, its number (1,3 for several), or your own words. Four letters of the ID do.
 
     Example: steward ping answer k7f2 yes --comment "but not before noon"
     """
@@ -42,13 +45,36 @@ async def answer(terminal: Terminal, ping_id: str, text: tuple[str, ...], commen
 
 @click.command()
 @click.argument("ping_id", metavar="ID")
+@click.option("--comment", help="Your reason, which the agent is told.")
 @with_terminal("ping")
-async def dismiss(terminal: Terminal, ping_id: str) -> None:
+async def dismiss(terminal: Terminal, ping_id: str, comment: str | None) -> None:
     """Close a question without answering it.
 
     Example: steward ping dismiss k7f2
     """
-    terminal.show(await terminal.call("dismiss", notification_id=ping_id), show_outcome)
+    terminal.show(await terminal.call("dismiss", notification_id=ping_id, comment=comment), show_outcome)
+
+
+@click.command()
+@click.argument("ping_id", metavar="ID")
+@click.argument("number", type=int, default=1)
+@click.option("--output", type=click.Path(path_type=Path), help="By default, its own name, in this folder.")
+@with_terminal("ping")
+async def attachment(terminal: Terminal, ping_id: str, number: int, output: Path | None) -> None:
+    """Save a file that came with a ping.
+
+    Example: steward ping attachment k7f2 1 --output tests.log
+    """
+    import base64
+
+    from steward.serving.local_files import save
+
+    file = await terminal.call("get_attachment", notification_id=ping_id, number=number)
+    path = output or Path(Path(file["name"]).name)
+    if output is None and path.exists():
+        raise StewardError("CONFLICT", f"{path} is here already.", "Name another file with --output.")
+    save(path, base64.b64decode(file["content"]))
+    terminal.show({"file": str(path)}, lambda _: say(f"Saved {path}."))
 
 
 @click.command()
@@ -79,7 +105,7 @@ async def watch(terminal: Terminal) -> None:
 
 @click.command()
 @click.option("--last", default=20, show_default=True, help="How many pings to show.")
-@click.option("--search", help="Only pings with this text in the question or the answer.")
+@click.option("--search", help="Only pings with this text in the question, the answer or the project.")
 @click.option("--project", help="Only this project's pings.")
 @click.option("--cursor", help="Go on where an earlier list ended.")
 @with_terminal("ping")
@@ -98,7 +124,7 @@ async def history(terminal: Terminal, last: int, **filters: Any) -> None:
                 ping["notification_id"][:4],
                 local_time(ping["created_at"]),
                 sender_of(ping),
-                clip(ping["message"], 200),
+                clip("\n".join(filter(None, (ping["title"], ping["message"]))), 200),
                 outcome_of(ping),
             ]
             for ping in result["pings"]
@@ -149,4 +175,4 @@ async def _answer_typed_lines(terminal: Terminal) -> None:
                 note(TERMINAL.say(error.message))
 
 
-COMMANDS = [inbox, answer, dismiss, watch, history, cleanup]
+COMMANDS = [inbox, answer, dismiss, attachment, watch, history, cleanup]

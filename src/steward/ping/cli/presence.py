@@ -44,11 +44,12 @@ async def snooze(terminal: Terminal, minutes: int) -> None:
 @click.option("--time-zone", help="Such as Europe/Zurich. By default, this machine's.")
 @with_terminal("ping")
 async def quiet(terminal: Terminal, hours: str, time_zone: str | None) -> None:
-    """Hold the buzz between two times each day. Questions still arrive.
+    """Hold the buzz between two times each day, such as 10pm-7am. Questions still arrive.
 
     Example: steward ping quiet 22:00-07:00
     """
-    span: Json = {} if hours == "off" else {"hours": hours, "time_zone": time_zone or _local_time_zone()}
+    is_off = hours.casefold() == "off"
+    span: Json = {} if is_off else {"hours": hours, "time_zone": time_zone or _local_time_zone()}
     terminal.show(await terminal.call("set_quiet_hours", **span), _show_presence)
 
 
@@ -61,21 +62,25 @@ async def status(terminal: Terminal) -> None:
     """
 
     def show(now: Json) -> None:
+        from steward.ping.results import Quota
+
         _show_presence(now)
         names = [f"{device['name']} ({device['channel']})" for device in now["devices"]]
         say(f"Devices: {', '.join(names) or 'none. Add your phone with: steward ping setup'}")
         say(f"Open questions: {now['open_questions']}. Queued answers: {now['queued_answers']}.")
+        for quota in map(Quota.model_validate, now["quotas"]):
+            say(quota.warning or quota.summary)
         say("Totals: " + ", ".join(f"{name} {total}" for name, total in now["counters"].items()))
 
     terminal.show(await terminal.call("status"), show)
 
 
 def _show_presence(now: Json) -> None:
-    say("You are away: hooks buzz and wait." if now["away"] else "You are at your desk: hooks do nothing.")
+    say("You are away: hooks buzz and wait." if now["away"] else "You are at your desk: hooks do not buzz.")
     if now["quiet_hours"]:
         say(f"Quiet hours: {now['quiet_hours']} ({now['time_zone']}).")
     if now["quiet_until"]:
-        say(f"Nothing buzzes until {local_time(now['quiet_until'])}.")
+        say(f"Nothing buzzes until {now['quiet_until_there'] or local_time(now['quiet_until'])}.")
 
 
 def _local_time_zone() -> str:

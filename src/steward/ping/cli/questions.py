@@ -1,5 +1,8 @@
 """Asking from a shell script."""
 
+from pathlib import Path
+from typing import Any
+
 import click
 
 from steward.core.errors import StewardError
@@ -13,13 +16,10 @@ async def answer_or_withdraw(terminal: Terminal, ping_id: str, seconds: float | 
     """Wait for a ping to close. If time is up or we must stop, withdraw it: nobody would read the answer."""
     import anyio
 
-    from steward.core.tasks import until_terminated
-
     state: Json = {}
     try:
-        async with until_terminated():
-            with anyio.move_on_after(seconds):
-                state = await _closed(terminal, ping_id)
+        with anyio.move_on_after(seconds):
+            state = await _closed(terminal, ping_id)
     finally:
         if not state:
             with anyio.CancelScope(shield=True):
@@ -27,7 +27,24 @@ async def answer_or_withdraw(terminal: Terminal, ping_id: str, seconds: float | 
     return state
 
 
+async def _outcome(terminal: Terminal, ping_id: str, seconds: float | None) -> Json:
+    """As `answer_or_withdraw`, but a script that is told to stop still learns how the ping ended."""
+    from steward.core.tasks import until_terminated
+
+    async with until_terminated():
+        return await answer_or_withdraw(terminal, ping_id, seconds)
+    return await terminal.call("wait_for_response", notification_id=ping_id, timeout_seconds=0)
+
+
 async def _closed(terminal: Terminal, ping_id: str) -> Json:
+    while True:
+        state = await patiently(terminal, "wait_for_response", notification_id=ping_id)
+        if state["status"] != "pending":
+            return state
+
+
+async def patiently(terminal: Terminal, operation: str, **arguments: Any) -> Json:
+    """Call until the server is there. It may be restarting, and it keeps what is waited for."""
     import anyio
 
     from steward.core.locks import backoff
@@ -35,14 +52,11 @@ async def _closed(terminal: Terminal, ping_id: str) -> Json:
     back_off = backoff(1, LONGEST_PAUSE_SECONDS)
     while True:
         try:
-            state = await terminal.call("wait_for_response", notification_id=ping_id)
-            if state["status"] != "pending":
-                return state
+            return await terminal.call(operation, **arguments)
         except StewardError as error:
-            # The server may be restarting, and it keeps the question.
             if error.code != "SERVICE_UNAVAILABLE":
                 raise
-            await anyio.sleep(next(back_off))
+        await anyio.sleep(next(back_off))
 
 
 @click.command()
@@ -51,6 +65,9 @@ async def _closed(terminal: Terminal, ping_id: str) -> Json:
 @click.option("--title", help="A short heading.")
 @click.option("--timeout", type=click.FloatRange(0, 7 * 24 * 3600), help="Give up after this many seconds.")
 @click.option("--expect", metavar="TEXT", help="Succeed only on this answer, with no comment.")
+@click.option(
+    "--attach", type=click.Path(path_type=Path), help="A file to show with it, or a folder of them."
+)
 @click.option("--no-queue", is_flag=True, help="Do not take a queued answer.")
 @with_terminal("ping")
 async def ask(
@@ -60,6 +77,7 @@ async def ask(
     title: str | None,
     timeout: float | None,
     expect: str | None,
+    attach: Path | None,
     no_queue: bool,
 ) -> int:
     """Ask a question, wait, and print the answer.
@@ -73,6 +91,7 @@ async def ask(
         message=message,
         options=options,
         title=title,
+        path=attach,
         wait=False,
         expires_in_seconds=timeout,
         use_queue=not no_queue,
@@ -83,7 +102,7 @@ async def ask(
             note("The server cannot be reached. The question is kept here, and goes once it is back.")
         else:
             note(f"Waiting. To answer here: steward ping answer {state['notification_id'][:4]} TEXT")
-        state = await answer_or_withdraw(terminal, state["notification_id"], timeout)
+        state = await _outcome(terminal, state["notification_id"], timeout)
     terminal.show(state, _show_answer)
     if state["status"] != "answered":
         return DECLINED if state["status"] == "dismissed" else NO_ANSWER
@@ -103,18 +122,21 @@ async def test(terminal: Terminal, message: str, timeout: float) -> int:
 
     Example: steward ping test "Hello from the laptop"
     """
-    state = await terminal.call("ping", message=message, options=["It works"], wait=False, use_queue=False)
+    state = await terminal.call("try_devices", message=message, expires_in_seconds=timeout or None)
     _show_deliveries(state["deliveries"])
     if not any(delivery["status"] in ("sent", "silent", "held") for delivery in state["deliveries"]):
         await terminal.call("cancel_ping", notification_id=state["notification_id"])
         advice = "Mend what is named above." if state["deliveries"] else "Set one up: steward ping setup"
-        if state.get("kept_locally"):
-            advice = "The server cannot be reached. Check it: steward auth status"
         raise StewardError("SERVICE_UNAVAILABLE", "The test reached no device.", advice)
     if timeout:
-        note("Tap the button on your device.")
-        state = await answer_or_withdraw(terminal, state["notification_id"], timeout)
-    terminal.show(state, _show_answer if timeout else lambda _: None)
+        note("It went out. Tap its button on your device.")
+        state = await _outcome(terminal, state["notification_id"], timeout)
+    outcome = (
+        "It was tapped: the device works." if state["status"] == "answered" else "It was not tapped in time."
+    )
+    terminal.show(state, _show_answer if state["status"] == "answered" else lambda _: None)
+    if timeout:
+        note(outcome)
     return NO_ANSWER if timeout and state["status"] != "answered" else 0
 
 
@@ -126,8 +148,8 @@ def _show_deliveries(deliveries: list[Json]) -> None:
 def _show_answer(state: Json) -> None:
     if state["status"] != "answered":
         note("The question was dismissed." if state["status"] == "dismissed" else "No answer came in time.")
-        return
-    say(state["response"])
+    else:
+        say(state["response"])
     if state["comment"]:
         note(f"Comment: {state['comment']}")
 

@@ -20,7 +20,7 @@ def queue() -> None:
 
 @queue.command()
 @click.argument("text")
-@click.option("--match", help="Only for a question that holds this text.")
+@click.option("--match", help="Only for a question that holds these whole words.")
 @click.option("--project", help="Only for this project. By default, the repository that you are in.")
 @click.option("--any-project", is_flag=True, help="For a question from any project.")
 @with_terminal("ping")

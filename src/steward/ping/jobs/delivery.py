@@ -1,16 +1,19 @@
 """Bringing each device into line with its pings: showing the open ones, and withdrawing the closed."""
 
 import logging
-from datetime import datetime
+from contextlib import suppress
 from typing import Any
+
+import anyio
 
 from steward.core import clock
 from steward.core.calls import jobs
 from steward.core.calls.call import Call
 from steward.core.tasks import task_group
-from steward.ping.channels import ntfy, webpush
+from steward.ping.channels import ntfy, transport, webpush, wording
 from steward.ping.channels.ntfy import Phone
 from steward.ping.channels.transport import SECONDS_PER_PING, Undelivered, in_time
+from steward.ping.results import Presence
 from steward.ping.storage import counters, devices, outbox, presence, records
 from steward.ping.storage.outbox import ClaimedDelivery
 
@@ -25,6 +28,19 @@ async def deliver_due(call: Call, ping_id: str | None = None) -> None:
         await send(call, await call.write(outbox.claim, claim_seconds(call), ping_id))
 
 
+async def deliver_soon(call: Call) -> None:
+    """A server leaves it to the job, so that nobody waits. A command is about to end, and tries briefly."""
+    if call.origin.via != "cli":
+        await call.write(outbox.hurry)
+        call.start_worker()
+        return
+    with anyio.move_on_after(transport.SECONDS_OF_PATIENCE):
+        await deliver_due(call)
+        await call.until(
+            outbox.SETTLED, outbox.is_anything_under_way, lambda busy: not busy, SECONDS_PER_PING
+        )
+
+
 def claim_seconds(call: Call) -> float:
     return max(call.settings.lease_seconds, 2 * SECONDS_PER_PING)
 
@@ -32,15 +48,22 @@ def claim_seconds(call: Call) -> float:
 async def send(call: Call, claims: list[ClaimedDelivery]) -> None:
     if not claims:
         return
-    quiet_until = await call.read(presence.quiet_until)
+    now = await call.read(presence.describe)
 
     async def send_one(claimed: ClaimedDelivery) -> None:
+        # If this process ends first, the next one takes over at once.
+        changes: dict[str, Any] = {"in_doubt": True, "due_at": clock.now()}
         try:
             with in_time():
-                changes = await _next_step(call, claimed, quiet_until)
+                changes = await _next_step(call, claimed, now)
         except Undelivered as failure:
             changes = await _after_failure(call, claimed, failure)
-        await call.write(outbox.settle, claimed, changes)
+        except Exception:
+            changes["due_at"] = clock.after(claim_seconds(call))
+            raise
+        finally:
+            with anyio.CancelScope(shield=True):
+                await call.write(outbox.settle, claimed, changes)
 
     async with task_group() as tasks:
         for claimed in claims:
@@ -53,31 +76,33 @@ async def delivery_job(call: Call, job: jobs.Job) -> jobs.Again | None:
     return jobs.Again((due_at - clock.now()).total_seconds()) if due_at else None
 
 
-async def _next_step(call: Call, claimed: ClaimedDelivery, quiet_until: datetime | None) -> dict[str, Any]:
+async def _next_step(call: Call, claimed: ClaimedDelivery, now: Presence) -> dict[str, Any]:
     entry, row, device = claimed.entry, claimed.ping, claimed.device
     if device is None or not _is_worth_showing(claimed):
         if device and device.channel == "ntfy" and (entry.shown or entry.in_doubt):
-            await ntfy.withdraw(call, Phone.of(device), row)
+            await ntfy.withdraw(call, Phone.of(device), row, entry.tapped_option)
         reason = "It closed before it went out." if device else "The device was removed."
         return {} if entry.shown else {"status": "not_sent", "detail": reason}
-    is_open = row.status == "pending"
-    waiting = (
-        {"detail": f"Quiet until {quiet_until:%H:%M} UTC.", "due_at": quiet_until} if quiet_until else {}
-    )
+    sent = {"status": "sent", "shown": True, "detail": None, "failures": 0}
+    held = {"detail": f"Quiet until {now.quiet_until_there or 'the snooze ends'}.", "due_at": now.quiet_until}
     if device.channel == "webpush":
-        if quiet_until:
-            return {"status": "held", **waiting}
+        if now.quiet_until:
+            return {"status": "held", **held}
         await webpush.show(call, device, row)
-    elif quiet_until:
-        if not entry.shown:
-            await ntfy.show(call, Phone.of(device), row, buzz=False, maybe_shown=entry.in_doubt)
-        return {"status": "silent", "shown": True, **waiting} | ({} if is_open else {"due_at": None})
-    else:
-        buzz = row.answered_via != "queue"
-        await ntfy.show(
-            call, Phone.of(device), row, buzz=buzz, maybe_shown=entry.in_doubt and not entry.shown
+        return sent
+    phone = Phone.of(device)
+    buzz = not now.quiet_until and wording.buzzes(row)
+    if not entry.shown:
+        await ntfy.show(call, phone, row, buzz=buzz, maybe_shown=entry.in_doubt or entry.failures > 0)
+    elif buzz:
+        await ntfy.buzz_again(call, phone, row)
+    if now.quiet_until:
+        return {"status": "silent", "shown": True, **held} | (
+            {} if row.status == "pending" else {"due_at": None}
         )
-    return {"status": "sent", "shown": True, "detail": None, "failures": 0}
+    with suppress(Undelivered), anyio.move_on_after(transport.SECONDS_OF_PATIENCE):
+        sent["detail"] = await ntfy.mind_the_quota(call, phone)
+    return sent
 
 
 def _is_worth_showing(claimed: ClaimedDelivery) -> bool:
@@ -97,7 +122,8 @@ async def _after_failure(call: Call, claimed: ClaimedDelivery, failure: Undelive
         "in_doubt": entry.in_doubt or failure.outlook == "unknown",
         "due_at": clock.after(min(FIRST_RETRY_SECONDS * 2 ** min(entry.failures, 20), LONGEST_RETRY_SECONDS)),
     }
-    is_final = failure.outlook in ("gone", "refused")
+    # A test that was retried would buzz whenever the service came back.
+    is_final = failure.outlook in ("gone", "refused") or claimed.ping.kind == "test"
     if not _is_worth_showing(claimed):
         return {} if is_final or entry.failures >= MAX_FAILED_WITHDRAWALS else retry
     if is_final:

@@ -10,7 +10,7 @@ from steward.core.calls.call import Call
 from steward.core.storage.database import Transaction
 from steward.ping.jobs import delivery, replies
 from steward.ping.results import Cleaned
-from steward.ping.storage import questions, queue
+from steward.ping.storage import agents, questions, queue
 from steward.ping.storage.tables import heard_replies, pings
 
 HISTORY = timedelta(days=90)
@@ -35,6 +35,7 @@ def _clean(tx: Transaction) -> Cleaned:
     now = clock.now()
     expired = questions.close_all(tx, "expired", pings.c.expires_at <= now)
     tx.execute(heard_replies.delete().where(heard_replies.c.time < int((now - HISTORY).timestamp())))
+    agents.remove_old(tx)
     return Cleaned(
         expired_pings=len(expired),
         expired_queue_items=queue.remove_expired(tx),

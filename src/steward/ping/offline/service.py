@@ -67,7 +67,9 @@ class OfflineService:
             self._tasks.start_soon(self._retry_until_sent)
 
     async def _ping(self, origin: Origin, given: Json) -> Json:
-        refuse_options_of_a_notice(given.get("notify_only", False), given.get("options", []))
+        refuse_options_of_a_notice(
+            given.get("notify_only", False), given.get("options") or given.get("questions", [])
+        )
         waits, deadline = given.pop("wait", True), _deadline(origin, given.pop("timeout_seconds", None))
         # The id comes first, so that a wait that breaks can be taken up again.
         state = await self._send(origin, "ping", given | {"wait": False})

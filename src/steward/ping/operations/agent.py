@@ -1,11 +1,13 @@
 """The tools: what an agent does."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import anyio
 from pydantic import Field
 
 from steward.core.calls.call import Call
+from steward.core.calls.files import Upload
 from steward.core.calls.operation import SPREAD, Operation, RequestId
 from steward.core.errors import StewardError
 from steward.core.storage.database import Transaction
@@ -14,7 +16,7 @@ from steward.ping.arguments import Asker, Label, PingId, Question
 from steward.ping.jobs import delivery, replies
 from steward.ping.results import PingState, Removed
 from steward.ping.settings import PingSettings
-from steward.ping.storage import outbox, questions, records
+from steward.ping.storage import attachments, outbox, questions, records
 from steward.ping.storage.tables import pings
 
 LONGEST_LIFE = 7 * 24 * 3600
@@ -42,6 +44,7 @@ async def ping(
     ] = None,
     notify_only: Annotated[bool, Field(description="Tell the person, and expect no answer.")] = False,
     use_queue: Annotated[bool, Field(description="Whether an answer queued beforehand will do.")] = True,
+    files: Annotated[list[Upload] | None, Field(description="Attachments.")] = None,
     request_id: RequestId = None,
 ) -> PingState:
     """Ask the person a question on their phone and wait for the answer, or just tell them something.
@@ -51,9 +54,12 @@ async def ping(
 
     On "pending" the question is still open: call wait_for_response with its notification_id, as often as
     you need, and do not ask again. `deliveries` says which devices were reached. Never ask for a secret.
+
+    Several `questions` are answered in `answers`. Attach up to 4 files of 2 MB: a screenshot, diff or log.
     """
     require_tier(call)
-    refuse_options_of_a_notice(notify_only, question.options)
+    refuse_options_of_a_notice(notify_only, question.options or question.questions)
+    attachments.check(files or [])
     deadline = _deadline(call, timeout_seconds if wait else 0)
     question.agent = question.agent or call.origin.client
 
@@ -65,6 +71,7 @@ async def ping(
             life=expires_in_seconds,
             use_queue=use_queue,
             request_id=request_id,
+            files=files or [],
         )
         return ping_id, outbox.claim(tx, delivery.claim_seconds(call), ping_id)
 
@@ -101,26 +108,28 @@ async def cancel_ping(call: Call, notification_id: PingId) -> PingState:
     ping_id = await call.read(long_poll.resolve_ping_id, notification_id, None)
     # A listener may have been killed with its lease still running, and after this no tap would count.
     await replies.catch_up(call)
-    await call.write(questions.close_all, "cancelled", pings.c.id == ping_id, records.is_open())
+    await call.write(questions.close_all, "cancelled", records.asked_as(ping_id), records.is_open())
     await delivery.deliver_due(call, ping_id)
     return await call.read(long_poll.state, ping_id)
 
 
 async def withdraw_request(call: Call, request_id: Label) -> Removed:
     """Withdraw the question with that request_id, if it ever arrived."""
-    closed = await call.write(
-        questions.close_all, "cancelled", pings.c.request_id == request_id, records.is_open()
-    )
+    closed: list[str] = []
+    for row in await call.read(records.newest, pings.c.request_id == request_id):
+        closed += await call.write(
+            questions.close_all, "cancelled", records.asked_as(row.id), records.is_open()
+        )
     await delivery.deliver_due(call)
     return Removed(removed=len(closed))
 
 
-def refuse_options_of_a_notice(notify_only: bool, options: list[str]) -> None:
+def refuse_options_of_a_notice(notify_only: bool, options: Sequence[object]) -> None:
     if notify_only and options:
         raise StewardError(
             "VALIDATION_ERROR",
             "A notice takes no answer.",
-            "Leave out options or notify_only.",
+            "Leave out options and questions, or notify_only.",
             page="Leave out the options.",
             field="options",
         )

@@ -1,9 +1,11 @@
 """Setting up phones and browsers."""
 
 import base64
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
+import anyio
 from pydantic import Field
 
 from steward.core import clock
@@ -13,12 +15,24 @@ from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.core.settings.types import WebAddress
 from steward.core.storage.database import Row, Transaction
-from steward.ping.arguments import Label
-from steward.ping.channels import ntfy, webpush
+from steward.core.tasks import task_group
+from steward.ping import long_poll
+from steward.ping.arguments import Label, Question, Words
+from steward.ping.channels import ntfy, transport, webpush
 from steward.ping.channels.transport import Undelivered, in_time
-from steward.ping.results import CheckedDevice, CheckedDevices, Device, PhoneSetup, PushKey, Removed
+from steward.ping.jobs import delivery
+from steward.ping.operations.agent import require_tier
+from steward.ping.results import (
+    CheckedDevice,
+    CheckedDevices,
+    Device,
+    PhoneSetup,
+    PingState,
+    PushKey,
+    Removed,
+)
 from steward.ping.settings import PingSettings
-from steward.ping.storage import devices
+from steward.ping.storage import devices, outbox, questions
 
 
 class BrowserKeys(Input):
@@ -33,6 +47,7 @@ async def set_up_phone(
     password: Annotated[str, Field(max_length=200)] = "",
     token: Annotated[str, Field(pattern=r"^[!-~]{1,200}$")] | None = None,
     new_topics: bool = False,
+    phone: Literal["android", "iphone"] | None = None,
 ) -> PhoneSetup:
     """Make topics on an ntfy server, or keep those that it has, and send a first message."""
     known = await call.read(devices.of, "ntfy")
@@ -51,10 +66,14 @@ async def set_up_phone(
     if token or user:
         pair = base64.b64encode(f"{user}:{password}".encode()).decode()
         secrets["authorization"] = f"Bearer {token}" if token else f"Basic {pair}"
+    if phone:
+        secrets["phone"] = phone
     await _try_out(call, ntfy.Phone(server, secrets))
 
     def save(tx: Transaction) -> Row:
-        return devices.add(tx, "ntfy", address.netloc, server, secrets)
+        device = devices.add(tx, "ntfy", address.netloc, server, secrets)
+        outbox.listen(tx)
+        return device
 
     device = await call.write(save)
     plain = "?secure=false" if address.scheme == "http" else ""
@@ -65,6 +84,8 @@ async def set_up_phone(
         reply_topic=secrets["reply_topic"],
         subscribe_url=f"ntfy://{address.netloc}{address.path}/{secrets['topic']}{plain}",
         has_login="authorization" in secrets,
+        phone=secrets.get("phone"),
+        advice=_for_an_iphone(call, server, secrets["topic"]) if secrets.get("phone") == "iphone" else [],
     )
 
 
@@ -89,9 +110,37 @@ async def add_browser(
     return Device.model_validate(device._mapping)
 
 
-def remove_device(call: Call, id: Label) -> Removed:
-    devices.remove(call.tx, id)
+async def remove_device(call: Call, id: Label) -> Removed:
+    """Stop sending to a device, and take the open questions off it. They stay open in the inbox."""
+
+    def remove(tx: Transaction) -> list[tuple[ntfy.Phone, Row]]:
+        phones = [ntfy.Phone.of(device) for device in devices.of(tx, "ntfy") if device.id == id]
+        devices.remove(tx, id)
+        return [(phone, row) for phone in phones for row in outbox.still_on(tx, id)]
+
+    async def withdraw(phone: ntfy.Phone, row: Row) -> None:
+        # No job can do this later, since the device's login is gone.
+        with suppress(Undelivered), anyio.move_on_after(2 * transport.SECONDS_OF_PATIENCE):
+            await ntfy.withdraw(call, phone, row)
+
+    async with task_group() as tasks:
+        for phone, row in await call.write(remove):
+            tasks.start_soon(withdraw, phone, row)
     return Removed(removed=1)
+
+
+async def try_devices(
+    call: Call,
+    message: Words = "This is a test. Does it reach you?",
+    wait: bool = True,
+    expires_in_seconds: Annotated[float, Field(ge=0, le=3600)] = 300,
+) -> PingState:
+    """Send a question that takes the real path, but stays out of the inbox. `wait` is for its deliveries."""
+    require_tier(call)
+    question = Question(message=message, options=["It works"], agent="Steward")
+    ping_id = await call.write(questions.open_ping, question, "test", life=expires_in_seconds)
+    await (delivery.deliver_due(call, ping_id) if wait else delivery.deliver_soon(call))
+    return await call.read(long_poll.state, ping_id)
 
 
 async def check_devices(call: Call) -> CheckedDevices:
@@ -123,6 +172,16 @@ async def _try_out(call: Call, phone: ntfy.Phone) -> None:
         ) from None
 
 
+def _for_an_iphone(call: Call, server: str, topic: str) -> list[str]:
+    site = call.settings.public_url
+    page = f"Ping's inbox, {site}/ping" if site else f"ntfy's own page, {server}/{topic}"
+    return [
+        "In the iPhone's ntfy app, only the newest notification's buttons work, and you cannot type.",
+        f"So tap the notification itself. It opens {page}, where every question can be answered.",
+        "Open that page in Safari now" + (", sign in," if site else "") + " and add it to the Home Screen.",
+    ]
+
+
 def _https_site(call: Call) -> str:
     site = call.settings.public_url or ""
     if not site.startswith("https://"):
@@ -137,5 +196,6 @@ def _https_site(call: Call) -> str:
 
 OPERATIONS = [
     *(Operation(function, "changes") for function in (set_up_phone, push_key, add_browser, remove_device)),
+    Operation(try_devices, "adds"),
     Operation(check_devices, "reads"),
 ]

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from steward.core.calls.call import Call
+from steward.core.calls.files import Download
 from steward.core.calls.operation import Operation
 from steward.core.calls.paging import Cursor, offset_of, page_of
 from steward.core.errors import StewardError
@@ -14,9 +15,13 @@ from steward.core.text import fold
 from steward.ping import answers, long_poll
 from steward.ping.arguments import Label, PingId, Words
 from steward.ping.jobs import delivery, maintenance, replies
-from steward.ping.results import Cleaned, Overview, Ping, Pings
-from steward.ping.storage import counters, devices, presence, questions, queue, records
+from steward.ping.results import Cleaned, Inbox, Overview, Ping, Pings, PingState
+from steward.ping.storage import attachments, counters, devices, presence, questions, queue, quota, records
 from steward.ping.storage.tables import pings
+
+NOTICES_LISTED = 10
+
+_IS_NO_TEST = pings.c.kind != "test"
 
 
 async def answer(
@@ -30,8 +35,10 @@ async def answer(
 
     def record(tx: Transaction) -> Ping:
         row = records.find(tx, notification_id)
-        choice, remark = answers.typed(response, row.options)
-        questions.answer(tx, row, choice, " ".join(filter(None, (remark, comment))) or None, via)
+        choice, remark = answers.meant(row, response)
+        remark = " ".join(filter(None, (remark, comment))) or None
+        if via != "page" or not _is_double_tap(row, choice, remark, via):
+            questions.answer(tx, row, choice, remark, via)
         return _as_it_is(tx, row.id)
 
     return await _closing(call, record)
@@ -45,29 +52,36 @@ async def tap(call: Call, token: Label) -> Ping:
             raise StewardError(
                 "NOT_FOUND", "That button belongs to no ping of yours.", "Answer in the inbox.", field="token"
             )
-        questions.answer(tx, found[0], found[1], None, "webpush")
+        if not _is_double_tap(*found, None, "webpush"):
+            questions.answer(tx, *found, None, "webpush")
         return _as_it_is(tx, found[0].id)
 
     return await _closing(call, record)
 
 
-async def dismiss(call: Call, notification_id: PingId) -> Ping:
-    """Close a question without answering it."""
+async def dismiss(call: Call, notification_id: PingId, comment: Words | None = None) -> Ping:
+    """Close a question without answering it, or take a notice out of the inbox. An agent gets the comment."""
 
     def record(tx: Transaction) -> Ping:
         row = records.find(tx, notification_id)
-        if not questions.close_all(tx, "dismissed", pings.c.id == row.id, records.is_open()):
-            raise questions.already_closed(row)
+        questions.dismiss(tx, row, comment)
         return _as_it_is(tx, row.id)
 
     return await _closing(call, record)
 
 
-async def inbox(call: Call, known: list[str] | None = None, catch_up: bool = True) -> Pings:
+async def inbox(
+    call: Call, known: list[str] | None = None, catch_up: bool = True, known_notices: list[str] | None = None
+) -> Inbox:
     """The open questions, oldest first. Given the ids that are `known`, it waits until they change."""
 
-    def look(tx: Transaction) -> Pings:
-        return Pings(pings=[records.as_ping(row) for row in reversed(records.newest(tx, records.is_open()))])
+    def look(tx: Transaction) -> Inbox:
+        asked = reversed(records.newest(tx, records.is_open(), _IS_NO_TEST))
+        notices = records.newest(tx, records.is_fresh_notice(), limit=NOTICES_LISTED)
+        return Inbox(pings=list(map(records.as_ping, asked)), notices=list(map(records.as_ping, notices)))
+
+    def differs(seen: list[Ping], ids: list[str] | None) -> bool:
+        return ids is not None and {ping.notification_id for ping in seen} != set(ids)
 
     if known is None:
         if catch_up:
@@ -78,9 +92,20 @@ async def inbox(call: Call, known: list[str] | None = None, catch_up: bool = Tru
     return await call.until(
         records.ANY_CHANGE,
         look,
-        lambda seen: {ping.notification_id for ping in seen.pings} != set(known),
+        lambda seen: differs(seen.pings, known) or differs(seen.notices, known_notices),
         call.origin.seconds,
     )
+
+
+def get_state(call: Call, notification_id: PingId) -> PingState:
+    """A ping with its deliveries, as it stands. No service is asked."""
+    return long_poll.state(call.tx, notification_id)
+
+
+def get_attachment(
+    call: Call, notification_id: PingId, number: Annotated[int, Field(ge=1, le=100)] = 1
+) -> Download:
+    return attachments.get(call.tx, records.find(call.tx, notification_id), number)
 
 
 def get_ping(call: Call, notification_id: PingId) -> Ping:
@@ -104,7 +129,7 @@ async def history(
         return Pings(pings=page, next_cursor=next_cursor)
 
     offset = offset_of(cursor)
-    await replies.catch_up(call)
+    await long_poll.hear_missed_answers(call)
     return await call.read(look)
 
 
@@ -112,10 +137,11 @@ def status(call: Call) -> Overview:
     tx = call.tx
     return Overview(
         **vars(presence.describe(tx)),
-        open_questions=len(records.newest(tx, records.is_open())),
+        open_questions=len(records.newest(tx, records.is_open(), _IS_NO_TEST)),
         queued_answers=len(queue.listing(tx).items),
         devices=devices.listing(tx),
         counters=counters.totals(tx),
+        quotas=[quota.of(tx, phone.address) for phone in devices.of(tx, "ntfy")],
     )
 
 
@@ -128,18 +154,26 @@ def _as_it_is(tx: Transaction, ping_id: str) -> Ping:
 
 
 def _mentions(row: Row, words: str) -> bool:
-    return fold(words) in fold("\n".join(filter(None, (row.title, row.message, row.response, row.comment))))
+    texts = (row.title, row.message, row.response, row.comment, row.project, row.branch, row.agent)
+    return fold(words) in fold("\n".join(filter(None, texts)))
+
+
+def _is_double_tap(row: Row, response: str, comment: str | None, via: str) -> bool:
+    return (row.response, row.comment, row.answered_via) == (response, comment, via)
 
 
 async def _closing(call: Call, record: Callable[[Transaction], Ping]) -> Ping:
     # A tap that is waiting on ntfy came first.
     await long_poll.hear_missed_answers(call)
     ping = await call.write(record)
-    await delivery.deliver_due(call, ping.notification_id)
+    await delivery.deliver_soon(call)
     return ping
 
 
 OPERATIONS = [
     *(Operation(function, "changes") for function in (answer, tap, dismiss, cleanup)),
-    *(Operation(function, "reads") for function in (inbox, get_ping, history, status)),
+    *(
+        Operation(function, "reads")
+        for function in (inbox, get_ping, get_state, get_attachment, history, status)
+    ),
 ]

@@ -11,23 +11,17 @@ from steward.core.storage.database import Transaction
 from steward.ping.arguments import Label
 from steward.ping.jobs import delivery
 from steward.ping.results import Presence
-from steward.ping.storage import outbox, presence, questions, records
-from steward.ping.storage.tables import pings
+from steward.ping.storage import outbox, presence, steering
 
 
 def away(call: Call) -> Presence:
-    presence.set_away(call.tx, True)
+    steering.set_away(call.tx, True)
     return presence.describe(call.tx)
 
 
 async def back(call: Call) -> Presence:
     """End `away`, and release the hooks that are waiting."""
-
-    def change(tx: Transaction) -> None:
-        presence.set_away(tx, False)
-        questions.close_all(tx, "cancelled", pings.c.kind.in_(["permission", "stop"]), records.is_open())
-
-    return await _changing_presence(call, change)
+    return await _changing_presence(call, lambda tx: steering.set_away(tx, False))
 
 
 async def snooze(call: Call, minutes: Annotated[int, Field(ge=0, le=24 * 60)]) -> Presence:
@@ -36,7 +30,7 @@ async def snooze(call: Call, minutes: Annotated[int, Field(ge=0, le=24 * 60)]) -
 
 
 async def set_quiet_hours(call: Call, hours: Label | None = None, time_zone: Label = "UTC") -> Presence:
-    """Hold the buzz each day between two times, like 22:00-07:00. With no hours, never."""
+    """Hold the buzz each day between two times, like 22:00-07:00 or 10pm-7am. With none or "off", never."""
     return await _changing_presence(call, lambda tx: presence.set_quiet_hours(tx, hours, time_zone))
 
 
@@ -47,7 +41,7 @@ async def _changing_presence(call: Call, change: Callable[[Transaction], None]) 
         return presence.describe(tx)
 
     now = await call.write(change_and_release)
-    await delivery.deliver_due(call)
+    await delivery.deliver_soon(call)
     return now
 
 

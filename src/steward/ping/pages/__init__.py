@@ -1,14 +1,18 @@
-"""Ping's pages: the inbox, the queue, devices and history."""
+"""Ping's pages: the inbox, agents, the queue, devices and history."""
 
 from steward.core.i18n.messages import _
-from steward.ping.pages import devices, inbox, queue
-from steward.ping.results import Ping
+from steward.ping.pages import agents, devices, inbox, queue
+from steward.ping.results import Ping, Quota
 from steward.serving.pages.section import Section
 
 SECTION = Section(
     "ping",
     __package__,
-    [*inbox.ROUTES, *queue.ROUTES, *devices.ROUTES],
+    [*inbox.ROUTES, *agents.ROUTES, *queue.ROUTES, *devices.ROUTES],
     card=inbox.card,
-    filters={"sender": lambda ping: Ping.model_validate(ping).sender or _("An agent")},
+    filters={
+        "sender": lambda ping: Ping.model_validate(ping).sender or _("An agent"),
+        "gist": lambda ping: Ping.model_validate(ping).gist,
+        "quota": Quota.model_validate,
+    },
 )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 
 from steward.core.calls.service import Json
 from steward.serving.pages.page import Page
@@ -10,13 +10,14 @@ from steward.serving.pages.section import Form, View
 
 
 async def devices(page: Page, phone: dict[str, Any] | None = None) -> Response:
-    return page.render("ping/devices.html", status=await page.call("status"), phone=phone)
+    test = await _test(page, page.query["test"]) if page.query.get("test") else None
+    return page.render("ping/devices.html", status=await page.call("status"), phone=phone, test=test)
 
 
 async def set_up_phone(page: Page) -> Response:
     password = page.form.get("password") or ""
     return await devices(
-        page, await page.call("set_up_phone", password=password, **page.fields("server", "user"))
+        page, await page.call("set_up_phone", password=password, **page.fields("server", "user", "phone"))
     )
 
 
@@ -26,26 +27,40 @@ async def remove_device(page: Page) -> Response:
 
 
 async def send_test(page: Page) -> Response:
-    question = {"message": "This is a test. Does it reach you?", "options": ["It works"], "agent": "Steward"}
+    if not (await page.call("status"))["devices"]:
+        return page.redirect("/ping/devices", "The test reached no device. Add one first.", tone="bad")
+    return page.redirect(
+        f"/ping/devices?test={(await page.call('try_devices', wait=False))['notification_id']}"
+    )
+
+
+async def follow_test(page: Page) -> Response:
+    return HTMLResponse(page.draw("ping/test.html", test=await _test(page, page.path["id"])))
+
+
+async def _test(page: Page, ping_id: str) -> Json:
+    """How a test stands. It is green only once it has been tapped, or if every device has buzzed."""
     names = {device["id"]: device["name"] for device in (await page.call("status"))["devices"]}
-    state = await page.call("ping", **question, wait=False, use_queue=False)
+    state = await page.call("get_state", notification_id=ping_id)
     statuses = {delivery["status"] for delivery in state["deliveries"]}
     outcomes = " ".join(
-        f"{names.get(each['device_id'], 'A device')}: {_outcome(each)}" for each in state["deliveries"]
+        f"{names.get(each['device_id'], 'A device')}: {each['detail'] or 'Sent.'}"
+        for each in state["deliveries"]
     )
-    if statuses == {"sent"}:
-        return page.redirect("/ping/devices", "The test was sent. Tap its button on your device.")
-    if statuses & {"sent", "silent", "held"}:
-        return page.redirect("/ping/devices", f"Not every device buzzes. {outcomes}", tone="warn")
-    # Left open, it would buzz whenever the service came back.
-    await page.call("cancel_ping", notification_id=state["notification_id"])
-    return page.redirect(
-        "/ping/devices", f"The test reached no device. {outcomes or 'Add one first.'}", tone="bad"
-    )
-
-
-def _outcome(delivery: Json) -> str:
-    return delivery["detail"] or ("Sent." if delivery["status"] == "sent" else "Not sent yet.")
+    is_open = state["status"] == "pending"
+    if state["status"] == "answered":
+        tone, words = "good", "The test went out and was tapped. The device works."
+    elif "sending" in statuses and is_open:
+        tone, words = "warn", "The test is being sent…"
+    elif not statuses & {"sent", "silent", "held"}:
+        tone, words, is_open = "bad", f"The test reached no device. {outcomes}", False
+    elif not is_open:
+        tone, words = "bad", "The test went out, but was not tapped."
+    elif statuses == {"sent"}:
+        tone, words = "good", "The test was sent, and has not been tapped yet. Tap its button on your device."
+    else:
+        tone, words = "warn", f"Not every device buzzes. {outcomes}"
+    return {"tone": tone, "words": words, "is_open": is_open}
 
 
 async def snooze(page: Page) -> Response:
@@ -62,6 +77,7 @@ ROUTES: list[View | Form] = [
     View("/ping/devices", devices),
     Form("/ping/devices", set_up_phone, devices),
     Form("/ping/devices/test", send_test, devices),
+    View("/ping/devices/tests/{id}", follow_test),
     Form("/ping/devices/snooze", snooze, devices),
     Form("/ping/devices/quiet", set_quiet_hours, devices),
     Form("/ping/devices/{id}/remove", remove_device, devices),

@@ -1,5 +1,6 @@
 """Whether the person is away, and whether their devices may buzz."""
 
+import re
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -10,6 +11,9 @@ from steward.core.storage.database import Transaction
 from steward.ping.results import Presence
 
 AWAY, SNOOZE, QUIET_HOURS = "ping.away", "ping.snooze_until", "ping.quiet_hours"
+ANY_CHANGE = "presence"
+
+_TIME = re.compile(r"([0-9]{1,2})(?:[:.h]?([0-9]{2}))?\s*(?:([ap])\.?m?\.?)?")
 
 
 def is_away(tx: Transaction) -> bool:
@@ -18,6 +22,7 @@ def is_away(tx: Transaction) -> bool:
 
 def set_away(tx: Transaction, away: bool) -> None:
     preferences.put(tx, AWAY, away or None)
+    tx.signal(ANY_CHANGE)
 
 
 def snooze(tx: Transaction, minutes: int) -> None:
@@ -25,7 +30,7 @@ def snooze(tx: Transaction, minutes: int) -> None:
 
 
 def set_quiet_hours(tx: Transaction, hours: str | None, time_zone: str) -> None:
-    if hours is None:
+    if hours is None or hours.casefold() == "off":
         preferences.put(tx, QUIET_HOURS, None)
         return
     try:
@@ -52,12 +57,14 @@ def quiet_until(tx: Transaction) -> datetime | None:
 
 def describe(tx: Transaction) -> Presence:
     now, quiet = clock.now(), preferences.get(tx, QUIET_HOURS) or {}
+    until, zone = quiet_until(tx), quiet.get("time_zone")
     return Presence(
         away=is_away(tx),
         snoozed=_end_of_snooze(tx, now) > now,
         quiet_hours=quiet.get("hours"),
-        time_zone=quiet.get("time_zone"),
-        quiet_until=quiet_until(tx),
+        time_zone=zone,
+        quiet_until=until,
+        quiet_until_there=f"{until.astimezone(ZoneInfo(zone)):%H:%M} ({zone})" if until and zone else None,
     )
 
 
@@ -67,21 +74,33 @@ def _end_of_snooze(tx: Transaction, now: datetime) -> datetime:
 
 
 def _span(hours: str) -> tuple[time, time]:
+    text = hours.casefold().replace("noon", "12pm").replace("midnight", "12am").removeprefix("from")
     try:
         start, end = (
-            time(int(hour), int(minute or 0))
-            for hour, _, minute in (part.partition(":") for part in hours.replace("–", "-").split("-"))
+            _time(part.strip(), "a" in text or "p" in text) for part in re.split("[-–—]|to|until", text)
         )
-    except (ValueError, OverflowError):
+    except ValueError:
         start = end = time()
     if start == end:
         raise StewardError(
             "VALIDATION_ERROR",
             "Those are not two different times.",
-            "Give quiet hours like 22:00-07:00.",
+            "Give quiet hours like 22:00-07:00 or 10pm-7am, or off.",
             field="hours",
         )
     return start, end
+
+
+def _time(text: str, is_twelve_hour: bool) -> time:
+    """Beside "7am", a bare "10" could be either half of the day, and is refused."""
+    if not (parts := _TIME.fullmatch(text)):
+        raise ValueError(text)
+    hour, minute, half = int(parts[1]), int(parts[2] or 0), parts[3]
+    if is_twelve_hour and bool(half) != (1 <= hour <= 12):
+        raise ValueError(text)
+    if half:
+        hour = hour % 12 + (12 if half == "p" else 0)
+    return time(0 if hour == 24 else hour, minute)
 
 
 def _end_of(span: tuple[time, time], moment: datetime) -> datetime:

@@ -2,20 +2,22 @@
 
 import logging
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam
 
 from steward.core import clock
 from steward.core.calls import jobs
+from steward.core.calls.files import Upload
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
 from steward.ping.arguments import Question
 from steward.ping.results import Kind, Status
-from steward.ping.storage import counters, outbox, presence, queue, records
+from steward.ping.storage import attachments, counters, outbox, presence, queue, records
 from steward.ping.storage.tables import pings
 
 log = logging.getLogger(__name__)
@@ -38,34 +40,44 @@ def open_ping(
     use_queue: bool = False,
     request_id: str | None = None,
     subject: str | None = None,
+    files: Sequence[Upload] = (),
 ) -> str:
-    """Store a ping with its deliveries and, if the queue has one, its answer. Returns its id."""
-    if request_id and (earlier := _repeated(tx, request_id, question, kind)):
+    """Store a ping with its deliveries and, if the queue has one, its answer. Returns its id.
+
+    Several questions become a ping each, so that every channel can answer them. The first stands for all.
+    """
+    first, *others = _one_by_one(question)
+    first["attachments"] = [file.name for file in files]
+    if request_id and (earlier := _repeated(tx, request_id, [first, *others], kind)):
         return earlier
     if life is None:
         life = NOTICE_LIFE if kind == "notice" else LIFE_WHEN_AWAY if presence.is_away(tx) else USUAL_LIFE
     life, now, ping_id = max(life, SHORTEST_LIFE), clock.now(), new_id()
-    row = question.model_dump() | {
-        "id": ping_id,
-        "kind": kind,
-        "subject": subject,
-        "request_id": request_id,
-        "button_key": secrets.token_hex(16),
-        "status": "pending",
-        "created_at": now,
-        "expires_at": now + timedelta(seconds=life),
-    }
-    queued = queue.take(tx, question) if use_queue and kind == "question" else None
+    first |= {"id": ping_id, "request_id": request_id}
+    queued = queue.take(tx, question) if use_queue and kind == "question" and not question.questions else None
     if queued:
-        row |= {"status": "answered", "response": queued[1], "answered_via": "queue", "closed_at": now}
+        first |= {"status": "answered", "response": queued[1], "answered_via": "queue", "closed_at": now}
     elif kind == "notice":
-        row |= {"status": "sent", "closed_at": now}
-    tx.insert(pings, [row])
+        first |= {"status": "sent", "closed_at": now}
+    for position, own in enumerate([first, *others]):
+        row = {
+            "id": new_id(),
+            "kind": kind,
+            "subject": subject,
+            "batch_id": ping_id if question.questions else None,
+            "button_key": secrets.token_hex(16),
+            "status": "pending",
+            "created_at": now + timedelta(microseconds=position),
+            "expires_at": now + timedelta(seconds=life),
+            **own,
+        }
+        tx.insert(pings, [row])
+        outbox.add(tx, row["id"])
+    attachments.add(tx, ping_id, files)
     if queued:
         queue.link(tx, queued[0], ping_id)
         counters.count(tx, "automatic_answers")
     counters.count(tx, "pings")
-    outbox.add(tx, ping_id)
     jobs.start(tx, MAINTENANCE, {}, key=MAINTENANCE, delay=life)
     tx.signal(records.ANY_CHANGE)
     log.info("A %s of %d characters is ping %s", kind, len(question.message), ping_id)
@@ -79,15 +91,34 @@ def answer(
     in_time = min(given_at or clock.now(), clock.now()) < row.expires_at
     if not (in_time and row.status in ("pending", "expired")):
         raise already_closed(row)
-    _close(tx, row.id, "answered", response=response, comment=comment, answered_via=via)
+    _close(tx, row, "answered", response=response, comment=comment, answered_via=via)
 
 
 def close_all(tx: Transaction, status: Status, *conditions: ColumnElement[bool]) -> Sequence[str]:
     """Close the pings that are still pending and fit the conditions, and return their ids."""
-    ids = [row.id for row in records.newest(tx, pings.c.status == "pending", *conditions)]
-    for ping_id in ids:
-        _close(tx, ping_id, status)
-    return ids
+    rows = records.newest(tx, pings.c.status == "pending", *conditions)
+    for row in rows:
+        _close(tx, row, status)
+    return [row.id for row in rows]
+
+
+def dismiss(tx: Transaction, row: Row, reason: str | None) -> None:
+    """The questions that were asked with it go too. A notice leaves the inbox."""
+    if row.kind == "notice":
+        tx.execute(_UPDATE, {"ping_id": row.id, "expires_at": clock.now()})
+        tx.signal(records.ANY_CHANGE)
+    elif records.as_ping(row).status == "pending":
+        _close(tx, row, "dismissed", comment=reason)
+        close_all(tx, "cancelled", records.asked_as(row.batch_id or row.id))
+    elif (row.status, row.comment) != ("dismissed", reason):
+        raise already_closed(row)
+
+
+def retract_notices(tx: Transaction, *conditions: ColumnElement[bool]) -> None:
+    """Take notices that are no longer true out of the inbox, and off the phone."""
+    for row in records.newest(tx, records.is_fresh_notice(), *conditions):
+        dismiss(tx, row, None)
+        outbox.withdraw(tx, row.id)
 
 
 def already_closed(row: Row) -> StewardError:
@@ -105,21 +136,47 @@ def already_closed(row: Row) -> StewardError:
     )
 
 
-def _close(tx: Transaction, ping_id: str, status: Status, **answer: str | None) -> None:
-    tx.execute(_UPDATE, {"ping_id": ping_id, "status": status, "closed_at": clock.now(), **answer})
-    outbox.withdraw(tx, ping_id)
-    tx.signal(records.topic_of(ping_id))
+def _close(tx: Transaction, row: Row, status: Status, **answer: str | None) -> None:
+    tx.execute(_UPDATE, {"ping_id": row.id, "status": status, "closed_at": clock.now(), **answer})
+    outbox.withdraw(tx, row.id)
+    for ping_id in {row.id, row.batch_id or row.id}:
+        tx.signal(records.topic_of(ping_id))
     tx.signal(records.ANY_CHANGE)
 
 
-def _repeated(tx: Transaction, request_id: str, question: Question, kind: Kind) -> str | None:
+def _one_by_one(question: Question) -> list[dict[str, Any]]:
+    shared, total = question.model_dump(exclude={"questions"}), len(question.questions)
+    rows = [shared | each.model_dump() for each in question.questions]
+    for number, row in enumerate(rows, 1):
+        title = " · ".join(filter(None, (question.title, row["title"])))
+        row["title"] = f"{title or 'Question'} ({number} of {total})" if total > 1 else title or None
+        if number == 1:
+            row["message"] = f"{question.message}\n\n{row['message']}".strip()
+    return rows or [shared]
+
+
+def _essence(asked: Mapping[Any, Any]) -> list[object]:
+    names = (
+        "title",
+        "message",
+        "options",
+        "descriptions",
+        "multi_select",
+        "attachments",
+        "project",
+        "branch",
+    )
+    return [asked.get(name) or None for name in names]
+
+
+def _repeated(tx: Transaction, request_id: str, asked: list[dict[str, Any]], kind: Kind) -> str | None:
     """Agents choose ids like "deploy-1", so another branch's or last week's answer must not count."""
     for row in records.newest(tx, pings.c.request_id == request_id):
         if (row.closed_at or row.expires_at) < clock.now() - REQUEST_ID_LASTS:
             tx.execute(_UPDATE, {"ping_id": row.id, "request_id": None})
             return None
-        asked = question.model_dump(exclude={"agent", "asker"}) | {"kind": kind}
-        if any(row._mapping[name] != value for name, value in asked.items()):
+        stored = [_essence(each._mapping) for each in reversed(records.batch_of(tx, row))]
+        if row.kind != kind or stored != list(map(_essence, asked)):
             raise StewardError(
                 "CONFLICT",
                 by_audience(

@@ -1,5 +1,6 @@
 """Answers given ahead of their questions."""
 
+import re
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, func, select
@@ -41,7 +42,7 @@ def add(tx: Transaction, text: str, match: str | None, project: str | None) -> Q
             "Remove one: steward ping queue remove ID",
             page="Remove one first.",
         )
-    now = clock.now()
+    now, project = clock.now(), None if (project or "").casefold() == "any" else project
     item = {"id": new_id(), "text": text, "match": match, "project": project, "expires_at": now + LIFE}
     tx.insert(items, [item | {"created_at": now}])
     return QueuedAnswer.model_validate(item)
@@ -104,8 +105,14 @@ def _waiting() -> ColumnElement[bool]:
 def _answer_to(question: Question, item: Row) -> str | None:
     if item.project and item.project.casefold() != (question.project or "").casefold():
         return None
-    if item.match and fold(item.match) not in fold(f"{question.title or ''}\n{question.message}"):
+    if item.match and not _holds_words(f"{question.title or ''}\n{question.message}", item.match):
         return None
     if not question.options:
         return str(item.text)
     return next((option for option in question.options if option.casefold() == item.text.casefold()), None)
+
+
+def _holds_words(text: str, words: str) -> bool:
+    """Whole words only: "test" is not in "latest", nor "push" in "force-push", nor "can" in "can't"."""
+    phrase = r"\s+".join(map(re.escape, fold(words).split()))
+    return bool(phrase and re.search(rf"(?<!\w)(?<!\w[-']){phrase}(?![-']?\w)", fold(text)))

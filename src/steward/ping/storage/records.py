@@ -15,6 +15,7 @@ from steward.ping.storage.tables import pings
 
 ANY_CHANGE = "pings"
 
+_OPTIONAL = ("format", "descriptions", "multi_select", "attachments")
 _BY_ID = select(pings).where(pings.c.id == bindparam("id"))
 _NEWEST_FIRST = select(pings).order_by(pings.c.created_at.desc(), pings.c.id)
 
@@ -26,7 +27,9 @@ def topic_of(ping_id: str) -> str:
 def as_ping(row: Row) -> Ping:
     overdue = row.status == "pending" and row.expires_at <= clock.now()
     changes = {"status": "expired", "closed_at": row.expires_at} if overdue else {}
-    return Ping.model_validate({**row._mapping, "notification_id": row.id, **changes})
+    stored = {name: value for name, value in row._mapping.items() if value or name not in _OPTIONAL}
+    usual = {"format": "code"} if row.kind == "permission" else {}
+    return Ping.model_validate({**usual, **stored, "notification_id": row.id, **changes})
 
 
 def by_id(tx: Transaction, ping_id: str) -> Row | None:
@@ -65,8 +68,27 @@ def newest(
     return tx.all(_NEWEST_FIRST.where(*conditions).limit(limit).offset(offset or None))
 
 
+def batch_of(tx: Transaction, row: Row) -> Sequence[Row]:
+    """The pings that this one stands for, newest first."""
+    return newest(tx, pings.c.created_at >= row.created_at, asked_as(row.id)) if row.batch_id else [row]
+
+
 def is_open() -> ColumnElement[bool]:
     return (pings.c.status == "pending") & (pings.c.expires_at > clock.now())
+
+
+def is_prompt() -> ColumnElement[bool]:
+    """What a hook asked, and waits for."""
+    return pings.c.kind.in_(["permission", "stop", "dialog"])
+
+
+def is_fresh_notice() -> ColumnElement[bool]:
+    return (pings.c.status == "sent") & (pings.c.expires_at > clock.now())
+
+
+def asked_as(ping_id: str) -> ColumnElement[bool]:
+    """That ping and, if it is the first of several questions, the others."""
+    return (pings.c.id == ping_id) | (pings.c.batch_id == ping_id)
 
 
 def was_open_after(moment: datetime) -> ColumnElement[bool]:

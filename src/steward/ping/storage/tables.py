@@ -1,6 +1,6 @@
 """Ping's tables."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, LargeBinary, Text, UniqueConstraint
 
 from steward.core.storage.ownership import Moment, belongs_to, owned_table
 
@@ -26,6 +26,13 @@ pings = owned_table(
     Column("created_at", Moment, nullable=False),
     Column("expires_at", Moment, nullable=False),
     Column("closed_at", Moment),
+    Column("format", Text),
+    Column("descriptions", JSON),
+    Column("multi_select", Boolean),
+    # The files' names, in order.
+    Column("attachments", JSON),
+    # Of questions that were asked together, the first one's id.
+    Column("batch_id", Text),
     UniqueConstraint("owner_id", "request_id", name="pings_by_request"),
     Index("pings_by_age", "owner_id", "created_at"),
     Index("pings_by_status", "owner_id", "status", "expires_at"),
@@ -66,6 +73,7 @@ outbox = owned_table(
     Column("in_doubt", Boolean, nullable=False),
     Column("failures", Integer, nullable=False),
     Column("due_at", Moment),
+    Column("tapped_option", Integer),
     belongs_to("ping_id", "pings"),
     Index("ping_outbox_due", "owner_id", "due_at"),
 )
@@ -83,4 +91,39 @@ counters = owned_table(
     "ping_counters",
     Column("name", Text, primary_key=True),
     Column("total", BigInteger, nullable=False),
+)
+
+attachments = owned_table(
+    "ping_attachments",
+    Column("ping_id", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+    belongs_to("ping_id", "pings"),
+)
+
+agents = owned_table(
+    "ping_agents",
+    # The `asker` of its pings.
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("project", Text),
+    Column("branch", Text),
+    Column("state", Text, nullable=False),
+    Column("detail", Text),
+    Column("turn", Text),
+    # The one hook that waits to wake it.
+    Column("waker", Text),
+    Column("wakeable_until", Moment),
+    Column("seen_at", Moment, nullable=False),
+)
+
+messages = owned_table(
+    "ping_messages",
+    Column("id", Text, primary_key=True),
+    Column("agent_id", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("taken_at", Moment),
+    belongs_to("agent_id", "ping_agents"),
 )

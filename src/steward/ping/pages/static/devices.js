@@ -1,6 +1,7 @@
-// "Notify this browser", and the browser's time zone for quiet hours.
+// "Notify this browser", following a test, and the browser's time zone for quiet hours.
 
-import { call } from "/static/gateway.js";
+import { call, fragment } from "/static/gateway.js";
+import { pause } from "/static/ping/live.js";
 
 function suggestTimeZone() {
   document.querySelector('[name="time_zone"]').value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -23,6 +24,15 @@ async function subscribe() {
   location.assign("/ping/devices");
 }
 
+async function followTest(id) {
+  while (document.querySelector("#test[data-open]")) {
+    await pause(1_000);
+    const fresh = (await fragment(`/ping/devices/tests/${id}`).catch(() => null))?.firstElementChild;
+    const shown = document.getElementById("test");
+    if (fresh && !fresh.isEqualNode(shown)) shown?.replaceWith(fresh);
+  }
+}
+
 // The page with the QR code takes the place of this one, so nothing here holds on to an element.
 addEventListener("click", async ({ target }) => {
   if (target.id !== "subscribe") return;
@@ -32,3 +42,4 @@ addEventListener("click", async ({ target }) => {
 });
 new MutationObserver(suggestTimeZone).observe(document.querySelector("main").parentElement, { childList: true });
 suggestTimeZone();
+followTest(new URLSearchParams(location.search).get("test"));
