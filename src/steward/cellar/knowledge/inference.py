@@ -160,7 +160,7 @@ def _guesses(wine: Description) -> Iterator[tuple[str, Guess]]:
     if vintage := wine.vintage:
         ranked = bool(estate and styles is estate.styles)
         for end, year in _window(wine, vintage, kind.value, varieties, style, ranked):
-            yield end, year._replace(confidence="low") if kind.confidence == "low" else year
+            yield end, year._replace(confidence="low") if estate and kind.confidence == "low" else year
 
 
 def _fitting(named: list[Grape], kind: str | None, styles: tuple[Style, ...]) -> list[Grape]:
