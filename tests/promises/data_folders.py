@@ -24,7 +24,7 @@ from tests.support.settings import Settings
 FOLDERS = Path(__file__).parent / "data"
 CONFIG = {"currency": "EUR", "grocery_avoid": ["peanut"], "max_wait_seconds": 40}
 # Worked out anew at each reading, by rules that a release may improve.
-NOT_STORED = {"score", "ranked_by"}
+NOT_STORED = {"server", "score", "ranked_by"}
 
 
 @contextmanager
