@@ -1,7 +1,7 @@
 """What the commands make, as it is stored and returned."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -11,13 +11,16 @@ from steward.core.i18n.messages import _, as_data, from_data
 from steward.study.library.contents import Passage
 from steward.study.line.commands import Name
 
-RULES, ASSISTANT = "rules", "assistant"
+RULES, ASSISTANT, USER = "rules", "assistant", "user"
 AUTHORS = {
     RULES: _("Made by rules, with no model"),
     ASSISTANT: _("Written by your assistant"),
-    "user": _("Edited by you"),
+    USER: _("Edited by you"),
 }
 """What `generated_by` means, where it is no model's name."""
+
+Gone = Literal["file", "quote"]
+"""What a citation pointed at, and the materials no longer hold."""
 
 
 class Place(Result):
@@ -38,6 +41,7 @@ class Excerpt(Place):
 class Source(Place):
     category: str
     quote: str
+    gone: Omissible[Gone] = None
 
     @classmethod
     def of(cls, passage: Passage, quote: str) -> "Source":
@@ -139,6 +143,10 @@ class Generated(Report):
     def value(self) -> list[Question] | list[Flashcard] | str:
         return self.summary or self.translation or self.items
 
+    def add_note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
     def as_data(self) -> dict[str, Any]:
         """As it is stored: the English in its fields, and under `remarks` what any reader's wording needs."""
         flags = (flag for each in self.evidence for flag in each.flags)
@@ -174,6 +182,7 @@ class AskResult(Result):
     commands: list[str]
     answer: Remark
     found: bool
+    is_cut: Omissible[bool] = None
     sources: list[Citation]
     toolResults: dict[str, Any] = Field(default_factory=dict)
     reports: dict[str, Report] = Field(default_factory=dict)

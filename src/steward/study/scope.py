@@ -1,5 +1,6 @@
 """What a command works on."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -8,10 +9,10 @@ from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, joined
 from steward.core.storage.database import Transaction
-from steward.core.text import clip
+from steward.core.text import clip, fold
 from steward.study.documents import plain
 from steward.study.documents.document import split_into_chunks, tidy
-from steward.study.documents.language import Language, detect, roots, sentences, words
+from steward.study.documents.language import FUNCTION_WORDS, Language, detect, sentences, word_set, words
 from steward.study.library import contents
 from steward.study.library.catalogue import Catalogue, Selection
 from steward.study.library.contents import Passage
@@ -23,10 +24,14 @@ PASSAGES_ON_A_TOPIC = 12
 LONGEST_TOPIC_WORDS = 12
 LONGEST_TITLE = 80
 
-_OVERVIEW = roots("""
-    all file important key lecture main material notes overview points review summary
-    glowne kluczowe najwazniejsze notatki plik podsumuj punkty rzeczy streszczenie wszystko wyklad zagadnienia
+_OVERVIEW = word_set("""
+    all file important key lecture lectures main material materials most notes overview points review summary
+    glowne kluczowe materialu najwazniejsze notatek notatki plik pliku podsumowanie podsumuj punkty rzeczy
+    streszczenie wszystko wyklad wykladu wykladzie zagadnienia
 """)
+_ASKS_FOR_A_MEANING = re.compile(
+    r"what (is|are) (an? |\w+$)|define |(co to|co oznacza|czym jest|czym sa|zdefiniuj) "
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,9 @@ class Scope:
 
 def asks_for_an_overview(question: str) -> bool:
     """As "summarize key points" does, or no words at all."""
-    return roots(question) <= _OVERVIEW
+    asked = words(fold(question))
+    subject = set(asked) - FUNCTION_WORDS
+    return not subject or (subject <= _OVERVIEW and not _ASKS_FOR_A_MEANING.match(" ".join(asked)))
 
 
 def of_files(tx: Transaction, selections: list[Selection], language: Language | None = None) -> Scope:
@@ -101,7 +108,7 @@ def of_context(
     if not (found := search(tx, runtime, topic, parsed.selections, PASSAGES_ON_A_TOPIC).relevant):
         raise StewardError(
             "NOT_FOUND",
-            _("The materials hold nothing on {topic!r}.", topic=clip(topic, 60)),
+            _("No passage is clearly about {topic!r}.", topic=clip(topic, 60)),
             _("Try other words, or only an @file."),
         )
     found.sort(key=lambda passage: (passage.file, passage.page))

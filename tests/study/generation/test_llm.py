@@ -1,11 +1,13 @@
 import threading
 from collections import Counter
+from dataclasses import replace
 
+import anyio
 import pytest
 from anyio import to_thread
 
-from steward.core.ai import ocr
-from steward.core.ai.language_model import estimate_tokens
+from steward.core.ai import language_model, ocr
+from steward.core.ai.language_model import Reply, estimate_tokens
 from steward.core.calls.events import Text
 from steward.core.storage.tables import limit_overrides
 from tests.study.samples import MITRAL, key_of, scan, written
@@ -220,3 +222,30 @@ async def test_hourly_limits_hold_across_processes_and_spare_an_admin(settings, 
         later(hours=1)
         async with studying(model.settings, caller=stranger) as next_hour:
             assert (await next_hour.call("utworz_test", **test))["questions"]
+
+
+async def test_a_cell_shows_its_answer_and_its_job_when_the_caller_leaves(settings):
+    with scripted_model(settings, "On the left [1].", HANG) as model:
+        async with studying(model.settings) as desk:
+            with anyio.CancelScope() as staying:
+
+                def leave(event):
+                    if "Generating" in getattr(event, "message", ""):
+                        staying.cancel()
+
+                await desk.invoke("ask", input="Where is the mitral valve? /quiz", listener=leave)
+            cell = await desk.invoke("get_cell", id="main")
+    assert cell["response"]["answer"] == "On the left [1]."
+    assert [result["pending"] for result in cell["results"]] == [True]
+
+
+async def test_text_that_ran_into_the_token_limit_says_so(settings, monkeypatch):
+    monkeypatch.setattr(
+        language_model, "Reply", lambda *fields, **named: replace(Reply(*fields, **named), is_cut=True)
+    )
+    with scripted_model(settings, "It lies between the", "Leży między") as model:
+        async with studying(model.settings) as desk:
+            await desk.invoke("ask", input="Where is the mitral valve? /tlumacz pl")
+            cell = await desk.invoke("get_cell", id="main")
+    assert cell["response"]["answer"].endswith("cut short.")
+    assert cell["results"][0]["notes"][0].endswith("cut short.")

@@ -69,8 +69,8 @@ async def test_back_and_reload_after_a_score_send_nothing(tab, site):
     await expect(score).to_be_visible()
     await tab.reload()
     await expect(score).to_be_visible()
-    await tab.get_by_role("link", name="Weak topics").click()
-    await expect(tab.get_by_role("heading", name="Weak topics")).to_be_visible()
+    await tab.get_by_role("link", name="Gaps").last.click()
+    await expect(tab.get_by_role("heading", name="Gaps")).to_be_visible()
     await tab.go_back()
     await expect(score).to_be_visible()
     await tab.go_back()
@@ -98,3 +98,48 @@ async def test_drafts_outlive_the_uploads_that_redraw_the_list_and_mend_an_encod
     await expect(tab.locator("[name=encoding]")).to_have_value("")
     await tab.get_by_role("link", name="serce.txt").click()
     await expect(tab.get_by_text("Układ krążenia")).to_be_visible()
+
+
+async def ask(tab, line):
+    await tab.get_by_role("combobox").first.fill(line)
+    await tab.get_by_role("button", name="Ask").first.click()
+
+
+async def test_two_tabs_keep_both_answers_and_both_notes(tab):
+    other = await tab.context.new_page()
+    await tab.goto("/study")
+    await other.goto(tab.url)
+    for each, line in ((tab, QUESTION), (other, "What is systole?")):
+        await ask(each, line)
+        await expect(each.get_by_role("link", name="[1]")).to_be_visible()
+    await tab.get_by_role("button", name="New note").click()
+    await expect(tab.locator(".cell")).to_have_count(3)
+    await other.reload()
+    for each, note in ((tab, "First thought"), (other, "Second thought")):
+        await each.get_by_label("Your note").fill(note)
+        await each.get_by_role("button", name="Save").click()
+        await expect(each.locator(".document", has_text=note)).to_be_visible()
+    await expect(other.get_by_text("changed in another tab")).to_be_visible()
+    await expect(other.locator(".document", has_text="First thought")).to_be_visible()
+
+
+async def test_the_earlier_turn_outlives_going_back(tab):
+    await tab.goto("/study")
+    await ask(tab, QUESTION)
+    await expect(tab.get_by_role("link", name="[1]")).to_be_visible()
+    await ask(tab, "What is systole?")
+    await expect(tab.get_by_text("Kept only in this tab")).to_be_visible()
+    await tab.get_by_role("link", name="[1]").last.click()
+    await tab.go_back()
+    await expect(tab.locator(".exchange > .heading")).to_have_text([QUESTION, "What is systole?"])
+
+
+async def test_a_new_cell_leaves_a_running_answer_alone(tab):
+    held = []
+    await tab.route("**/api/study", lambda route: held.append(route))
+    await tab.goto("/study")
+    await ask(tab, "What is systole?")
+    await tab.get_by_role("button", name="New question").click()
+    await expect(tab.locator(".cell")).to_have_count(2)
+    await held[0].continue_()
+    await expect(tab.get_by_role("link", name="[1]")).to_be_visible()

@@ -35,9 +35,9 @@ def test_a_citation_marks_its_quote_across_the_lines_of_a_pdf(student):
 
 
 def test_a_quote_that_has_gone_is_said_to_have(student):
-    student.send_form("/study/materials/paste", title="heart", text="All of it is new.")
+    student.send_form("/study/materials/paste", title="heart", text="All of it is new.", replace="on")
     page = student.get("/study/materials/read", params={"file": "heart.md", "quote": MITRAL}).text
-    assert "no longer on this page" in page
+    assert "no longer in this file" in page
     assert "<mark" not in page
 
 
@@ -88,3 +88,19 @@ def test_a_result_that_is_being_written_is_shown_as_such(settings):
     assert "data-pending" in notebook.text
     assert "Still being written" in result.text
     assert "get_result" not in result.text
+
+
+def test_pasting_under_a_used_title_keeps_the_first(student):
+    assert (
+        "You already have heart.md"
+        in student.send_form("/study/materials/paste", title="heart", text="New").text
+    )
+    assert "mitral" in student.get("/study/materials/read", params={"file": "heart.md"}).text
+
+
+def test_quoted_text_is_shown_as_it_is(student):
+    formula = "The bolus is 2*weight*0.1 units [1] at most."
+    student.send_form("/study/materials/paste", title="bolus", text=formula)
+    notebook = student.send_form("/study/cells/a/ask", input="What is the bolus?")
+    assert f">{formula} <a " in notebook.text
+    assert formula in student.get(link(notebook, "/study/materials/read")).text

@@ -31,6 +31,7 @@ SURE = 0.7
 
 NOT_IN_MATERIALS = _("Your materials do not seem to hold the answer to this.")
 _UNSURE = _("Your materials may not hold the answer. These passages come closest:")
+_MODEL_FOUND_NONE = _("The model found no answer, but this passage matches the question well: [1]")
 _CITATION = re.compile(r" ?\[(\d{1,3}(?:, ?\d{1,3})*)\]")
 
 
@@ -44,6 +45,8 @@ class Retrieved:
     relevant: list[Passage]
     others: list[Passage]
     """Weaker matches, which a model or an assistant may yet find the answer in."""
+    first: Passage | None
+    """What search ranks first, however weak the match."""
     is_sure: bool
     language: Language
     """Of the question, or else of the nearest passage."""
@@ -58,8 +61,9 @@ class Answer:
     text: str
     sources: list[Citation] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
-    """Empty if the materials do not hold the answer."""
+    """Empty if no passage clearly holds the answer."""
     usage: Usage | None = None
+    is_cut: bool = False
 
 
 def retrieve(
@@ -88,19 +92,21 @@ def retrieve(
     is_sure = any(max(hit.coverage, hit.similarity) >= SURE for hit in found.hits)
     others = [each for each in dict.fromkeys(others) if each not in relevant]
     nearest = next((each.text for each in (*relevant, *others)), "")
-    return Retrieved(relevant, others, is_sure, language or detect(nearest) or "en")
+    first = found.hits[0].passage if found.hits else None
+    return Retrieved(relevant, others, first, is_sure, language or detect(nearest) or "en")
 
 
 def by_rules(question: str, found: Retrieved, most_sources: int) -> Answer:
     """The best passages, each from its most telling sentence on. The others are only cited."""
-    if not (passages := found.relevant[:most_sources]):
+    passages = found.relevant[:most_sources] or ([found.first] if found.first else [])
+    if not passages:
         return Answer(_in_reply(NOT_IN_MATERIALS, found.language))
     sources = [best_quote(question, passage) for passage in passages]
     extracts = [
         f"{_extract(*pair)} [{number}]" for number, pair in enumerate(zip(passages, sources, strict=True), 1)
     ]
     text = "\n\n".join(extracts[:PASSAGES_SHOWN])
-    if not found.is_sure:
+    if not (found.is_sure and found.relevant):
         text = joined(_in_reply(_UNSURE, found.language), text, separator="\n\n")
     return Answer(text, _citations(dict(enumerate(sources, 1))), found.relevant)
 
@@ -121,14 +127,20 @@ async def by_model(
     usage = Usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
     text = reply.value.strip()
     if not text or prompts.NO_ANSWER in text:
-        return Answer(_in_reply(NOT_IN_MATERIALS, found.language), usage=usage)
+        if not found.is_sure:
+            return Answer(_in_reply(NOT_IN_MATERIALS, found.language), usage=usage)
+        closest = {1: best_quote(question, found.nearest[0])}
+        return Answer(_in_reply(_MODEL_FOUND_NONE, found.language), _citations(closest), usage=usage)
     cited = _cited(text, shown)
     # A number that points at no passage is dropped, so that the answer never cites what is not there.
     text = _CITATION.sub(lambda mark: "".join(f" [{n}]" for n in _numbers(mark[1]) if n in cited), text)
     supports = (support_for(sentence, shown) for sentence in sentences(text))
     sources = cited or dict(enumerate({each.quote: each for each in supports if each}.values(), 1))
     passages = [shown[number - 1] for number in cited] + found.relevant
-    return Answer(text.strip(), _citations(sources), list(dict.fromkeys(passages)) or shown, usage)
+    text = text.strip()
+    if reply.is_cut:
+        text = joined(text, _in_reply(prompts.CUT_SHORT, found.language), separator="\n\n")
+    return Answer(text, _citations(sources), list(dict.fromkeys(passages)) or shown, usage, reply.is_cut)
 
 
 def _in_reply(remark: str, language: Language) -> str:

@@ -16,7 +16,7 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience, joined
 from steward.core.storage.database import Transaction
 from steward.core.text import counted
-from steward.study.ask import handover
+from steward.study.ask import handover, notebook
 from steward.study.generation.llm import author, budget, prompts
 from steward.study.generation.llm.plan import plan
 from steward.study.items import checks, quotes
@@ -55,13 +55,19 @@ def rule_inputs(
 
 
 async def run_command(
-    call: Call, command: Command, scope: Scope, inputs: RuleInputs | None, confirmed: bool, deadline: float
+    call: Call,
+    command: Command,
+    scope: Scope,
+    inputs: RuleInputs | None,
+    confirmed: bool,
+    deadline: float,
+    cell_id: str | None = None,
 ) -> Generated:
     """A model's job saves its own result. The rules give a draft, which is for `save_draft`."""
     model = language_model.configured(call.settings)
     try:
         if model:
-            job_id, result_id = await call.write(_start_job, call, model, command, scope, confirmed)
+            job_id, result_id = await call.write(_start_job, call, model, command, scope, confirmed, cell_id)
         else:
             return await _draft(call, command, scope, inputs)
     except StewardError as error:
@@ -103,7 +109,13 @@ async def outcome_of(
 
 
 def _start_job(
-    tx: Transaction, call: Call, model: LanguageModel, command: Command, scope: Scope, confirmed: bool
+    tx: Transaction,
+    call: Call,
+    model: LanguageModel,
+    command: Command,
+    scope: Scope,
+    confirmed: bool,
+    cell_id: str | None,
 ) -> tuple[str, str]:
     work, covers, is_whole = plan(model, command, scope)
     if work.tokens > call.settings.of(StudySettings).costly_tokens and not confirmed:
@@ -130,6 +142,8 @@ def _start_job(
         )
     history.save(tx, generated)
     result_id = str(generated.id)
+    if cell_id:
+        notebook.attach(tx, cell_id, result_id)
     execution_id = history.record(tx, command.name, scope.files, model.name, result_id=result_id)
     payload = author.Payload(plan=work, result_id=result_id, execution_id=execution_id)
     return jobs.start(tx, author.JOB, payload.model_dump(mode="json"), key=result_id), result_id

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from pydantic import Field
 from sqlalchemy import func, select
 
 from steward.core import clock
@@ -11,8 +12,10 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, as_data, by_audience, from_data
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip
+from steward.study.items.citations import Locator
 from steward.study.library import contents
 from steward.study.library.catalogue import Catalogue, Selection
+from steward.study.library.contents import Passage
 from steward.study.results import Citation
 from steward.study.scope import Scope
 from steward.study.tables import cells
@@ -31,6 +34,8 @@ class Response(Result):
     toolResults: dict[str, Any]
     resultIds: dict[str, str]
     generated_by: str
+    startedIds: list[str] = Field(default_factory=list)
+    """Of the results of a line that has not ended, or whose caller left."""
 
     def as_data(self) -> dict[str, Any]:
         """An answer with a remark of ours in it is also stored in a form that any reader's wording fits."""
@@ -61,9 +66,14 @@ def in_order(tx: Transaction) -> list[Cell]:
     return [Cell.of(row) for row in tx.all(select(cells).order_by(cells.c.position))]
 
 
+def find(tx: Transaction, cell_id: str) -> Cell | None:
+    row = tx.first(select(cells).where(cells.c.id == cell_id))
+    return Cell.of(row) if row else None
+
+
 def get(tx: Transaction, cell_id: str) -> Cell:
-    if row := tx.first(select(cells).where(cells.c.id == cell_id)):
-        return Cell.of(row)
+    if cell := find(tx, cell_id):
+        return cell
     cause = by_audience(f"There is no cell {clip(cell_id, 40)!r}.", page=_("That cell is gone."))
     raise StewardError("NOT_FOUND", cause, _("Load the notebook again."), field="id")
 
@@ -87,6 +97,13 @@ def save(tx: Transaction, cell_id: str, **values: Any) -> None:
         tx.insert(cells, [new | {"created_at": clock.now()} | values])
 
 
+def attach(tx: Transaction, cell_id: str, result_id: str) -> None:
+    """Show a result that is being written, beside the response that the cell has."""
+    if (cell := find(tx, cell_id)) and cell.response:
+        cell.response.startedIds.append(result_id)
+        save(tx, cell_id, response=cell.response.as_data())
+
+
 def move(tx: Transaction, cell_id: str, position: int) -> None:
     get(tx, cell_id)
     order = list(tx.scalars(select(cells.c.id).where(cells.c.id != cell_id).order_by(cells.c.position)))
@@ -97,16 +114,19 @@ def move(tx: Transaction, cell_id: str, position: int) -> None:
 
 def scope_as_data(scope: Scope | None) -> dict[str, Any]:
     """Enough to find the passages again. Their text is not copied, so it goes when its file does."""
-    if scope is None:
+    if scope is None or not scope.files:
         return {}
     return {
         "title": scope.title,
         "language": scope.language,
-        "spans": [(each.material.file, each.first, each.last) for each in scope.selections],
-        "passages": []
-        if scope.selections
-        else [(each.file, each.page, each.text[:40]) for each in scope.passages],
+        "spans": [(each.material.path, each.first, each.last) for each in scope.selections],
+        "passages": [] if scope.selections else [_place(each) for each in scope.passages],
     }
+
+
+def _place(passage: Passage) -> tuple[str, int | None, str]:
+    name = (passage.file or "").rpartition("/")[2]
+    return f"{passage.category}/{name}", passage.page, passage.text[:40]
 
 
 def last_response(tx: Transaction, known: Catalogue, cell_id: str) -> tuple[Scope, Response]:
@@ -118,11 +138,13 @@ def last_response(tx: Transaction, known: Catalogue, cell_id: str) -> tuple[Scop
             _("Add a question or an @file to the command."),
         )
     response = Response.from_data(row.response)
+    response.citations = list(map(Locator(tx).follow, response.citations))
     selections = [Selection(known.file(file), first, last) for file, first, last in row.basis["spans"]]
     passages = contents.passages_in(tx, selections)
     for file, page, opening in row.basis["passages"]:
-        on_the_page = contents.passages_in(tx, [Selection(known.file(file), page, page)])
-        passages += [passage for passage in on_the_page if passage.text.startswith(opening)]
+        whole = contents.passages_in(tx, [Selection.of(known.file(file))])
+        same = [passage for passage in whole if passage.text.startswith(opening)]
+        passages += [passage for passage in same if passage.page == page] or same[:1]
     if not passages:
         raise StewardError(
             "CONFLICT", _("The sources of the last answer have changed."), _("Ask the question again.")

@@ -45,7 +45,7 @@ from steward.study.results import (
     Source,
     Usage,
 )
-from steward.study.scope import LONGEST_TITLE, Scope, asks_for_an_overview, of_files
+from steward.study.scope import LONGEST_TITLE, Scope, asks_for_an_overview, of_files, of_text
 
 MOST_SOURCES = 10
 
@@ -78,13 +78,18 @@ async def run_line(call: Call, text: str, cell_id: str, earlier: list[Message], 
     if run.found and not model:
         shown = run.found.nearest if call.origin.can_write_prose else run.found.relevant
         result.passages = [Excerpt(**vars(each)) for each in shown[:MOST_PASSAGES]]
+    if model and run.line.commands:
+        # The caller may leave while the model works.
+        await call.write(_save_cell, cell_id, text, result, run)
 
     outputs: dict[Command, Generated] = {}
     for command in run.line.commands:
         try:
             if run.scope is None:
                 raise _nothing_to_work_on(command)
-            outputs[command] = await run_command(call, command, run.scope, run.inputs, confirmed, deadline)
+            outputs[command] = await run_command(
+                call, command, run.scope, run.inputs, confirmed, deadline, cell_id
+            )
         except StewardError as error:
             result.errors[command.name] = Failure(code=error.code, message=error.message, field=error.field)
 
@@ -95,7 +100,7 @@ async def run_line(call: Call, text: str, cell_id: str, earlier: list[Message], 
             if run.scope and not model:
                 save_draft(tx, call, command, run.scope, generated)
             _add(result, generated)
-        _save_cell(tx, cell_id, text, result, run.scope)
+        _save_cell(tx, cell_id, text, result, run)
 
     await call.write(save)
     if call.origin.can_write_prose:
@@ -108,13 +113,19 @@ def _look_up(
     tx: Transaction, call: Call, model: LanguageModel | None, text: str, cell_id: str, earlier: list[Message]
 ) -> _Run:
     """All that the line needs of the user's data. A model, if set, then replaces the rules' answer."""
+    if (cell := notebook.find(tx, cell_id)) and cell.type == "note" and cell.content:
+        raise StewardError(
+            "CONFLICT", _("That cell holds a note."), _("Ask in another one."), field="cell_id"
+        )
     known = catalogue.load(tx)
     line = parser.parse(text, known)
     if line.resources:
         files = clip(", ".join(f"@{file}" for file in line.resources), 200)
         call.progress(0, message=_("Using {files}", files=files))
     run = _Run(line, model.name if model else RULES)
-    if line.selections and asks_for_an_overview(line.question) and not (earlier and line.question):
+    if line.text:
+        run.scope = of_text(line.text)
+    elif line.selections and asks_for_an_overview(line.question) and not (earlier and line.question):
         line.commands = line.commands or [Command("podsumuj")]
         run.scope = of_files(tx, line.selections, detect(line.question))
     elif line.question:
@@ -159,6 +170,7 @@ def _answered(run: _Run) -> AskResult:
         sources=run.answer.sources,
         generated_by=run.author,
         usage=run.answer.usage,
+        is_cut=run.answer.is_cut or None,
     )
 
 
@@ -178,7 +190,11 @@ def _add(result: AskResult, generated: Generated) -> None:
         result.sources = [Citation(**vars(Source(**vars(each))), number=number) for number, each in cited]
 
 
-def _save_cell(tx: Transaction, cell_id: str, content: str, result: AskResult, scope: Scope | None) -> None:
+def _save_cell(tx: Transaction, cell_id: str, content: str, result: AskResult, run: _Run) -> None:
+    """A line that has made nothing leaves the cell's response as it is."""
+    has_made_something = run.found or any(each.id or each.instructions for each in result.reports.values())
+    if not has_made_something and (cell := notebook.find(tx, cell_id)) and cell.response:
+        return
     saved = {name: report.id for name, report in result.reports.items() if report.id}
     response = notebook.Response(
         answer=result.answer,
@@ -189,7 +205,7 @@ def _save_cell(tx: Transaction, cell_id: str, content: str, result: AskResult, s
         resultIds=saved,
         generated_by=result.generated_by,
     )
-    values = {"response": response.as_data(), "basis": notebook.scope_as_data(scope)}
+    values = {"response": response.as_data(), "basis": notebook.scope_as_data(run.scope)}
     notebook.save(tx, cell_id, type="rag", content=content, resources=result.resources, **values)
 
 

@@ -84,6 +84,8 @@ def _show(asked: Json, was_streamed: bool) -> None:
         if by_rules and asked["found"]:
             note("No model is set, so these are the best passages.")
         say("" if was_streamed else asked["answer"])
+        if was_streamed and asked.get("is_cut"):
+            note("The model ran out of room, so this is cut short.")
         if asked["sources"]:
             say()
         for source in asked["sources"]:

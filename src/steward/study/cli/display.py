@@ -21,7 +21,8 @@ def citation(source: Json) -> str:
         return "the text you gave"
     label = source["page_label"]
     printed = f" (printed {label})" if label and label != str(source["page"]) else ""
-    return f"{source['file']}, page {source['page']}{printed}"
+    gone = f" (the {source['gone']} is no longer there)" if source.get("gone") else ""
+    return f"{source['file']}, page {source['page']}{printed}{gone}"
 
 
 def quoted(source: Json) -> str:

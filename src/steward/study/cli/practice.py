@@ -76,13 +76,18 @@ def _show_score(score: Json) -> None:
 
 
 @click.command()
+@click.option("--clear", is_flag=True, help="Forget your misses. Cards keep their schedules.")
 @with_terminal("study")
-async def weak(terminal: Terminal) -> None:
+async def weak(terminal: Terminal, clear: bool) -> None:
     """See your weak topics, with the pages to reread.
 
     Example: steward study weak
     """
-    terminal.show(await terminal.call("weak_topics"), _show_weak)
+    if clear:
+        result = await terminal.call("clear_weak_topics")
+        terminal.show(result, lambda _: say(f"Cleared {counted(result['cleared'], 'topic')}."))
+    else:
+        terminal.show(await terminal.call("weak_topics"), _show_weak)
 
 
 def _show_weak(result: Json) -> None:

@@ -66,6 +66,17 @@ def current_version(tx: Transaction, file: Incoming) -> Row | None:
     return tx.first(select(materials).where(named(materials, file.name, file.category)))
 
 
+def check_name_is_free(tx: Transaction, file: Incoming, field: str) -> None:
+    if (old := current_version(tx, file)) and old.digest != file.digest:
+        raise StewardError(
+            "CONFLICT",
+            _("You already have {name}, with other content.", name=file.name),
+            "Give another name, or replace it.",
+            page=_("Choose another title, or tick the box to replace it."),
+            field=field,
+        )
+
+
 def save(
     tx: Transaction, file: Incoming, indexed: Indexed, ocr_pages: int
 ) -> Literal["added", "replaced", "unchanged"]:

@@ -12,6 +12,7 @@ from steward.core.i18n.messages import _
 from steward.core.text import clip, fold
 from steward.study.documents.language import detect, roots, words
 from steward.study.items import flaws
+from steward.study.items.quantities import contradicts
 from steward.study.items.quotes import FEWEST_WORDS, LONGEST_QUOTE
 from steward.study.line.commands import Command
 from steward.study.results import (
@@ -62,9 +63,11 @@ def admit(generated: Generated, command: Command, draft: Draft, find: Callable[[
             Flashcard(id=str(evidence.id), questionText=question, answerText=data.key)
         )
     elif generated.questions is not None:
-        evidence.flags = list(
-            flaws.flaws(question, data.key, [each.option for each in options if not each.isCorrect])
-        )
+        wrong = [each.option for each in options if not each.isCorrect]
+        evidence.flags = [
+            *flaws.doubts(question, data.key, wrong, source.quote),
+            *flaws.flaws(question, data.key, wrong),
+        ]
         data.answers = _arranged(options, generated.questions)
         category = command.category or source.category
         meta = Meta(course=command.course or category.partition("/")[0], category=category.rpartition("/")[2])
@@ -121,6 +124,10 @@ def _unsupported(data: QuestionData, quote: str, source: Source | None) -> str |
         )
     if source is None:
         return _("The quote is not in the source. Copy a sentence word for word.")
+    if contradicts(quote, data.key, data.question):
+        return _(
+            "The quote gives another number or unit than the answer. Correct it, or quote what states it."
+        )
     claim = f"{data.question} {data.key}"
     # A Polish question on an English page shares no words with it.
     is_translated = {detect(claim), detect(quote)} == {"pl", "en"}

@@ -1,4 +1,4 @@
-"""What lets a student guess a multiple-choice answer. These are flagged, and no reason to refuse."""
+"""What lets a student guess an answer, or casts doubt on the key. These are flagged, and not refused."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from steward.core.i18n.messages import _
 from steward.core.text import fold
-from steward.study.documents.language import roots
+from steward.study.documents.language import FUNCTION_WORDS, roots, words
 
 _CATCH_ALL = re.compile(
     r"(all|none|both|neither) of (the above|these|them)|(all|none) the above"
@@ -28,6 +28,28 @@ def is_catch_all(option: str) -> bool:
 
 def names_other_options(option: str) -> bool:
     return bool(_BY_LETTER.match(fold(option)))
+
+
+def doubts(stem: str, key: str, wrong: Sequence[str], quote: str) -> Iterator[str]:
+    """Options are weighed by the words that tell them apart. A negative stem's quote rightly names others."""
+    if _NEGATIVE.search(fold(stem)) or is_catch_all(key) or names_other_options(key):
+        return
+    quoted = set(words(fold(quote)))
+
+    def support(option: str, rival: str) -> float:
+        own = set(words(fold(option))) - set(words(fold(f"{rival} {stem}"))) - FUNCTION_WORDS
+        return sum(any(_is_a_form_of(word, each) for each in quoted) for word in own) / (len(own) or 1)
+
+    for option in wrong:
+        if support(option, key) > max(support(key, option), 0.5):
+            yield _("The quote supports “{option}” better than the answer marked right.", option=option)
+            return
+
+
+def _is_a_form_of(word: str, other: str) -> bool:
+    """They differ at most in an ending. A shared beginning would take "hypertension" for "hyperthermia"."""
+    stem = max(len(word) - 3, len(other) - 3, 4)
+    return word[:stem] == other[:stem]
 
 
 def flaws(stem: str, key: str, wrong: Sequence[str]) -> Iterator[str]:

@@ -17,9 +17,9 @@ _DASHES = str.maketrans("–—−‑İ", "----i")
 
 
 def find_quote(quote: str, passages: Iterable[Passage]) -> Source | None:
-    wanted = _squeezed(unicodedata.normalize("NFC", quote)).strip(".…")
+    wanted = squeezed(unicodedata.normalize("NFC", quote)).strip(".…")
     for passage in passages if wanted else ():
-        if wanted in (text := _squeezed(passage.text)):
+        if wanted in (text := squeezed(passage.text)):
             ignored = {
                 place for gap in _IGNORED.finditer(_plain(passage.text)) for place in range(*gap.span())
             }
@@ -56,5 +56,6 @@ def _plain(text: str) -> str:
     return text.translate(_DASHES).lower()
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
+    """In the form in which quotes are compared."""
     return _IGNORED.sub("", _plain(text))

@@ -93,6 +93,17 @@ class Catalogue:
     def names(self) -> list[str]:
         return list(dict.fromkeys([*(material.file for material in self.materials), *self.categories]))
 
+    @property
+    def suggestions(self) -> list[str]:
+        """The names that the user chose, which the default category is not."""
+        return [name for name in self.names if name != DEFAULT_CATEGORY]
+
+    def cited_as(self, file: str, category: str) -> list[Material]:
+        """What a stored citation may mean: the file in its category, or else its namesakes."""
+        name = file.rpartition("/")[2]
+        namesakes = [each for each in self._files.get(key_of(name), []) if each.name == name]
+        return [each for each in namesakes if each.category == category] or namesakes
+
     def knows(self, name: str) -> bool:
         key = key_of(name)
         return key in self._files or key in self._categories or key in self._unreadable
@@ -153,16 +164,15 @@ class Catalogue:
     def _nearest(self, name: str) -> str:
         if not self.materials:
             return _("You have no materials yet: add one first.")
-        by_key = {key_of(stem_of(each)): each for each in reversed(self.names)}
+        by_key = {key_of(stem_of(each)): each for each in reversed(self.suggestions)}
         key = key_of(stem_of(name[:100]))
         near = [each for each in by_key if key in each] + get_close_matches(key, by_key, cutoff=0.5)
         if near:
             names = [by_key[each] for each in list(dict.fromkeys(near))[:3]]
             either = reduce(lambda one, other: _("{one} or {other}", one=one, other=other), names)
             return _("Did you mean {name}?", name=either)
-        return _(
-            "You have: {names}", names=", ".join(self.names[:10]) + (", …" if len(self.names) > 10 else ".")
-        )
+        names = self.suggestions
+        return _("You have: {names}", names=", ".join(names[:10]) + (", …" if len(names) > 10 else "."))
 
 
 def load(tx: Transaction) -> Catalogue:

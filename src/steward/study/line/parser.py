@@ -47,6 +47,8 @@ class Line:
     question: str = ""
     selections: list[Selection] = field(default_factory=list)
     commands: list[Command] = field(default_factory=list)
+    text: str = ""
+    """What follows /tlumacz, where the line holds nothing else."""
 
     @property
     def resources(self) -> list[str]:
@@ -85,6 +87,9 @@ class _Parser:
             for name, pages in self._mentions
             for each in self._known.select(name, pages or self._pages_of_all)
         )
+        if list(self._commands) == ["tlumacz"] and not self._mentions and not prose[0].strip():
+            text = self._text[taken_to:].lstrip(": ").strip()
+            return Line(commands=list(self._commands.values()), text=text if WORD.search(text) else "")
         return Line(
             question if WORD.search(question) else "",
             list(dict.fromkeys(selections)),

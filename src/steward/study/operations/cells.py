@@ -3,7 +3,7 @@
 from typing import Annotated
 from uuid import uuid4
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
@@ -31,8 +31,16 @@ def save_cell(
     content: Annotated[str, Field(max_length=100_000)] = "",
     id: CellId | None = None,
     type: CellType | None = None,
+    seen: AwareDatetime | None = None,
 ) -> Cell:
-    """Change a cell's content, or add a cell at the end."""
+    """Change a cell's content, or add a cell at the end.
+
+    `seen` is the `updatedAt` of the version that was edited. If the cell has changed since, it stays as it
+    is, and the content goes into a new cell.
+    """
+    stored = notebook.find(call.tx, id) if id and seen else None
+    if stored and stored.updatedAt != seen and stored.content not in ("", content):
+        id = None
     cell_id = id or str(uuid4())
     notebook.save(call.tx, cell_id, content=content, **({"type": type} if type else {}))
     return notebook.get(call.tx, cell_id)

@@ -17,7 +17,7 @@ from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS, require_extra
 from steward.core.i18n.messages import _
 from steward.core.text import printable
-from steward.study.ingest import intake
+from steward.study.ingest import intake, store
 from steward.study.ingest.intake import Outcome
 from steward.study.library.catalogue import DEFAULT_CATEGORY, blaming
 from steward.study.search import embedding
@@ -43,6 +43,7 @@ async def add_material(
     encoding: Annotated[
         str | None, Field(max_length=40, description="Of text files, if misread: windows-1250.")
     ] = None,
+    replace: Annotated[bool, Field(description="False refuses a name that is in use.")] = True,
 ) -> Added:
     """Add PDF, Markdown or text files, or notes as title and text. A folder's subfolders become categories.
 
@@ -63,6 +64,8 @@ async def add_material(
                 file = await to_thread.run_sync(
                     intake.check, call, name, filed_under, upload.content, encoding
                 )
+                if not replace:
+                    await call.read(store.check_name_is_free, file, "files" if files else "title")
                 outcomes.append(await intake.add_file(call, file, deadline))
         except StewardError as error:
             if len(uploads) == 1:

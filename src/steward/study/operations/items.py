@@ -92,7 +92,7 @@ def save_flashcards(
 ) -> Generated:
     """Add cards that you wrote to the deck, each with a real quote. Failures are in `rejected`.
 
-    A question that the deck already has gets the new answer, and keeps its schedule.
+    A question that the deck already has gets the new answer, unless the user corrected that card.
     """
     drafts = [(Draft.of(each.questionText, each.answerText, [], each.quote), each) for each in flashcards]
     return _save(call, Command("flashcards"), drafts, title, context, replaces)
@@ -126,7 +126,7 @@ def _save(
     history.save(call.tx, generated)
     history.record(call.tx, command.name, files, ASSISTANT, result_id=generated.id)
     if replaces and (draft_result := history.find(call.tx, replaces)) and draft_result.generated_by == RULES:
-        history.delete(call.tx, replaces, keep_reviewed=True)
+        history.delete(call.tx, replaces, keep_touched=True)
     return sizing.fitted(generated, call.origin.room)
 
 

@@ -16,7 +16,7 @@ from steward.core.errors import StewardError, did_you_mean
 from steward.core.i18n.messages import _
 from steward.study.ingest import store
 from steward.study.library import catalogue, contents
-from steward.study.library.catalogue import Material, Selection, key_of
+from steward.study.library.catalogue import DEFAULT_CATEGORY, Material, Selection, key_of
 from steward.study.operations.arguments import Category
 from steward.study.tables import materials, originals, unread
 
@@ -90,7 +90,7 @@ def list_materials(
         raise StewardError(
             "NOT_FOUND",
             _("There is no such category."),
-            did_you_mean(category or "", known.categories),
+            did_you_mean(category or "", (each for each in known.categories if each != DEFAULT_CATEGORY)),
             field="category",
         )
     rows = {row.id: row._asdict() for row in call.tx.all(select(materials))}

@@ -10,17 +10,19 @@ from steward.core.calls.call import Call
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.study.ask import notebook
 from steward.study.ask.notebook import Cell
+from steward.study.items.citations import Locator
 from steward.study.items.quotes import find_quote
 from steward.study.library import catalogue, contents
 from steward.study.library.catalogue import Selection
 from steward.study.library.contents import Passage
 from steward.study.line import completion, parser
-from steward.study.operations.arguments import CellId
+from steward.study.operations.arguments import Category, CellId
 from steward.study.operations.materials import Filename, material_named
 from steward.study.practice import history
-from steward.study.results import Generated
+from steward.study.results import Generated, Source
 
 CELLS_ON_A_PAGE = 20
 MOST_ENDINGS = 8
@@ -96,9 +98,23 @@ def get_page(
     filename: Filename,
     page: Annotated[int, Field(ge=1, le=999_999)] = 1,
     quote: Annotated[str, Field(max_length=5000)] = "",
+    category: Category = None,
 ) -> CitedPage:
-    """One page of a file, and a quote as it stands there."""
-    material = material_named(call, filename)
+    """One page of a file, and a quote as it stands there. A quote that has moved is followed."""
+    cited = Source(
+        file=filename,
+        category=category or material_named(call, filename).category,
+        page=page,
+        page_label=None,
+        heading=None,
+        quote=quote,
+    )
+    cited = Locator(call.tx).follow(cited)
+    if cited.gone == "file" and category:
+        cause = _("{name} is no longer among your materials.", name=filename)
+        raise StewardError("NOT_FOUND", cause, _("Add it again."))
+    material = material_named(call, cited.file or filename)
+    page = min(page, material.pages) if cited.gone == "quote" else cited.page or page
     with catalogue.blaming("page"):
         (row,) = contents.pages_in(call.tx, Selection.of(material, str(page)))
     found = find_quote(quote, [Passage(row.text)])
@@ -113,9 +129,10 @@ def get_page(
 
 
 def _with_results(call: Call, cell: Cell) -> ShownCell:
-    saved = (
-        history.find(call.tx, each) for each in (cell.response.resultIds.values() if cell.response else ())
-    )
+    if not (response := cell.response):
+        return ShownCell(**vars(cell), results=[])
+    response.citations = list(map(Locator(call.tx).follow, response.citations))
+    saved = (history.find(call.tx, each) for each in (*response.resultIds.values(), *response.startedIds))
     return ShownCell(**vars(cell), results=[generated for generated in saved if generated])
 
 

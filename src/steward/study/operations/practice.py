@@ -9,9 +9,10 @@ from sqlalchemy import func, select
 from steward.core import clock
 from steward.core.calls import paging
 from steward.core.calls.call import Call
-from steward.core.calls.models import Result
+from steward.core.calls.models import Remark, Result
 from steward.core.calls.operation import Operation
 from steward.study.items.checks import LONGEST_ANSWER, LONGEST_QUESTION
+from steward.study.items.citations import Locator
 from steward.study.line.commands import MAX_ITEMS
 from steward.study.operations.arguments import CardId, Category, ResultId
 from steward.study.operations.materials import Deleted
@@ -34,6 +35,7 @@ class BlankTest(Result):
     id: str
     title: str
     questions: list[OpenQuestion]
+    notes: list[Remark]
 
 
 class DueCard(Flashcard):
@@ -58,6 +60,10 @@ class WeakTopics(Result):
     topics: list[WeakTopic]
 
 
+class Cleared(Result):
+    cleared: int
+
+
 def take_test(
     call: Call,
     id: Annotated[str | None, Field(max_length=100, description="Default: the latest test.")] = None,
@@ -74,7 +80,7 @@ def take_test(
         )
         for number, each in enumerate(scoring.questions_of(test), 1)
     ]
-    return BlankTest(id=str(test.id), title=test.title, questions=questions)
+    return BlankTest(id=str(test.id), title=test.title, questions=questions, notes=test.notes)
 
 
 def score_test(
@@ -96,10 +102,11 @@ def due_cards(call: Call, category: Category = None, limit: Limit = 20) -> Due:
     chosen, is_due = deck.in_category(call.tx, category), cards.c.due_at <= clock.now()
     # What was learnt and is fading comes before what is new.
     order = cards.c.memory.is_(None), cards.c.due_at, cards.c.id
+    locator = Locator(call.tx)
     due = [
         DueCard(
             **vars(deck.flashcard(row)),
-            source=row.source,
+            source=locator.follow(Source(**row.source)),
             generated_by=row.generated_by,
             is_new=not row.memory,
         )
@@ -128,6 +135,11 @@ def weak_topics(call: Call, limit: Limit = 10) -> WeakTopics:
     return WeakTopics(topics=attempts.weak_topics(call.tx)[:limit])
 
 
+def clear_weak_topics(call: Call, id: Annotated[str | None, Field(max_length=100)] = None) -> Cleared:
+    """Forget the misses of one weak topic, or of all. Cards keep their schedules."""
+    return Cleared(cleared=attempts.clear(call.tx, id))
+
+
 def edit_card(
     call: Call,
     id: CardId,
@@ -150,6 +162,7 @@ OPERATIONS = [
     Operation(due_cards, "reads", "Due cards"),
     Operation(review_card, "adds", "Review a card", replayable=True),
     Operation(weak_topics, "reads", "Weak topics"),
+    Operation(clear_weak_topics, "changes", idempotent=True),
     Operation(edit_card, "changes", idempotent=True),
     Operation(delete_card, "changes", idempotent=True),
 ]

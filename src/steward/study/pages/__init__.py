@@ -14,9 +14,11 @@ SECTION = Section(
     filters={
         "cited_address": citations.address,
         "with_citations": citations.with_citations,
+        "with_sources_cited": citations.with_sources_cited,
+        "prose": citations.prose,
         "with_quote_marked": citations.with_quote_marked,
         "author": lambda name: AUTHORS.get(name, name),
-        "category": lambda name: _("general") if name == DEFAULT_CATEGORY else name,
+        "category": lambda name: _("no category") if name == DEFAULT_CATEGORY else name,
     },
     translated=True,
 )

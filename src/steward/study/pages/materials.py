@@ -39,10 +39,13 @@ async def upload(page: Page) -> Response:
 
 
 async def paste(page: Page) -> Response:
-    (outcome,) = (await page.call("add_material", **page.fields("title", "text", "category")))["files"]
+    notes = page.fields("title", "text", "category")
+    (outcome,) = (await page.call("add_material", **notes, replace=bool(page.text("replace"))))["files"]
     if outcome["note"]:
         return page.redirect("/study/materials", outcome["note"], tone="warn")
-    return page.redirect("/study/materials", _("Saved."))
+    return page.redirect(
+        "/study/materials", _("Replaced.") if outcome["status"] == "replaced" else _("Saved.")
+    )
 
 
 async def delete(page: Page) -> Response:
@@ -59,7 +62,9 @@ async def search(page: Page) -> Response:
 
 
 async def read(page: Page) -> Response:
-    cited = await page.call("get_page", filename=page.query.get("file", ""), **page.fields("page", "quote"))
+    cited = await page.call(
+        "get_page", filename=page.query.get("file", ""), **page.fields("page", "quote", "category")
+    )
     return page.render("study/read.html", cited=cited)
 
 

@@ -1,5 +1,7 @@
 """The notebook and its cells."""
 
+from uuid import uuid4
+
 from starlette.responses import HTMLResponse, Response
 
 from steward.core.calls import paging
@@ -30,16 +32,19 @@ async def add(page: Page) -> Response:
 
 async def ask(page: Page) -> Response:
     """Without the page's script, which streams the answer."""
-    asked = await page.call("ask", input=page.text("input") or "", cell_id=page.path["id"])
+    cell_id = page.path.get("id") or str(uuid4())
+    asked = await page.call("ask", input=page.text("input") or "", cell_id=cell_id)
     failures = " ".join(f"/{name}: {each['message']}" for name, each in asked["errors"].items())
-    return await _go_to(
-        page, page.path["id"], failures, "warn" if asked["answer"] or asked["reports"] else "bad"
-    )
+    return await _go_to(page, cell_id, failures, "warn" if asked["answer"] or asked["reports"] else "bad")
 
 
 async def write(page: Page) -> Response:
-    await page.call("save_cell", id=page.path["id"], type="note", content=page.text("content") or "")
-    return await _go_to(page, page.path["id"])
+    note = {"id": page.path["id"], "type": "note", "content": page.text("content") or ""}
+    saved = await page.call("save_cell", **note, **page.fields("seen"))
+    if saved["id"] == note["id"]:
+        return await _go_to(page, saved["id"])
+    warning = _("That note was changed in another tab. Yours is saved as a new note, and both are kept.")
+    return await _go_to(page, saved["id"], warning, "warn")
 
 
 async def move(page: Page) -> Response:
@@ -54,10 +59,10 @@ async def delete(page: Page) -> Response:
     return page.redirect(_page_of(max(position - 1, 0)), _("Deleted."))
 
 
-async def _go_to(page: Page, cell_id: str, failures: str = "", tone: Tone = "bad") -> Response:
+async def _go_to(page: Page, cell_id: str, message: str = "", tone: Tone = "bad") -> Response:
     order = (await page.call("get_notebook"))["order"]
     position = order.index(cell_id) if cell_id in order else 0
-    return page.redirect(f"{_page_of(position)}#cell-{position + 1}", failures, tone=tone)
+    return page.redirect(f"{_page_of(position)}#cell-{position + 1}", message, tone=tone)
 
 
 def _page_of(position: int) -> str:
@@ -68,6 +73,7 @@ def _page_of(position: int) -> str:
 ROUTES: list[View | Form] = [
     View("/study", notebook),
     Form("/study/cells", add, notebook),
+    Form("/study/ask", ask, notebook),
     # An assistant chooses its cells' ids, and one may hold a slash.
     Form("/study/cells/{id:path}/ask", ask, notebook),
     Form("/study/cells/{id:path}/write", write, notebook),

@@ -44,10 +44,16 @@ async def weak_topics(page: Page) -> Response:
     return page.render("study/weak.html", topics=shown, next_cursor=next_cursor)
 
 
+async def clear(page: Page) -> Response:
+    await page.call("clear_weak_topics", id=page.text("id") or "")
+    return page.redirect("/study/weak", _("Cleared."))
+
+
 ROUTES: list[View | Form] = [
     View("/study/cards", cards),
     Form("/study/cards/{id}/review", review, cards),
     Form("/study/cards/{id}/edit", edit, cards),
     Form("/study/cards/{id}/delete", delete, cards),
     View("/study/weak", weak_topics),
+    Form("/study/weak/clear", clear, weak_topics),
 ]

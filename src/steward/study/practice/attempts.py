@@ -1,15 +1,18 @@
 """Every answer that the student gave, and the weak topics that they show."""
 
-from collections import defaultdict
+import hashlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 
 from sqlalchemy import select
 
 from steward.core import clock
-from steward.core.calls.models import Result
+from steward.core.calls.models import Omissible, Result
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
+from steward.study.items.citations import Locator
 from steward.study.library.contents import page_ranges
-from steward.study.results import Source
+from steward.study.results import Gone, Source
 from steward.study.tables import attempts
 
 RECENT_ATTEMPTS = 5_000
@@ -17,6 +20,7 @@ TRIES_THAT_COUNT = 2
 
 
 class WeakTopic(Result):
+    id: str
     topic: str
     file: str | None
     category: str
@@ -24,33 +28,68 @@ class WeakTopic(Result):
     """To reread: where the missed items come from."""
     missed: int
     answered: int
+    gone: Omissible[Gone] = None
+
+
+@dataclass(frozen=True)
+class _Try:
+    item_id: str
+    correct: bool
+    source: Source
 
 
 def note(tx: Transaction, item_id: str, response: str, correct: bool, source: Source) -> None:
-    place = Source(**vars(source)).model_dump(exclude={"quote"})
+    place = Source(**vars(source)).model_dump()
     row = {"id": new_id(), "item_id": item_id, "response": response, "correct": correct, "source": place}
     tx.insert(attempts, [row | {"created_at": clock.now()}])
 
 
 def weak_topics(tx: Transaction) -> list[WeakTopic]:
     """Weakest first. Only an item's last two tries count, so a topic that is learnt drops out."""
-    tries: dict[str, int] = defaultdict(int)
-    by_topic = defaultdict(list)
-    for row in tx.all(select(attempts).order_by(attempts.c.created_at.desc()).limit(RECENT_ATTEMPTS)):
-        tries[row.item_id] += 1
-        if tries[row.item_id] <= TRIES_THAT_COUNT:
-            by_topic[row.source["heading"], row.source["file"], row.source["category"]].append(row)
-    topics = [
-        WeakTopic(
-            topic=heading or file or category,
-            file=file,
-            category=category,
-            pages=page_ranges(row.source["page"] for row in missed if row.source["page"]) or None,
-            missed=len(missed),
-            answered=len(rows),
-        )
-        for (heading, file, category), rows in by_topic.items()
-        if (missed := [row for row in rows if not row.correct])
-    ]
+    locator, topics = Locator(tx), []
+    for topic_id, tries in _by_topic(tx).items():
+        if missed := [locator.follow(each.source) for each in tries if not each.correct]:
+            latest = missed[0]
+            topics.append(
+                WeakTopic(
+                    id=topic_id,
+                    topic=latest.heading or latest.file or latest.category,
+                    file=latest.file,
+                    category=latest.category,
+                    pages=page_ranges(each.page for each in missed if each.page) or None,
+                    missed=len(missed),
+                    answered=len(tries),
+                    gone=latest.gone if all(each.gone for each in missed) else None,
+                )
+            )
     # One slip in one try says less than four in five.
     return sorted(topics, key=lambda topic: -topic.missed / (topic.answered + 1))
+
+
+def clear(tx: Transaction, topic_id: str | None) -> int:
+    """Forget the tries at one weak topic, or at all of them. Returns how many topics that was."""
+    weak = [
+        tries
+        for each, tries in _by_topic(tx).items()
+        if topic_id in (each, None) and not all(one.correct for one in tries)
+    ]
+    tx.execute(
+        attempts.delete().where(attempts.c.item_id.in_({one.item_id for tries in weak for one in tries}))
+    )
+    return len(weak)
+
+
+def _by_topic(tx: Transaction) -> dict[str, list[_Try]]:
+    """The tries that count, latest first."""
+    seen: Counter[str] = Counter()
+    by_topic = defaultdict(list)
+    for row in tx.all(select(attempts).order_by(attempts.c.created_at.desc()).limit(RECENT_ATTEMPTS)):
+        seen[row.item_id] += 1
+        if seen[row.item_id] <= TRIES_THAT_COUNT:
+            # The first release stored no quote.
+            source = Source(**{"quote": ""} | row.source)
+            topic = f"{source.category}/{(source.file or '').rpartition('/')[2]}#{source.heading}"
+            by_topic[hashlib.sha256(topic.encode()).hexdigest()[:12]].append(
+                _Try(row.item_id, row.correct, source)
+            )
+    return by_topic

@@ -13,8 +13,10 @@ from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip, fold
 from steward.study.items.checks import comparable
+from steward.study.items.citations import Locator
+from steward.study.library.catalogue import DEFAULT_CATEGORY
 from steward.study.practice import attempts
-from steward.study.results import RULES, Evidence, Flashcard, Generated, Source
+from steward.study.results import RULES, USER, Evidence, Flashcard, Generated, Source
 from steward.study.tables import cards
 
 Rating = Literal["again", "hard", "good", "easy"]
@@ -26,6 +28,7 @@ def key_of(question: str, category: str) -> str:
 
 def add_cards(tx: Transaction, generated: Generated) -> None:
     """A question that the category already has stays one card, with its id and schedule."""
+    corrected = _corrected(tx) if generated.flashcards else {}
     for card, evidence in zip(generated.flashcards or [], generated.evidence, strict=False):
         key = key_of(card.questionText, evidence.category)
         values = {
@@ -34,15 +37,24 @@ def add_cards(tx: Transaction, generated: Generated) -> None:
             "source": Source(**vars(evidence)).model_dump(),
             "generated_by": generated.generated_by,
         }
-        if known := tx.scalar(select(cards.c.id).where((cards.c.key == key) | (cards.c.id == card.id))):
-            # Rules never overwrite what someone wrote, and a job's later saves leave the user's edits alone.
-            if known != card.id:
-                changes = {"source": values["source"]} if generated.generated_by == RULES else values
-                tx.execute(cards.update().where(cards.c.id == known).values(changes))
-            card.id = evidence.id = known
-        else:
+        same = select(cards).where((cards.c.key == key) | (cards.c.id == card.id))
+        if (known := corrected.get(key) or tx.first(same)) is None:
             new = {"id": card.id, "key": key, "category": evidence.category}
             tx.insert(cards, [values | new | {"due_at": clock.now(), "created_at": clock.now()}])
+            continue
+        if known.generated_by == USER:
+            generated.add_note(_("Cards that you corrected are kept as you wrote them."))
+        if known.generated_by == USER or generated.generated_by == RULES:
+            card.questionText, card.answerText = known.question, known.answer
+        elif known.id != card.id:
+            tx.execute(cards.update().where(cards.c.id == known.id).values(values))
+        card.id = evidence.id = known.id
+
+
+def _corrected(tx: Transaction) -> dict[str, Row]:
+    """By the key of the front as it is now. The stored key stays that of the front as it was made."""
+    rows = tx.all(select(cards).where(cards.c.generated_by == USER))
+    return {key_of(row.question, row.category): row for row in rows}
 
 
 def as_edited(tx: Transaction, generated: Generated) -> Generated:
@@ -64,25 +76,27 @@ def in_category(tx: Transaction, category: str | None) -> ColumnElement[bool]:
     known = sorted(tx.scalars(select(cards.c.category).distinct()))
     if chosen := [each for each in known if f"/{fold(category).strip('/')}/" in f"/{fold(each)}/"]:
         return cards.c.category.in_(chosen)
-    raise StewardError(
-        "NOT_FOUND", _("No card has that category."), did_you_mean(category, known), field="category"
-    )
+    hint = did_you_mean(category, (each for each in known if each != DEFAULT_CATEGORY))
+    raise StewardError("NOT_FOUND", _("No card has that category."), hint, field="category")
 
 
 def as_a_result(tx: Transaction, category: str | None, title: str) -> Generated:
     rows = tx.all(select(cards).where(in_category(tx, category)).order_by(cards.c.created_at, cards.c.id))
+    locator = Locator(tx)
     return Generated(
         command="flashcards",
         title=title,
         generated_by=", ".join(sorted({row.generated_by for row in rows})),
         created_at=clock.now(),
         flashcards=[flashcard(row) for row in rows],
-        evidence=[Evidence(**row.source, id=row.id) for row in rows],
+        evidence=[locator.follow(Evidence(**row.source, id=row.id)) for row in rows],
     )
 
 
-def reviewed(tx: Transaction) -> set[str]:
-    return set(tx.scalars(select(cards.c.id).where(cards.c.memory.is_not(None))))
+def touched(tx: Transaction) -> set[str]:
+    """The cards that the user has reviewed or corrected."""
+    is_touched = cards.c.memory.is_not(None) | (cards.c.generated_by == USER)
+    return set(tx.scalars(select(cards.c.id).where(is_touched)))
 
 
 def flashcard(row: Row) -> Flashcard:
@@ -105,15 +119,16 @@ def get(tx: Transaction, card_id: str) -> Row:
 def edit(tx: Transaction, card_id: str, question: str | None, answer: str | None) -> Row:
     row = get(tx, card_id)
     key = key_of(question or row.question, row.category)
-    if tx.first(select(cards.c.id).where(cards.c.key == key, cards.c.id != card_id)):
+    as_made = select(cards).where(cards.c.key == key, cards.c.generated_by != USER)
+    if (twin := _corrected(tx).get(key) or tx.first(as_made)) and twin.id != card_id:
         raise StewardError(
             "CONFLICT",
             _("Another card asks that already."),
             _("Edit or delete that one."),
             field="questionText",
         )
-    changes = {"key": key, "question": question or row.question, "answer": answer or row.answer}
-    tx.execute(cards.update().where(cards.c.id == card_id).values(**changes, generated_by="user"))
+    changes = {"question": question or row.question, "answer": answer or row.answer}
+    tx.execute(cards.update().where(cards.c.id == card_id).values(**changes, generated_by=USER))
     return get(tx, card_id)
 
 

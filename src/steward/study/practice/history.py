@@ -11,6 +11,7 @@ from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
 from steward.core.text import clip
+from steward.study.items.citations import Locator
 from steward.study.line.commands import Name
 from steward.study.practice import deck
 from steward.study.results import Generated, Usage
@@ -42,7 +43,11 @@ def save(tx: Transaction, generated: Generated, finished_parts: Sequence[str] = 
 
 def find(tx: Transaction, result_id: str) -> Generated | None:
     content = tx.scalar(select(results.c.content).where(results.c.id == result_id))
-    return deck.as_edited(tx, Generated.from_data(content)) if content else None
+    if not content:
+        return None
+    generated = deck.as_edited(tx, Generated.from_data(content))
+    generated.evidence = list(map(Locator(tx).follow, generated.evidence))
+    return generated
 
 
 def get(tx: Transaction, result_id: str) -> Generated:
@@ -69,14 +74,14 @@ def latest(tx: Transaction, commands: Sequence[Name]) -> Generated:
     )
 
 
-def delete(tx: Transaction, result_id: str, *, keep_reviewed: bool = False) -> None:
+def delete(tx: Transaction, result_id: str, *, keep_touched: bool = False) -> None:
     """A card goes with the last result that holds it."""
     mine = {card.id for card in get(tx, result_id).flashcards or []}
     tx.execute(results.delete().where(results.c.id == result_id))
     if mine:
         others = tx.scalars(select(results.c.content).where(results.c.command == "flashcards"))
         mine -= {card["id"] for content in others for card in content["flashcards"]}
-        deck.remove(tx, mine - (deck.reviewed(tx) if keep_reviewed else set()))
+        deck.remove(tx, mine - (deck.touched(tx) if keep_touched else set()))
 
 
 def quotes_used(tx: Transaction, command: Name) -> set[str]:

@@ -159,6 +159,8 @@ class _Author:
             len(self._finished), len(self._plan.parts), prompts.ACTIVITIES[self._generated.command]
         )
         reply = await self._model.write(task, material, max_tokens=budget.reply_tokens(self._model))
+        if reply.is_cut:
+            self._generated.add_note(prompts.CUT_SHORT)
         if text := self._counted(reply).strip():
             return text
         raise UnusableReply(self._model.name, "it is empty.")

@@ -22,6 +22,7 @@ TRANSLATE = (
     "Translate the material into {language}. Keep medical terms exact. Reply with the translation only."
 )
 
+CUT_SHORT = _("The model ran out of room, so this is cut short.")
 ACTIVITIES: dict[Name, str] = {
     "utworz": _("Generating test questions"),
     "quiz": _("Generating quiz questions"),

@@ -1,7 +1,7 @@
 // Running a cell's line: live status, the answer as it streams, and what to do when it fails.
 
-import { call, fragment } from "/static/gateway.js";
-import { element } from "/static/dom.js";
+import { call, fragment, request } from "/static/gateway.js";
+import { announce, element, meta, parsed } from "/static/dom.js";
 import { assist } from "/static/study/composer.js";
 
 const MESSAGES_OF_CONTEXT = 3;
@@ -10,6 +10,7 @@ const PAUSE_MILLISECONDS = 1000;
 const PASSING = ["TIMEOUT", "OFFLINE", "SERVICE_UNAVAILABLE", "SERVER_ERROR"];
 
 const words = JSON.parse(document.querySelector("#cells")?.dataset.words ?? "{}");
+const running = new Set();
 
 class Cell {
   constructor(article, form) {
@@ -19,9 +20,35 @@ class Cell {
     for (const part of ["exchanges", "status", "troubles"]) this[part] = article.querySelector(`.${part}`);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (this.composer.line) this.run(this.composer.line);
+      if (this.composer.line) this.start(this.composer.line);
     });
+    this.recall();
     this.resume().catch(({ code, message }) => code === "SIGNED_OUT" || this.notice("bad", message));
+  }
+
+  get storageKey() {
+    return ["exchanges", meta("user").content, this.id].join("\n");
+  }
+
+  /** Put back the exchange that this tab showed before the saved one. */
+  recall() {
+    const saved = this.exchanges.lastElementChild;
+    const shown = parsed(sessionStorage.getItem(this.storageKey) ?? "").querySelectorAll(".exchange");
+    if (saved) this.arrange([...shown], saved);
+  }
+
+  /** Show the saved response, after the latest other exchange. */
+  arrange(exchanges, saved) {
+    const earlier = exchanges.filter(({ dataset }) => dataset.time && dataset.time !== saved.dataset.time).slice(-1);
+    for (const each of earlier) {
+      if (!each.querySelector(".unsaved")) each.append(element("small", { class: "unsaved" }, words.unsaved));
+    }
+    this.exchanges.replaceChildren(...earlier, saved);
+    try {
+      sessionStorage.setItem(this.storageKey, this.exchanges.innerHTML);
+    } catch {
+      // The storage is full. The last response is on the server.
+    }
   }
 
   /** A job goes on through a reload, so its result is awaited again. */
@@ -47,8 +74,13 @@ class Cell {
     return messages.slice(-MESSAGES_OF_CONTEXT);
   }
 
-  async run(line, confirm = false) {
+  start(line, confirm = false) {
     if (this.form.ariaBusy) return;
+    const run = this.run(line, confirm).finally(() => running.delete(run));
+    running.add(run);
+  }
+
+  async run(line, confirm) {
     const args = { input: line, cell_id: this.id, history: this.history, confirm };
     const answer = element("p", { class: "lines" });
     const live = element("div", { class: "exchange stack" }, element("p", { class: "heading" }, line), answer);
@@ -60,7 +92,7 @@ class Cell {
     try {
       const onProgress = (progress) => this.report(progress);
       const asked = await call("study", "ask", args, { onProgress, onText: (piece) => answer.append(piece) });
-      this.composer.sent(line);
+      if (asked.question || Object.keys(asked.reports).length) this.composer.sent(line);
       for (const [name, report] of Object.entries(asked.reports)) await this.finish(name, report, line);
       await this.show();
       isAnswered = true;
@@ -95,8 +127,7 @@ class Cell {
 
   async show() {
     const response = await this.response();
-    // The last child is the streamed answer, and the one before it the exchange that it followed.
-    this.exchanges.replaceChildren(...[...this.exchanges.children].slice(-2, -1), response);
+    this.arrange([...this.exchanges.children], response.firstElementChild);
   }
 
   report({ message, done, total }) {
@@ -123,13 +154,41 @@ class Cell {
     made.addEventListener("click", () => {
       // The new attempt takes the place of the one that fell short.
       if (this.exchanges.lastElementChild?.dataset.line === line) this.exchanges.lastElementChild.remove();
-      this.run(line, confirm);
+      this.start(line, confirm);
     });
     return made;
   }
 }
 
 for (const form of document.querySelectorAll(".composer")) new Cell(form.closest(".cell"), form);
+
+async function addInPlace(form) {
+  const added = await request(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+  const next = new URL(added.headers.get("Steward-Location"), location);
+  const page = await fragment(next);
+  const cell = page.querySelector(next.hash);
+  document.querySelector("#cells").append(cell);
+  document.querySelector("#adding").replaceWith(page.querySelector("#adding"));
+  for (const composer of cell.querySelectorAll(".composer")) new Cell(cell, composer);
+  cell.querySelector("textarea, [role=combobox]").focus();
+}
+
+// Leaving the page would end an answer that is streaming. So a cell is added in place, and other forms wait.
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!running.size || event.defaultPrevented) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  if (form.closest("#adding")) {
+    await addInPlace(form).catch(({ message }) => announce("outcome", "bad", message));
+    form.ariaBusy = null;
+  } else {
+    await Promise.allSettled(running);
+    form.ariaBusy = null;
+    form.requestSubmit();
+  }
+});
 
 addEventListener("click", ({ target }) => {
   if (!target.matches(".cell summary") || target.parentElement.open) return;
