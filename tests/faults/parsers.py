@@ -14,8 +14,9 @@ from steward.grocery.catalogue.rows import Rows
 from steward.grocery.products import sizes
 from steward.grocery.products.hits import read_hit
 from steward.ping import answers
-from steward.study.documents import layout, plain
-from steward.study.documents.pdf import RawPage, RawPdf
+from steward.study.documents import plain
+from steward.study.documents.parsing import RawPage, RawPdf
+from steward.study.documents.pdf import layout
 from steward.study.ingest import store
 from steward.study.library.catalogue import Catalogue, Material
 from steward.study.line import completion, parser

@@ -2,7 +2,7 @@
 
 from steward.core.calls.app import App
 from steward.study.generation.llm import author
-from steward.study.ingest import intake
+from steward.study.ingest import intake, reread
 from steward.study.operations import (
     ask,
     cells,
@@ -56,5 +56,7 @@ def build() -> App:
             intake.JOB: intake.read_in_background,
             embedding.JOB: embedding.embed_passages,
             author.JOB: author.run_job,
+            reread.JOB: reread.run_job,
         },
+        background=reread.start_for_everyone,
     )

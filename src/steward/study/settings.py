@@ -8,8 +8,10 @@ DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-
 
 
 class StudySettings(Settings):
-    pdf_seconds: float = Field(120, gt=0, description="How long parsing one PDF may take.")
-    pdf_memory_mb: int = Field(2000, ge=1, description="How much memory parsing one PDF may take.")
+    pdf_seconds: float = Field(
+        120, gt=0, description="How long parsing one PDF, PowerPoint or Word file may take."
+    )
+    pdf_memory_mb: int = Field(2000, ge=1, description="How much memory parsing such a file may take.")
     embeddings: bool = Field(
         True, description="Whether to search by meaning too, where the semantic extra is installed."
     )

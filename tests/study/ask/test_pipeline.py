@@ -110,7 +110,7 @@ async def test_context_is_a_topic_or_the_text_itself(desk):
     on_a_text = await desk.call("quiz", context=HEART)
     assert {each["file"] for each in on_a_text["evidence"]} == {None}
     assert key_of(on_a_text["questions"][0])[1] in on_a_text["evidence"][0]["quote"]
-    assert "nothing on 'photosynthesis'" in await desk.refused("quiz", context="photosynthesis")
+    assert "clearly about 'photosynthesis'" in await desk.refused("quiz", context="photosynthesis")
 
 
 async def test_translation_is_handed_to_an_assistant_and_otherwise_needs_a_model(desk):

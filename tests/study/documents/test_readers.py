@@ -27,14 +27,14 @@ async def test_a_text_reads_the_same_in_each_encoding_and_line_ending(empty):
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
-        ("a.docx", b"PK\x03\x04", "export as PDF"),
-        ("a.pptx", b"PK\x03\x04", "export as PDF"),
+        ("a.docx", b"PK\x03\x04", "broken"),
+        ("a.ppt", b"\xd0\xcf\x11\xe0", "export as PDF"),
         ("renamed.pdf", b"PK\x03\x04....[Content_Types].xml", "export as PDF"),
         ("renamed.txt", b"{\\rtf1 text}", "export as PDF"),
         ("login.pdf", b"<html>Sign in</html>", "its content is not one"),
         ("program.txt", b"MZ\x90\x00\x03\x00\x00\x00\x04", "not text"),
         ("picture.md", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "not text"),
-        ("a.exe", b"hello", "not a PDF, Markdown or text"),
+        ("a.exe", b"hello", "not a PDF, PowerPoint"),
         ("a.txt", b"", "is empty"),
         ("a.txt", b" \n- \n", "holds no text"),
         ("cut.pdf", pdf([["Hello"]])[:150], "broken"),

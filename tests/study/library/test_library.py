@@ -50,6 +50,8 @@ async def test_adding_again_changes_nothing_and_a_new_version_keeps_cards_and_re
     assert new["status"] == "replaced"
     assert await files_found(desk, "pericardium") == ["heart.md"]
     assert await files_found(desk, "tricuspid") == []
+    for place in (*(card["source"] for card in due["cards"]), *weak["topics"]):
+        place["gone"] = "quote"
     assert (await desk.call("due_cards"), await desk.call("weak_topics")) == (due, weak)
 
 

@@ -42,7 +42,7 @@ def test_a_quote_that_has_gone_is_said_to_have(student):
 
 
 def test_an_upload_that_is_partly_refused_is_not_shown_as_a_success(student):
-    files = [("files", ("a.txt", b"The spleen filters blood.")), ("files", ("b.docx", b"PK"))]
+    files = [("files", ("a.txt", b"The spleen filters blood.")), ("files", ("b.docx", b"old"))]
     page = student.send_form("/study/materials/upload", files).text
     assert re.search(r'class="notice warn.*b\.docx: Refused.*a\.txt: Added', page, re.S)
 

@@ -32,7 +32,7 @@ def english():
     """Each word of a message that no translation has."""
     messages = [each for folder in (SOURCE, SOURCE / "study") for each in stored(folder, "pl") if each.id]
     originals = words_in(" ".join(form for each in messages for form in forms(each.id)))
-    return originals - words_in(
+    return {DEFAULT_CATEGORY} | originals - words_in(
         " ".join([KRAZENIE, *(form for each in messages for form in forms(each.string))])
     )
 
@@ -173,7 +173,7 @@ def test_refused_lines_and_addresses(student):
 def test_uploads(student, monkeypatch):
     monkeypatch.setattr(ocr, "has_ocr", lambda: False)
     for name, content, words, tone in [
-        ("a.docx", b"PK", "zapisz jako PDF", "bad"),
+        ("a.doc", b"PK", "zapisz jako PDF", "bad"),
         ("a.txt", b"", "jest pusty", "bad"),
         ("a.pdf", locked_pdf(), "chroniony hasłem", "bad"),
         ("skan.pdf", scan("Serce"), "wymaga OCR", "bad"),

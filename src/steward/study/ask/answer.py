@@ -14,7 +14,9 @@ from steward.core.calls.runtime import Runtime
 from steward.core.i18n.messages import _, by_audience, joined
 from steward.core.i18n.translation import Reader
 from steward.core.storage.database import Transaction
-from steward.study.documents.language import NAMES, Language, detect, roots, sentences
+from steward.core.text import fold
+from steward.study.documents.language import NAMES, Language, detect, is_a_form_of, roots, sentences, words
+from steward.study.documents.tables import subject_of
 from steward.study.generation.llm import budget, prompts
 from steward.study.items.quotes import best_quote, support_for
 from steward.study.library import contents
@@ -85,11 +87,14 @@ def retrieve(
         firsts = [hit for each in within for hit in search(tx, runtime, question, [each], 1).hits]
         if relevant or sum(hit.coverage for hit in firsts) >= 0.8:
             relevant = [hit.passage for hit in firsts if hit.score >= best / 4] + relevant
-    relevant = list(dict.fromkeys(relevant))[:MOST_PASSAGES]
+    relevant = _without_other_rows(question, list(dict.fromkeys(relevant)))[:MOST_PASSAGES]
     others = [hit.passage for hit in found.hits]
     if within and sum(each.last - each.first + 1 for each in within) <= 3:
         others += contents.passages_in(tx, within)
     is_sure = any(max(hit.coverage, hit.similarity) >= SURE for hit in found.hits)
+    if relevant and (subject := subject_of(relevant[0].text)):
+        # Every row has the columns' titles, so these alone do not show that it is the right one.
+        is_sure &= bool(roots(subject) & roots(question))
     others = [each for each in dict.fromkeys(others) if each not in relevant]
     nearest = next((each.text for each in (*relevant, *others)), "")
     first = found.hits[0].passage if found.hits else None
@@ -143,6 +148,18 @@ async def by_model(
     return Answer(text, _citations(sources), list(dict.fromkeys(passages)) or shown, usage, reply.is_cut)
 
 
+def _without_other_rows(question: str, passages: list[Passage]) -> list[Passage]:
+    """If the question names what some rows are about, the rest of the rows are not its answer."""
+    asked = set(words(fold(question)))
+    named = {
+        passage: sum(any(is_a_form_of(word, each) for each in asked) for word in words(fold(subject)))
+        for passage in passages
+        if (subject := subject_of(passage.text))
+    }
+    most = max(named.values(), default=0)
+    return [passage for passage in passages if named.get(passage, most) == most]
+
+
 def _in_reply(remark: str, language: Language) -> str:
     """A page has a language of its own. Any other caller is answered in the question's."""
     return by_audience(Reader(language=language).say(remark), page=remark)
@@ -154,6 +171,8 @@ def _citations(sources: dict[int, Source]) -> list[Citation]:
 
 def _extract(passage: Passage, source: Source) -> str:
     """As it stands in the passage, so that a list stays a list."""
+    if source.quote == passage.text:
+        return source.quote
     rest, end = passage.text[passage.text.index(source.quote) :], 0
     for sentence in sentences(rest):
         if end and end + len(sentence) > EXTRACT_CHARACTERS:

@@ -14,7 +14,7 @@ from steward.study.cli.display import citation, every_page
 @click.option("--encoding", help="Of text files whose letters come out wrong, such as windows-1250.")
 @with_terminal("study")
 async def add(terminal: Terminal, paths: tuple[str, ...], category: str | None, encoding: str | None) -> int:
-    """Add PDF, Markdown or text files, or whole folders. Exits with 1 if any file is refused.
+    """Add PDF, PowerPoint, Word, Markdown or text files, photos or folders. Exits with 1 if any is refused.
 
     Example: steward study add anatomy.pdf notes/ --category anatomy
     """

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from steward.core.text import clip
+from steward.study.documents.credits import is_a_credit, opens_a_bibliography
 from steward.study.documents.language import WORD, sentences
 
 PASSAGE_CHARACTERS = 1_200
@@ -33,6 +34,17 @@ class Page:
     """By the number of the line that each stands on."""
     margins: set[int] = field(default_factory=set)
     """The lines that are no part of the text, such as a running head."""
+    rows: set[int] = field(default_factory=set)
+    """The lines that are rows of a table. Each is a passage of its own."""
+
+    def add_heading(self, heading: Heading) -> None:
+        self.headings[len(self.lines)] = heading
+        self.lines.append(heading.title)
+
+    def add_rows(self, rows: Iterable[str]) -> None:
+        for row in rows:
+            self.rows.add(len(self.lines))
+            self.lines.append(row)
 
     @property
     def text(self) -> str:
@@ -63,28 +75,48 @@ def tidy(text: str) -> str:
 def split_into_chunks(pages: list[Page]) -> list[Chunk]:
     chunks = []
     above: list[Heading] = []
-    for number, page in enumerate(pages, 1):
-        sections = list(_sections(page))
+    for number, (page, left_out) in enumerate(zip(pages, _credits(pages), strict=True), 1):
+        sections = list(_sections(page, page.margins | left_out))
         has_body = any(WORD.search(body) for _, body in sections)
         for heading, body in sections:
             if heading:
                 above = [*(each for each in above if each.level < heading.level), heading]
             titles = tuple(clip(each.title, LONGEST_HEADING) for each in above)
             # A slide may hold nothing but its title.
-            text = heading.title if heading and not has_body else body
+            text = (
+                heading.title if heading and not (has_body or opens_a_bibliography(heading.title)) else body
+            )
             chunks += [
                 Chunk(number, page.label, titles, piece) for piece in _pieces(text) if WORD.search(piece)
             ]
     return chunks
 
 
-def _sections(page: Page) -> Iterator[tuple[Heading | None, str]]:
+def _credits(pages: list[Page]) -> Iterator[set[int]]:
+    """Their lines, page by page. A bibliography goes on to the next heading."""
+    in_a_bibliography = False
+    for page in pages:
+        found = set()
+        for number, line in enumerate(page.lines):
+            opens = opens_a_bibliography(line)
+            in_a_bibliography = opens or (in_a_bibliography and number not in page.headings)
+            if opens or is_a_credit(line, in_a_bibliography):
+                found.add(number)
+        yield found
+
+
+def _sections(page: Page, left_out: set[int]) -> Iterator[tuple[Heading | None, str]]:
     heading, body = None, list[str]()
     for number, line in enumerate(page.lines):
         if number in page.headings:
             yield heading, "\n".join(body)
             heading, body = page.headings[number], []
-        elif number not in page.margins:
+        elif number in left_out:
+            continue
+        elif number in page.rows:
+            yield from ((heading, "\n".join(body)), (None, line))
+            heading, body = None, []
+        else:
             body.append(line)
     yield heading, "\n".join(body)
 

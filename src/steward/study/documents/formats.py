@@ -10,12 +10,18 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, joined
 from steward.study.documents.document import tidy
 
-Format = Literal["pdf", "md", "txt"]
+Format = Literal["pdf", "pptx", "docx", "md", "txt", "photo"]
+TEXT_FORMATS: tuple[Format, ...] = ("md", "txt")
 
-_BY_ENDING: dict[str, Format] = {".pdf": "pdf", ".md": "md", ".markdown": "md", ".txt": "txt"}
-_OFFICE_ENDINGS = (
-    ".doc", ".docx", ".odp", ".odt", ".pps", ".ppsx", ".ppt", ".pptx", ".rtf", ".key", ".pages",
-)  # fmt: skip
+_BY_ENDING: dict[str, Format] = {
+    ".pdf": "pdf",
+    ".pptx": "pptx",
+    ".docx": "docx",
+    **dict.fromkeys((".md", ".markdown"), "md"),
+    ".txt": "txt",
+    **dict.fromkeys((".jpg", ".jpeg", ".png", ".webp"), "photo"),
+}
+_OFFICE_ENDINGS = (".doc", ".odp", ".odt", ".pps", ".ppsx", ".ppt", ".rtf", ".key", ".pages")
 _OFFICE_STARTS = (b"\xd0\xcf\x11\xe0", b"{\\rtf")
 _OFFICE_ARCHIVE = re.compile(rb"PK\x03\x04.*?(\[Content_Types\]|word/|ppt/|opendocument)", re.DOTALL)
 _PDF_HEADER = re.compile(rb"(?:^|[\r\n]|\xef\xbb\xbf)\s{0,8}%PDF-\d")
@@ -31,11 +37,13 @@ def stem_of(name: str) -> str:
 def format_of(name: str, content: bytes) -> Format:
     ending = PurePosixPath(name).suffix.lower()
     start = content[:4096]
+    if ending in (".pptx", ".docx") and start.startswith(b"PK"):
+        return _BY_ENDING[ending]
     if ending in _OFFICE_ENDINGS or start.startswith(_OFFICE_STARTS) or _OFFICE_ARCHIVE.match(start):
         raise StewardError(
             "VALIDATION_ERROR",
-            _("{name} is a Word, PowerPoint or similar file.", name=name),
-            _("Open it, export as PDF, and add that."),
+            _("{name} is an old, locked or misnamed office file.", name=name),
+            _("Open it, save it as .docx or .pptx or export as PDF, and add that."),
         )
     if not content:
         raise StewardError(
@@ -54,7 +62,7 @@ def format_of(name: str, content: bytes) -> Format:
     if ending not in _BY_ENDING:
         raise StewardError(
             "VALIDATION_ERROR",
-            _("{name} is not a PDF, Markdown or text file (.pdf, .md, .txt).", name=name),
+            _("{name} is not a PDF, PowerPoint, Word, Markdown or text file, or a photo.", name=name),
             _("Export it as one."),
         )
     return _BY_ENDING[ending]

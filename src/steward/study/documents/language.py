@@ -68,6 +68,12 @@ def roots(text: str) -> set[str]:
     return {word[:PREFIX_LETTERS] for word in WORD.findall(fold(text)) if word not in FUNCTION_WORDS}
 
 
+def is_a_form_of(word: str, other: str) -> bool:
+    """They differ at most in an ending. A shared beginning would take "hypertension" for "hyperthermia"."""
+    stem = max(len(word) - 3, len(other) - 3, 4)
+    return word[:stem] == other[:stem]
+
+
 def detect(text: str) -> Language | None:
     """None where there is no sign either way, as in "aorta"."""
     sample = text[:600].lower()

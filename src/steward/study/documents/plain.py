@@ -5,18 +5,45 @@ import textwrap
 from collections.abc import Iterator
 
 from steward.study.documents.document import Heading, Page
+from steward.study.documents.markup import visible_text
+from steward.study.documents.tables import row_lines
 
 PAGE_CHARACTERS = 3_000
 LONGEST_LINE = 10_000
 
 _HASHES = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
+_RULE = re.compile(r"([-=*_] ?){3,}")
+_TABLE_RULE = re.compile(r"(?=.*\|)[ |:]*-[-|: ]*")
 _FENCE = ("```", "~~~")
 
 
-def read_pages(text: str) -> list[Page]:
+def read_pages(text: str, *, is_markdown: bool = True) -> list[Page]:
     """A form feed starts a page too."""
-    return [page for sheet in text.strip().split("\f") for page in _paginated(list(_lines(sheet)))]
+    sheets = (visible_text(text) if is_markdown else text).strip().split("\f")
+    return [page for sheet in sheets for page in paginated(_structured(list(_lines(sheet))))]
+
+
+def paginated(whole: Page) -> Iterator[Page]:
+    page, size, has_body = Page([]), 0, False
+    for number, line in enumerate(whole.lines):
+        # A page ends soonest before a heading, later before a paragraph, and last before any line.
+        share = 0.6 if number in whole.headings else 1 if line and not whole.lines[number - 1] else 2
+        if has_body and size > share * PAGE_CHARACTERS:
+            yield page
+            page, size, has_body = Page([]), 0, False
+        if number in whole.headings:
+            page.headings[len(page.lines)] = whole.headings[number]
+            has_body = False
+        elif _RULE.fullmatch(line):
+            page.margins.add(len(page.lines))
+        elif line:
+            has_body = True
+        if number in whole.rows:
+            page.rows.add(len(page.lines))
+        page.lines.append(line)
+        size += len(line) + 1
+    yield page
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -24,25 +51,27 @@ def _lines(text: str) -> Iterator[str]:
         yield from textwrap.wrap(line, PAGE_CHARACTERS) if len(line) > LONGEST_LINE else [line.rstrip()]
 
 
-def _paginated(lines: list[str]) -> Iterator[Page]:
-    headings = dict(_headings(lines))
-    page, size, has_body = Page([]), 0, False
-    for number, line in enumerate(lines):
-        # A page ends soonest before a heading, later before a paragraph, and last before any line.
-        share = 0.6 if number in headings else 1 if line and not lines[number - 1] else 2
-        if has_body and size > share * PAGE_CHARACTERS:
-            yield page
-            page, size, has_body = Page([]), 0, False
-        if number in headings:
-            page.headings[len(page.lines)] = headings[number]
-            has_body = False
-        elif number - 1 in headings and _UNDERLINE.fullmatch(line):
-            page.margins.add(len(page.lines))
-        elif line:
-            has_body = True
-        page.lines.append(line)
-        size += len(line) + 1
-    yield page
+def _structured(lines: list[str]) -> Page:
+    whole, headings = Page([]), dict(_headings(lines))
+    number = 0
+    while number < len(lines):
+        end = number + 1
+        if "|" in lines[number] and end < len(lines) and _TABLE_RULE.fullmatch(lines[end]):
+            while end < len(lines) and "|" in lines[end]:
+                end += 1
+        if rows := [_cells(line) for line in lines[number + 2 : end]]:
+            whole.add_rows(row_lines(_cells(lines[number]), rows))
+        else:
+            if number in headings:
+                whole.headings[len(whole.lines)] = headings[number]
+            whole.lines.append(lines[number])
+        number = end
+    return whole
+
+
+def _cells(line: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
+    return [re.sub(r"<br ?/?>", "; ", cell).replace("\\|", "|").replace("**", "").strip() for cell in cells]
 
 
 def _headings(lines: list[str]) -> Iterator[tuple[int, Heading]]:

@@ -1,6 +1,7 @@
 """Taking files in. A scan, and whatever outlasts the caller's patience, is left to a job."""
 
 import hashlib
+from functools import partial
 from typing import Literal
 
 import anyio
@@ -17,7 +18,10 @@ from steward.core.extras import install_command
 from steward.core.i18n.messages import _, as_data, by_audience, from_data, joined
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
-from steward.study.documents import formats, layout, pdf, plain
+from steward.study.documents import formats, parsing, plain
+from steward.study.documents.document import Page
+from steward.study.documents.parsing import RawPage, RawPdf
+from steward.study.documents.pdf import layout
 from steward.study.ingest import store
 from steward.study.ingest.store import Incoming, named
 from steward.study.library.catalogue import problem_columns
@@ -63,7 +67,7 @@ def check(call: Call, name: str, category: str, content: bytes, encoding: str | 
         )
         raise StewardError("TOO_LARGE", cause, _("Split it."))
     kind = formats.format_of(name, content)
-    decoded = None if kind == "pdf" else formats.decode(name, content, encoding)
+    decoded = formats.decode(name, content, encoding) if kind in formats.TEXT_FORMATS else None
     # Of the text: saved in another encoding it is the same material, and read in another it is a new version.
     digest = hashlib.sha256(decoded.text.strip().encode() if decoded else content).hexdigest()
     return Incoming(name, category, kind, content, digest, decoded, encoding if decoded else None)
@@ -115,23 +119,25 @@ async def _read(
     call: Call, file: Incoming, queued: tuple[str, dict[str, str]] | None = None
 ) -> Outcome | None:
     """None for a scan that is not `queued`, which is its row's id and the pages recognised so far."""
-    note, ocr_pages = None, 0
-    if file.decoded is None:
-        parsed = await pdf.parse(call.settings.of(StudySettings), file.name, file.content)
+    notes, ocr_pages = [], 0
+    if file.type in ("pdf", "photo"):
+        parsed = await _printed(call, file)
         scans = [index for index, page in enumerate(parsed.pages) if page.is_scan]
         if scans and not ocr.has_ocr():
-            note = await _without_ocr(call, file, parsed, scans)
+            notes.append(await _without_ocr(call, file, parsed, scans))
         elif scans:
             if queued is None:
                 return None
             await _recognise(call, file, parsed, scans, *queued)
-            note, ocr_pages = (
-                _("Read by OCR, which makes mistakes: {pages}.", pages=_listed(scans)),
-                len(scans),
+            notes.append(_("Read by OCR, which makes mistakes: {pages}.", pages=_listed(scans)))
+            ocr_pages = len(scans)
+        if (index := parsed.tables_unread_from) is not None:
+            notes.append(
+                _("From page {page} on, tables are read as plain lines. Split the file.", page=index + 1)
             )
         pages = await to_thread.run_sync(layout.lay_out, parsed)
     else:
-        pages = await to_thread.run_sync(plain.read_pages, file.decoded.text)
+        pages = await pages_of(call, file)
     indexed = await to_thread.run_sync(store.index, file.name, pages, abandon_on_cancel=True)
 
     def save(tx: Transaction) -> Outcome | None:
@@ -140,12 +146,30 @@ async def _read(
         status = store.save(tx, file, indexed, ocr_pages)
         if embedding.is_on(call.settings):
             embedding.start(tx)
-        return Outcome.of(file, status, len(pages), note)
+        return Outcome.of(file, status, len(pages), joined(*notes) or None)
 
     return await call.write(save)
 
 
-async def _without_ocr(call: Call, file: Incoming, parsed: pdf.RawPdf, scans: list[int]) -> str:
+async def pages_of(call: Call, file: Incoming) -> list[Page]:
+    """Of the text that the file holds as text."""
+    if file.decoded:
+        return await to_thread.run_sync(
+            partial(plain.read_pages, file.decoded.text, is_markdown=file.type == "md")
+        )
+    if file.type in ("pptx", "docx"):
+        return await parsing.parse_office(call.settings.of(StudySettings), file.type, file.name, file.content)
+    return await to_thread.run_sync(layout.lay_out, await _printed(call, file))
+
+
+async def _printed(call: Call, file: Incoming) -> RawPdf:
+    """A photo is a scan of one page."""
+    if file.type == "photo":
+        return RawPdf([RawPage("", [], "", is_scan=True)], [])
+    return await parsing.parse_pdf(call.settings.of(StudySettings), file.name, file.content)
+
+
+async def _without_ocr(call: Call, file: Incoming, parsed: RawPdf, scans: list[int]) -> str:
     advice = _("Install the ocr extra and add the file again: {command}", command=install_command("ocr"))
     if any(page.text.strip() for page in parsed.pages if not page.is_scan):
         return joined(_("Left out, as pictures with no text layer: {pages}.", pages=_listed(scans)), advice)
@@ -157,12 +181,17 @@ async def _without_ocr(call: Call, file: Incoming, parsed: pdf.RawPdf, scans: li
 
 
 async def _recognise(
-    call: Call, file: Incoming, parsed: pdf.RawPdf, scans: list[int], row_id: str, known: dict[str, str]
+    call: Call, file: Incoming, parsed: RawPdf, scans: list[int], row_id: str, known: dict[str, str]
 ) -> None:
     settings = call.settings.of(StudySettings)
     saving = unread.update().where(unread.c.id == row_id)
     while batch := [index for index in scans if str(index) not in known][:PAGES_DRAWN_AT_ONCE]:
-        for index, image in zip(batch, await pdf.draw(settings, file.name, file.content, batch), strict=True):
+        images = (
+            [file.content]
+            if file.type == "photo"
+            else await parsing.draw(settings, file.name, file.content, batch)
+        )
+        for index, image in zip(batch, images, strict=True):
             call.progress(len(known), len(scans), f"Reading the scan {file.name}")
             lines = await to_thread.run_sync(ocr.read_lines, image)
             known[str(index)] = "\r\n".join(line.text for line in lines)

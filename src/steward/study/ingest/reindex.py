@@ -8,6 +8,7 @@ from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
 from steward.study.documents.document import Chunk
 from steward.study.documents.formats import stem_of
+from steward.study.ingest import reread
 from steward.study.library import catalogue
 from steward.study.search import embedding
 from steward.study.search.segment import Segment, build_segment
@@ -27,6 +28,7 @@ def reindex(tx: Transaction, settings: Settings) -> None:
             segment = build_segment(stem_of(material.name), chunks, material.language)
             tx.put(segments, material_id=material.id, **segment._asdict())
             preferences.put(tx, catalogue.VERSION, new_id())
+    reread.start_if_due(tx)
     done, total = embedding.progress(tx, embedding.model_name(settings))
     if done < total and embedding.is_on(settings):
         embedding.start(tx)

@@ -23,6 +23,9 @@ from steward.study.tables import materials, unread
 if TYPE_CHECKING:
     from steward.study.search.segment import Segment
 
+READERS = 2
+"""Raise it when files would be read better, and stored materials are read again."""
+
 
 @dataclass(frozen=True)
 class Incoming:
@@ -32,7 +35,7 @@ class Incoming:
     content: bytes
     digest: str
     decoded: Decoded | None
-    """None for a PDF."""
+    """Of a Markdown or text file."""
     encoding: str | None
     """As the user named it."""
 
@@ -84,6 +87,11 @@ def save(
     old = current_version(tx, file)
     if old and (old.digest, old.ocr_pages) == (file.digest, ocr_pages):
         return "unchanged"
+    put(tx, file, indexed, ocr_pages, old)
+    return "replaced" if old else "added"
+
+
+def put(tx: Transaction, file: Incoming, indexed: Indexed, ocr_pages: int, old: Row | None) -> None:
     if old:
         remove(tx, old.id)
     material_id = new_id()
@@ -107,7 +115,18 @@ def save(
     if file.encoding:
         preferences.put(tx, _encoding_key(material_id), file.encoding)
     preferences.put(tx, catalogue.VERSION, new_id())
-    return "replaced" if old else "added"
+    mark_as_read(tx, material_id)
+
+
+def mark_as_read(tx: Transaction, material_id: str) -> None:
+    if tx.first(select(materials.c.id).where(materials.c.id == material_id)):
+        preferences.put(tx, _readers_key(material_id), READERS)
+
+
+def read_by_older_readers(tx: Transaction) -> list[str]:
+    """Scans are left out, since OCR would read them the same."""
+    ids = tx.scalars(select(materials.c.id).where(materials.c.ocr_pages == 0))
+    return [each for each in ids if (preferences.get(tx, _readers_key(each)) or 1) < READERS]
 
 
 def named_encoding(tx: Transaction, material_id: str) -> str | None:
@@ -122,7 +141,12 @@ def forget_unread(tx: Transaction, file: Incoming) -> None:
 def remove(tx: Transaction, material_id: str) -> None:
     tx.execute(materials.delete().where(materials.c.id == material_id))
     preferences.put(tx, _encoding_key(material_id), None)
+    preferences.put(tx, _readers_key(material_id), None)
     preferences.put(tx, catalogue.VERSION, new_id())
+
+
+def _readers_key(material_id: str) -> str:
+    return f"study.readers.{material_id}"
 
 
 def _encoding_key(material_id: str) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from steward.core.i18n.messages import _
 from steward.core.text import fold
-from steward.study.documents.language import FUNCTION_WORDS, roots, words
+from steward.study.documents.language import FUNCTION_WORDS, is_a_form_of, roots, words
 
 _CATCH_ALL = re.compile(
     r"(all|none|both|neither) of (the above|these|them)|(all|none) the above"
@@ -38,18 +38,12 @@ def doubts(stem: str, key: str, wrong: Sequence[str], quote: str) -> Iterator[st
 
     def support(option: str, rival: str) -> float:
         own = set(words(fold(option))) - set(words(fold(f"{rival} {stem}"))) - FUNCTION_WORDS
-        return sum(any(_is_a_form_of(word, each) for each in quoted) for word in own) / (len(own) or 1)
+        return sum(any(is_a_form_of(word, each) for each in quoted) for word in own) / (len(own) or 1)
 
     for option in wrong:
         if support(option, key) > max(support(key, option), 0.5):
             yield _("The quote supports “{option}” better than the answer marked right.", option=option)
             return
-
-
-def _is_a_form_of(word: str, other: str) -> bool:
-    """They differ at most in an ending. A shared beginning would take "hypertension" for "hyperthermia"."""
-    stem = max(len(word) - 3, len(other) - 3, 4)
-    return word[:stem] == other[:stem]
 
 
 def flaws(stem: str, key: str, wrong: Sequence[str]) -> Iterator[str]:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from steward.study.documents.language import roots, sentences
+from steward.study.documents.tables import subject_of
 from steward.study.library.contents import Passage
 from steward.study.results import Source
 
@@ -35,6 +36,8 @@ def find_quote(quote: str, passages: Iterable[Passage]) -> Source | None:
 
 def best_quote(claim: str, passage: Passage) -> Source:
     """The sentence that shares most with the claim, where words that are rare in the passage count more."""
+    if subject_of(passage.text):
+        return Source.of(passage, passage.text)  # A cell means nothing without its row.
     wanted = roots(claim)
     shared = {sentence: wanted & roots(sentence) for sentence in sentences(passage.text)}
     uses = {root: sum(root in each for each in shared.values()) for root in wanted}

@@ -28,7 +28,9 @@ _START = re.compile(r"(?<![^\s(,;])@(?=[^\s@])|(?<![^\s,;])/([^\W\d_]+)(?=\d*(?:
 _JOINED = re.compile(r"(?:\s*(?:[+,&]|\s(?:and|i|oraz)\s))?\s*(?=/[^\W\d_]|@[^\s@])")
 _QUOTED = re.compile(r"[\"„“”]([^\"„“”\n]+)[\"“”]|'([^'\n]+)'")
 _NAME_END = re.compile(r"(?<=\S)(?=\s|$|[.?!:)]+(?!\S)|[,;]|\+[/@]|[:#\[]\w)")
-_UNKNOWN_NAME = re.compile(r"[^\s@]+(?: [^\s@/]+){0,3}?\.(?:pdf|md|txt)\b|[^\s,;?!]+", re.IGNORECASE)
+_UNKNOWN_NAME = re.compile(
+    r"[^\s@]+(?: [^\s@/]+){0,3}?\.(?:pdf|pptx|docx|md|txt)\b|[^\s,;?!]+", re.IGNORECASE
+)
 _SPAN = r"(\d+(?: ?[-–] ?\d+)?)"
 _NAMED_PAGES = rf" +\(?(?:pages?|pp?\.?|str\.?|stron[ay]|s\.) ?{_SPAN}\b\)?"
 _PAGES = re.compile(

@@ -45,7 +45,7 @@ async def add_material(
     ] = None,
     replace: Annotated[bool, Field(description="False refuses a name that is in use.")] = True,
 ) -> Added:
-    """Add PDF, Markdown or text files, or notes as title and text. A folder's subfolders become categories.
+    """Add PDF, .pptx, .docx, Markdown, text or photo files, or title and text. Subfolders are categories.
 
     Adding a file again changes nothing; a new version (same category and name) replaces the old.
     """

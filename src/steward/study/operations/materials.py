@@ -21,7 +21,14 @@ from steward.study.operations.arguments import Category
 from steward.study.tables import materials, originals, unread
 
 READ_BYTES = 50_000
-_MEDIA_TYPES = {"pdf": "application/pdf", "md": "text/markdown", "txt": "text/plain"}
+_MEDIA_TYPES = {
+    "pdf": "application/pdf",
+    "pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "md": "text/markdown",
+    "txt": "text/plain",
+    "photo": "application/octet-stream",
+}
 
 Filename = Annotated[str, Field(min_length=1, max_length=1500, description="As list_materials gives it.")]
 

@@ -96,6 +96,11 @@ def definitions(sentence: Sentence) -> Iterator[Fact]:
             return
         if leans(meaning, sentence.language):
             return
+        if meaning[0].isdigit():
+            # "Dose: 5 mg" defines nothing. It says something of what is named above it.
+            front = f"{_subject_above(sentence)}: {term}"
+            yield Fact(sentence, front, term, 3, f"value of {term}", card=(front, meaning))
+            return
         stem = _ASK_FOR_TERM[sentence.language].format(meaning)
         yield Fact(
             sentence, stem, term, 3, "entry", genus_of(meaning, sentence.language), card=(term, meaning)
@@ -153,6 +158,13 @@ def _is_a_noun_phrase(meaning: str) -> bool:
 
 def _opens_a_line(sentence: Sentence) -> bool:
     return f"\n{sentence.quote}" in f"\n{sentence.passage.text}"
+
+
+def _subject_above(sentence: Sentence) -> str:
+    """The nearest line that is only a name, or else the heading."""
+    above = sentence.passage.text.partition(sentence.quote)[0].splitlines()
+    names = (name for line in reversed(above) if re.fullmatch(_TERM, name := line.strip("*_: ")))
+    return next(names, sentence.topic)
 
 
 def _number(term: str) -> str:

@@ -84,7 +84,7 @@ def _card(fact: Fact, vocabulary: Vocabulary) -> Candidate | None:
 def _question(fact: Fact, vocabulary: Vocabulary, command: Command) -> Candidate | None:
     if fact.distractors:
         key, wrong, kinship = fact.answer, list(fact.distractors[:DISTRACTORS]), 3.0
-    elif vocabulary.is_vague(fact) or not vocabulary.is_attested(fact):
+    elif fact.form.startswith("value") or vocabulary.is_vague(fact) or not vocabulary.is_attested(fact):
         return None
     else:
         distractors = vocabulary.distractors(fact)

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import reduce
 
 from steward.core.text import fold
 from steward.study.documents.document import Heading, Page, tidy
 from steward.study.documents.language import WORD
-from steward.study.documents.pdf import RawPage, RawPdf
+from steward.study.documents.parsing import RawPage, RawPdf
+from steward.study.documents.tables import TABLE_MARK, Grid, row_lines, split_titles
 
 LONGEST_TITLE = 100
 LARGER = 1.15
@@ -38,7 +40,35 @@ def lay_out(pdf: RawPdf) -> list[Page]:
         else:
             _find_headings(page, raw.heights, body_height)
         pages.append(_reflowed(page, compounds))
-    return pages
+    return list(_with_tables(pages, pdf.pages, compounds))
+
+
+def _with_tables(pages: list[Page], printed: list[RawPage], compounds: set[str]) -> Iterator[Page]:
+    """A table that opens a page goes on from one as wide that closed the page before, under its titles."""
+    titles: list[str] = []
+    rows: Grid = []
+    for marked, raw in zip(pages, printed, strict=True):
+        grids = [[[_lines(cell, compounds)[0] for cell in row] for row in grid] for grid in raw.tables]
+        page = Page([], marked.label)
+        for place, line in enumerate(marked.lines):
+            if place in marked.headings:
+                page.headings[len(page.lines)] = marked.headings[place]
+            elif place in marked.margins:
+                page.margins.add(len(page.lines))
+            before, *after_each_table = line.split(TABLE_MARK)
+            if before or not after_each_table:
+                page.lines.append(before)
+                rows = rows if place in marked.margins or before.isdigit() else []
+            for after in after_each_table if grids else ():
+                grid, subject = grids.pop(0), ""
+                if rows and not page.rows and len(grid[0]) == len(rows[0]):
+                    subject = next((row[0] for row in reversed(rows) if row[0]), "")
+                    rows = grid[grid[0] == titles :]
+                else:
+                    titles, rows = split_titles(grid)
+                page.add_rows(row_lines(titles, rows, subject))
+                page.lines += filter(None, [after.strip()])
+        yield page
 
 
 def _lines(text: str, compounds: set[str]) -> list[str]:
@@ -102,7 +132,12 @@ def _find_headings(page: Page, heights: list[float], body_height: float) -> None
         # Sizes change from slide to slide, but the title comes first and is the largest.
         large = min(large, max(heights))
     for place, (line, height) in enumerate(zip(page.lines, heights, strict=False)):
-        if place in page.margins or len(line) > LONGEST_TITLE or len(_letters(line)) < max(3, len(line) / 2):
+        if (
+            place in page.margins
+            or TABLE_MARK in line
+            or len(line) > LONGEST_TITLE
+            or len(_letters(line)) < max(3, len(line) / 2)
+        ):
             continue
         if numbered := _NUMBERED.fullmatch(line):
             page.headings[place] = Heading(1 + numbered[1].count("."), line)
@@ -140,6 +175,6 @@ def _reflowed(printed: Page, compounds: set[str]) -> Page:
 
 
 def _continues(above: str, line: str, full_line: float) -> bool:
-    if _BULLET.match(line) or _ENTRY.match(line):
+    if TABLE_MARK in above + line or _BULLET.match(line) or _ENTRY.match(line):
         return False
     return len(above) >= full_line or (line[0].islower() and above[-1] not in ".!?:")

@@ -1,11 +1,11 @@
-"""Running the PDF parser, under its caps."""
+"""Running the parser of PDF, PowerPoint and Word files, under its caps."""
 
 import base64
 import json
 import math
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,9 @@ from anyio import to_thread
 
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _
+from steward.study.documents.document import Heading, Page
+from steward.study.documents.formats import Format
+from steward.study.documents.tables import Grid
 from steward.study.settings import StudySettings
 
 
@@ -23,6 +26,7 @@ class RawPage:
     """Of each line's letters. Not measured where an outline names the headings."""
     label: str
     is_scan: bool
+    tables: list[Grid] = field(default_factory=list)
 
 
 @dataclass
@@ -30,20 +34,36 @@ class RawPdf:
     pages: list[RawPage]
     outline: list[tuple[int, int, str]]
     """Each entry's page index, level and title."""
+    tables_unread_from: int | None = None
 
 
-async def parse(settings: StudySettings, name: str, content: bytes) -> RawPdf:
-    parsed = await _run(settings, name, content, [])
-    return RawPdf([RawPage(**page) for page in parsed["pages"]], parsed["outline"])
+async def parse_pdf(settings: StudySettings, name: str, content: bytes) -> RawPdf:
+    parsed = await _run(settings, "pdf", name, content)
+    return RawPdf(**parsed | {"pages": [RawPage(**page) for page in parsed["pages"]]})
+
+
+async def parse_office(settings: StudySettings, kind: Format, name: str, content: bytes) -> list[Page]:
+    return [
+        Page(
+            page["lines"],
+            headings={line: Heading(*each) for line, each in page["headings"]},
+            rows=set(page["rows"]),
+        )
+        for page in (await _run(settings, kind, name, content))["pages"]
+    ]
 
 
 async def draw(settings: StudySettings, name: str, content: bytes, indexes: list[int]) -> list[bytes]:
-    return [base64.b64decode(image) for image in (await _run(settings, name, content, indexes))["images"]]
+    return [
+        base64.b64decode(image) for image in (await _run(settings, "pdf", name, content, *indexes))["images"]
+    ]
 
 
-async def _run(settings: StudySettings, name: str, content: bytes, indexes: list[int]) -> dict[str, Any]:
+async def _run(
+    settings: StudySettings, kind: Format, name: str, content: bytes, *indexes: int
+) -> dict[str, Any]:
     # -P keeps the working folder, which may be anybody's, off the import path.
-    command = [sys.executable, "-P", "-m", f"{__package__}.pdf_child"]
+    command = [sys.executable, "-P", "-m", f"{__package__}.child", kind]
     command += map(str, (settings.pdf_memory_mb, math.ceil(settings.pdf_seconds), *indexes))
     # In a thread, because a start that asyncio cancels halfway leaves the child unreaped.
     run = partial(subprocess.run, command, input=content, capture_output=True, timeout=settings.pdf_seconds)
@@ -75,7 +95,7 @@ async def _run(settings: StudySettings, name: str, content: bytes, indexes: list
     if "problem" in answer:
         raise StewardError(
             "VALIDATION_ERROR",
-            _("{name} is a broken PDF: it is damaged or cut short.", name=name),
+            _("{name} is broken: it is damaged or cut short.", name=name),
             _("Download or export it again."),
         )
     return answer

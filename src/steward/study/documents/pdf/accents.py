@@ -13,19 +13,17 @@ _REACH = 200
 _WORD_GAP = 0.12
 
 
-def with_accents_attached(text: str, boxes: Sequence[Box]) -> str:
+def attach_accents(letters: list[str], text: str, boxes: Sequence[Box]) -> None:
     """Put each accent on the letter that it is drawn over or under."""
-    characters = list(text)
+    marked = list(text)
     for accent in LOOSE_ACCENT.finditer(text):
         if (place := _letter_at(text, boxes, accent.start())) is not None:
-            characters[place] = _joined(text[place], accent[0])
-            characters[accent.start()] = "\0"
+            letters[place] = _joined(text[place], accent[0])
+            marked[accent.start()] = "\0"
     # The spaces beside an accent may be real or made up for it: only the distance tells.
-    return re.sub(
-        "[ \0]+",
-        lambda gap: _spacing(text, boxes, gap) if "\0" in gap[0] else gap[0],
-        "".join(characters),
-    )
+    for gap in re.finditer("[ \0]+", "".join(marked)):
+        if "\0" in gap[0]:
+            letters[gap.start() : gap.end()] = [_spacing(text, boxes, gap), *[""] * (len(gap[0]) - 1)]
 
 
 def _joined(letter: str, accent: str) -> str:

@@ -1,0 +1,117 @@
+"""Reading PowerPoint and Word files, in the child process."""
+
+import io
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from steward.study.documents.document import Heading, Page, tidy
+from steward.study.documents.plain import paginated
+from steward.study.documents.scripts import lowered, raised
+from steward.study.documents.tables import Grid, row_lines, split_titles
+
+Run = tuple[str, int]
+"""Text, and whether it is raised (1) or lowered (-1)."""
+
+_FURNITURE = ("dt", "ftr", "hdr", "sldNum")
+
+
+def read(kind: str, content: bytes) -> dict[str, Any]:
+    try:
+        pages = list((_slides if kind == "pptx" else _document)(io.BytesIO(content)))
+    except MemoryError:
+        raise
+    except Exception:  # Damage surfaces as any error of zipfile, zlib, lxml or the library itself.
+        return {"problem": "broken"}
+    return {
+        "pages": [
+            {"lines": page.lines, "headings": list(page.headings.items()), "rows": list(page.rows)}
+            for page in pages
+        ]
+    }
+
+
+def _slides(file: io.BytesIO) -> Iterator[Page]:
+    import pptx
+
+    for slide in pptx.Presentation(file).slides:
+        page, title = Page([]), slide.shapes.title
+        if title is not None and (name := " ".join(_frame_lines(title.text_frame))):
+            page.add_heading(Heading(1, name))
+        for shape in _ungrouped(slide.shapes):
+            is_furniture = shape.is_placeholder and shape.element.ph.get("type") in _FURNITURE
+            if shape.has_text_frame and shape != title and not is_furniture:
+                page.lines += _frame_lines(shape.text_frame)
+            elif getattr(shape, "has_table", False):
+                rows = shape.table.rows
+                _add_table(
+                    page, [["; ".join(_frame_lines(cell.text_frame)) for cell in row.cells] for row in rows]
+                )
+        if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
+            page.lines += ["", *_frame_lines(notes)]
+        yield page
+
+
+def _ungrouped(shapes: Iterable[Any]) -> Iterator[Any]:
+    for shape in shapes:
+        yield from _ungrouped(shape.shapes) if hasattr(shape, "shapes") else [shape]
+
+
+def _frame_lines(frame: Any) -> list[str]:
+    lines = (_line(_slide_runs(paragraph._p)) for paragraph in frame.paragraphs)
+    return list(filter(None, lines))
+
+
+def _slide_runs(paragraph: Any) -> Iterator[Run]:
+    for run in paragraph.content_children:
+        style = getattr(run, "rPr", None)
+        style = {} if style is None else style.attrib
+        if style.get("strike", "noStrike") == "noStrike":
+            rise = float(style.get("baseline", "0").rstrip("%"))
+            yield run.text, (rise > 0) - (rise < 0)
+
+
+def _document(file: io.BytesIO) -> Iterator[Page]:
+    import docx
+    from docx.table import Table
+
+    whole = Page([])
+    for block in docx.Document(file).iter_inner_content():
+        if isinstance(block, Table):
+            _add_table(whole, [[_cell_text(cell) for cell in row.cells] for row in block.rows])
+        elif line := _line(_word_runs(block._p)):
+            style, _, level = ((block.style and block.style.name) or "").partition(" ")
+            if style == "Title" or (style == "Heading" and level.isdigit()):
+                whole.add_heading(Heading(int(level) if level.isdigit() else 0, line))
+            elif style == "List" or block._p.xpath("w:pPr/w:numPr"):
+                whole.lines.append(f"- {line}")
+            else:
+                whole.lines += [line, ""]
+    return paginated(whole)
+
+
+def _cell_text(cell: Any) -> str:
+    """With that of the tables inside it."""
+    return "; ".join(filter(None, (_line(_word_runs(each)) for each in cell._tc.xpath(".//w:p"))))
+
+
+def _word_runs(paragraph: Any) -> Iterator[Run]:
+    """Those in links and tracked insertions too, which the library's own list leaves out."""
+    for run in paragraph.xpath("(. | w:hyperlink | w:ins | w:moveTo | w:smartTag | w:sdt/w:sdtContent)/w:r"):
+        if (style := run.rPr) is None:
+            yield run.text, 0
+        elif not any(each is not None and each.val for each in (style.strike, style.dstrike, style.vanish)):
+            yield run.text, bool(style.superscript) - bool(style.subscript)
+
+
+def _line(runs: Iterable[Run]) -> str:
+    line = ""
+    for shift, same in groupby(runs, key=lambda run: run[1]):
+        text = "".join(text for text, _ in same)
+        line += raised(text, line) if shift > 0 else lowered(text) if shift < 0 else text
+    return tidy(" ".join(line.split()))
+
+
+def _add_table(page: Page, grid: Grid) -> None:
+    if grid := [row for row in grid if any(row)]:
+        page.add_rows(row_lines(*split_titles(grid)))

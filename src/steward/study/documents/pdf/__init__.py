@@ -1,0 +1,1 @@
+"""PDFs, which hold placed letters and rules, and no paragraphs or tables."""

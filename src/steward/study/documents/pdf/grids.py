@@ -1,0 +1,120 @@
+"""Ruled tables. pdfplumber finds their cells, and PDFium's characters fill them."""
+
+import io
+import time
+from collections.abc import Callable
+from ctypes import c_float
+from functools import cached_property, partial
+from typing import Any
+
+import pypdfium2.raw as raw
+
+from steward.study.documents.pdf.accents import Box
+from steward.study.documents.tables import TABLE_MARK, Grid
+
+SHORTEST_RULE = 8
+RECTANGLE_SEGMENTS = 5
+
+
+def has_rules(page: Any) -> bool:
+    """Enough of them for two cells side by side. This is quick, and looking for the table is not."""
+    across, down = set(), set()
+    edges = [c_float() for _ in range(4)]
+    for number in range(raw.FPDFPage_CountObjects(page.raw)):
+        shape = raw.FPDFPage_GetObject(page.raw, number)
+        if 0 < raw.FPDFPath_CountSegments(shape) <= RECTANGLE_SEGMENTS:
+            raw.FPDFPageObj_GetBounds(shape, *edges)
+            left, bottom, right, top = (round(edge.value / 4) * 4 for edge in edges)
+            across |= {bottom, top} if right - left >= SHORTEST_RULE else set()
+            down |= {left, right} if top - bottom >= SHORTEST_RULE else set()
+    return len(across) >= 2 and len(down) >= 3
+
+
+class GridFinder:
+    def __init__(self, content: bytes, deadline: float) -> None:
+        self._content = content
+        self._deadline = deadline
+        self.gave_up_at: int | None = None
+        """The index of the first page that there was no time for."""
+
+    def take_tables(self, page: Any, index: int, letters: list[str], box: Callable[[int], Box]) -> list[Grid]:
+        """In reading order. Their characters leave `letters`, and a mark takes each one's place."""
+        if not (found := self._cells(index)):
+            return []
+        centre = partial(_centre, page.get_mediabox(), page.get_rotation())
+        points = {place: centre(box(place)) for place, each in enumerate(letters) if each.strip()}
+        tables = {}
+        for rows in found:
+            places = [[_within(cell, points) for cell in row] for row in rows]
+            grid = _compact([[_text(cell, letters) for cell in row] for row in places])
+            # A frame or a chart has rules too, and mostly empty cells.
+            filled = [bool(cell) for row in grid for cell in row]
+            if grid and len(grid[0]) > 1 and sum(filled) > len(filled) / 2:
+                taken = sorted(place for row in places for cell in row for place in cell)
+                tables[taken[0]] = grid
+                for place in taken:
+                    letters[place] = ""
+                    points.pop(place, None)
+                letters[taken[0]] = TABLE_MARK
+        return [tables[place] for place in sorted(tables)]
+
+    @cached_property
+    def _pages(self) -> Any:
+        import pdfplumber
+
+        return pdfplumber.open(io.BytesIO(self._content)).pages
+
+    def _cells(self, index: int) -> list[list[list[Box | None]]]:
+        """Each table's rows, measured from the page's top left corner."""
+        if time.monotonic() > self._deadline:
+            self.gave_up_at = index if self.gave_up_at is None else self.gave_up_at
+            return []
+        try:
+            page = self._pages[index]
+            tables = page.find_tables()
+        except Exception:  # A page that only PDFium can read is still read, as plain lines.
+            return []
+        page.close()
+        x, y = page.bbox[:2]
+        return [
+            [
+                [cell and (cell[0] - x, cell[1] - y, cell[2] - x, cell[3] - y) for cell in row.cells]
+                for row in table.rows
+            ]
+            for table in tables
+        ]
+
+
+def _centre(sheet: Box, rotation: int, box: Box) -> tuple[float, float]:
+    """From the top left corner of the page as it is turned."""
+    left, bottom, right, top = sheet
+    x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    turned = {90: (y - bottom, x - left), 180: (right - x, y - bottom), 270: (top - y, right - x)}
+    return turned.get(rotation, (x - left, top - y))
+
+
+def _within(cell: Box | None, points: dict[int, tuple[float, float]]) -> list[int]:
+    if cell is None:
+        return []
+    left, top, right, bottom = cell
+    return [place for place, (x, y) in points.items() if left <= x < right and top <= y < bottom]
+
+
+def _text(places: list[int], letters: list[str]) -> str:
+    """Whatever stood between two of a cell's characters becomes a space."""
+    pieces = (
+        " " * any(letters[before + 1 : place]) + letters[place]
+        for before, place in zip([*places[:1], *places], places, strict=False)
+    )
+    return "".join(pieces)
+
+
+def _compact(grid: Grid) -> Grid:
+    """Shading and padding add rules. Neighbouring columns that are never both filled are one."""
+    columns: list[list[str]] = []
+    for column in zip(*filter(any, grid), strict=True):
+        if columns and not any(left and right for left, right in zip(columns[-1], column, strict=True)):
+            columns[-1] = [left or right for left, right in zip(columns[-1], column, strict=True)]
+        else:
+            columns.append(list(column))
+    return [list(row) for row in zip(*columns, strict=True)]

@@ -1,0 +1,97 @@
+"""Reading a PDF with PDFium, in the child process.
+
+A page's text is edited as `letters`: one string for each of PDFium's characters, so that each keeps its box.
+"""
+
+import base64
+import io
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from ctypes import c_double
+from functools import partial
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from steward.study.documents.pdf.accents import LOOSE_ACCENT, Box, attach_accents
+from steward.study.documents.pdf.grids import GridFinder, has_rules
+from steward.study.documents.pdf.shifts import keep_shifts
+
+FEWEST_CHARACTERS = 20
+DRAWN_PIXELS = 2_000
+
+
+def read(content: bytes, seconds: int, to_draw: Sequence[int]) -> dict[str, Any]:
+    # Tables are slow to find, and must not cost a long book its whole time.
+    grids = GridFinder(content, deadline=time.monotonic() + seconds / 2)
+    try:
+        document = pdfium.PdfDocument(content)
+        if to_draw:
+            return {"images": [_drawn(document[index]) for index in to_draw]}
+        outline = _outline(document)
+        pages = [_page(document, index, grids, measure=not outline) for index in range(len(document))]
+    except pdfium.PdfiumError as error:
+        locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
+        return {"problem": "locked" if locked else "broken"}
+    return {"outline": outline, "pages": pages, "tables_unread_from": grids.gave_up_at}
+
+
+def _outline(document: Any) -> list[tuple[int, int, str]]:
+    marks = ((mark.get_dest(), mark) for mark in document.get_toc())
+    return [(place.get_index(), mark.level + 1, mark.get_title()) for place, mark in marks if place]
+
+
+def _page(document: Any, index: int, grids: GridFinder, measure: bool) -> dict[str, Any]:
+    with closing(document[index]) as page, closing(page.get_textpage()) as characters:
+        text, box = characters.get_text_range(), partial(_box, characters)
+        letters = list(text)
+        keep_shifts(letters, text, box, partial(_baseline, characters))
+        if LOOSE_ACCENT.search(text):
+            attach_accents(letters, text, [box(place) for place in range(len(text))])
+        tables = grids.take_tables(page, index, letters, box) if has_rules(page) else []
+        heights = _line_heights(letters, box) if measure else []
+        is_scan = len(text.strip()) < FEWEST_CHARACTERS and _is_a_picture(page)
+    label = document.get_page_label(index)
+    return {
+        "text": "".join(letters),
+        "heights": heights,
+        "label": label,
+        "is_scan": is_scan,
+        "tables": tables,
+    }
+
+
+def _line_heights(letters: list[str], box: Callable[[int], Box]) -> list[float]:
+    """Of the smaller of each line's two ends, so that a large initial or bullet makes no heading."""
+    breaks = [place for place, letter in enumerate(letters) if letter == "\r"]
+    heights = []
+    for start, end in zip([0, *(place + 2 for place in breaks)], [*breaks, len(letters)], strict=True):
+        last = next((place for place in range(end - 1, start, -1) if letters[place].strip()), start)
+        heights.append(round(min(top - bottom for _, bottom, _, top in map(box, (start, last))), 1))
+    return heights
+
+
+def _baseline(characters: Any, place: int) -> float:
+    x, y = c_double(), c_double()
+    raw.FPDFText_GetCharOrigin(characters, raw.FPDFText_GetCharIndexFromTextIndex(characters, place), x, y)
+    return y.value
+
+
+def _box(characters: Any, place: int) -> Box:
+    box = raw.FS_RECTF()
+    raw.FPDFText_GetLooseCharBox(characters, raw.FPDFText_GetCharIndexFromTextIndex(characters, place), box)
+    return box.left, box.bottom, box.right, box.top
+
+
+def _is_a_picture(page: Any) -> bool:
+    boxes = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return bool(covered > page.get_width() * page.get_height() / 3)
+
+
+def _drawn(page: Any) -> str:
+    image = io.BytesIO()
+    page.render(scale=DRAWN_PIXELS / max(page.get_size()), grayscale=True).to_pil().save(image, "PNG")
+    return base64.b64encode(image.getvalue()).decode()

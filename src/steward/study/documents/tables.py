@@ -1,0 +1,44 @@
+"""Tables as text: a line for each row, in which each cell carries its column's title."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+Grid = list[list[str]]
+
+TABLE_MARK = "\ufffc"
+"""Stands in a PDF's text where a table was taken out."""
+SEPARATOR = " | "
+LONGEST_ROW = 2_000
+LONGEST_TITLE = 60
+
+
+def split_titles(grid: Grid) -> tuple[list[str], Grid]:
+    """For formats that do not say whether the first row names the columns. It may take two lines."""
+    first, *rows = grid
+    is_a_pair = len(first) == 2 and (len(first[1].split()) > 3 or first[1][:1].isdigit())
+    if not rows or is_a_pair or any(len(cell) > LONGEST_TITLE for cell in first):
+        return [], grid
+    if len(rows) > 1 and not rows[0][0] and rows[1][0]:
+        first = [" ".join(parts).strip() for parts in zip_longest(first, rows.pop(0), fillvalue="")]
+    return first, rows
+
+
+def row_lines(titles: Sequence[str], rows: Grid, subject: str = "") -> Iterator[str]:
+    """A row with an empty first cell is about the subject above it."""
+    for row in filter(any, rows):
+        subject = row[0] or subject
+        cells = [
+            f"{title.rstrip(':')}: {cell}" if title else cell
+            for title, cell in zip_longest(titles, (subject, *row[1:]), fillvalue="")
+            if cell
+        ]
+        if len(whole := SEPARATOR.join(cells)) <= LONGEST_ROW or len(cells) == 1:
+            yield whole
+        else:
+            yield from (cells[0] + SEPARATOR + cell for cell in cells[1:])
+
+
+def subject_of(passage: str) -> str | None:
+    """What a row is about, or None if the passage is no row."""
+    first, separator, _ = passage.partition(SEPARATOR)
+    return first.split(": ", 1)[-1] if separator and "\n" not in passage else None

@@ -1,0 +1,70 @@
+"""Reading again, in the background, what an earlier release's readers stored."""
+
+from contextlib import suppress
+
+from anyio import to_thread
+from sqlalchemy import select
+
+from steward.core.calls import jobs
+from steward.core.calls.call import Call
+from steward.core.calls.runtime import Runtime
+from steward.core.errors import StewardError
+from steward.core.storage.database import Row, Transaction
+from steward.core.storage.tables import users
+from steward.study.documents import formats
+from steward.study.ingest import intake, store
+from steward.study.ingest.store import Incoming, Indexed
+from steward.study.search import embedding
+from steward.study.tables import materials, originals, passages
+
+JOB = "study.reread"
+
+
+async def start_for_everyone(runtime: Runtime) -> None:
+    def everyone() -> list[str]:
+        with runtime.database.as_system() as tx:
+            return list(tx.scalars(select(users.c.id)))
+
+    # If the database is away, the next start looks again.
+    with suppress(StewardError):
+        for user_id in await to_thread.run_sync(everyone):
+            if await runtime.as_user(user_id, store.read_by_older_readers):
+                await runtime.as_user(user_id, start_if_due, write=True)
+
+
+def start_if_due(tx: Transaction) -> None:
+    if store.read_by_older_readers(tx):
+        jobs.start(tx, JOB, {}, key=JOB)
+
+
+async def run_job(call: Call, job: jobs.Job) -> None:
+    for material_id in await call.read(store.read_by_older_readers):
+        # What cannot be read now stays as it was read then.
+        with suppress(StewardError):
+            await _reread(call, material_id)
+        await call.write(store.mark_as_read, material_id)
+
+
+async def _reread(call: Call, material_id: str) -> None:
+    whole = select(materials, originals.c.content).where(
+        materials.c.id == material_id, originals.c.material_id == materials.c.id
+    )
+    if (row := await call.read(lambda tx: tx.first(whole))) is None:
+        return
+    encoding = await call.read(store.named_encoding, material_id)
+    decoded = None
+    if row.type in formats.TEXT_FORMATS:
+        decoded = await to_thread.run_sync(formats.decode, row.name, row.content, encoding)
+    file = Incoming(row.name, row.category, row.type, row.content, row.digest, decoded, encoding)
+    indexed = await to_thread.run_sync(store.index, file.name, await intake.pages_of(call, file))
+    await call.write(_replace, call, row, file, indexed)
+
+
+def _replace(tx: Transaction, call: Call, old: Row, file: Incoming, indexed: Indexed) -> None:
+    """Not if it reads the same, or the user has replaced or deleted it meanwhile."""
+    own = select(passages.c.text).where(passages.c.material_id == old.id).order_by(passages.c.number)
+    stored = list(tx.scalars(own))
+    if stored and stored != [chunk.text for chunk in indexed.chunks]:
+        store.put(tx, file, indexed, 0, old)
+        if embedding.is_on(call.settings):
+            embedding.start(tx)

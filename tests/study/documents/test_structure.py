@@ -1,0 +1,169 @@
+"""Tables, shifted digits and hidden text, in each format."""
+
+import io
+
+import anyio
+import docx
+import pptx
+import pytest
+
+from steward.study.documents import plain
+from steward.study.documents.document import split_into_chunks
+from steward.study.ingest import store
+from tests.study.samples import pdf
+from tests.study.support import add
+from tests.support.assistant import in_process
+from tests.support.needs import shared_data
+
+GRID = [["Metal", "Ore", "Use"], ["Tin", "cassiterite", "solder"], ["Lead", "galena", "batteries"]]
+LEAD = "Metal: Lead | Ore: galena | Use: batteries"
+CARD = {"questionText": "Which ore gives lead?", "answerText": "Galena", "quote": LEAD}
+
+
+def saved(document):
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+def fill(table):
+    for row, cells in zip(table.rows, GRID, strict=True):
+        for cell, text in zip(row.cells, cells, strict=True):
+            cell.text = text
+
+
+def slides():
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[6])
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "Ores"
+    fill(slide.shapes.add_table(3, 3, 0, 0, 900, 900).table)
+    paragraph = slide.shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text_frame.paragraphs[0]
+    for text, style in [("Yield 10", {}), ("5", {"baseline": "30000"}), (" wrong", {"strike": "sngStrike"})]:
+        run = paragraph.add_run()
+        run.text = text
+        run.font._element.attrib.update(style)
+    slide.notes_slide.notes_text_frame.text = "Mention smelting."
+    return saved(deck)
+
+
+def handout():
+    document = docx.Document()
+    document.add_heading("Ores")
+    fill(document.add_table(3, 3))
+    paragraph = document.add_paragraph("Yield 10")
+    paragraph.add_run("5").font.superscript = True
+    paragraph.add_run(" wrong").font.strike = True
+    document.add_paragraph("Mention smelting.", style="List Bullet")
+    return saved(document)
+
+
+def notes():
+    rows = [f"| {' | '.join(row)} |" for row in (GRID[0], ["---"] * 3, *GRID[1:])]
+    text = "Yield 10<sup>5</sup> ~~wrong~~\n%% wrong %%\nMention ==smelting==."
+    return "\n".join(["---", "tags: wrong", "---", "# Ores", *rows, "", text]).encode()
+
+
+def ruled(rows):
+    """A page that draws a table."""
+    cells = (
+        f"ET {50 + 100 * column} {700 - 20 * row} 100 20 re S "
+        f"BT /F 11 Tf {55 + 100 * column} {706 - 20 * row} Td ({text}) Tj"
+        for row, texts in enumerate(rows)
+        for column, text in enumerate(texts)
+    )
+    return [f"{' '.join(cells)} [] TJ"]
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "page"), [("a.pptx", slides, 2), ("a.docx", handout, 1), ("a.md", notes, 1)]
+)
+async def test_each_format_keeps_rows_and_powers_and_drops_what_is_struck_out(empty, name, make, page):
+    await add(empty, name, make())
+    asked = await empty.invoke("ask", input="What is the ore of lead?")
+    assert asked["answer"] == f"{LEAD} [1]"
+    assert (asked["sources"][0]["page"], asked["sources"][0]["heading"]) == (page, "Ores")
+    text = (await empty.call("get_user_material", filename=name))["text"]
+    assert "Yield 10⁵" in text
+    assert "Mention smelting." in text
+    assert "wrong" not in text
+
+
+async def test_a_table_keeps_its_titles_on_the_next_page_of_a_pdf(empty):
+    await add(empty, "a.pdf", pdf([ruled(GRID[:2]), ruled(GRID[2:])]))
+    (passage,) = (await empty.call("search_materials", query="galena"))["passages"]
+    assert (passage["text"], passage["page"]) == (LEAD, 2)
+
+
+async def test_a_pdf_keeps_its_shifted_digits(empty):
+    def shifted(before, digits, rise, after):
+        return f"({before}) Tj /F 7 Tf {rise} Ts ({digits}) Tj /F 11 Tf 0 Ts [({after})] TJ"
+
+    lines = [
+        shifted("Up to 10", "-3", 4, " mol."),
+        shifted("Pure CO", 2, -2, " gas."),
+        shifted("Age 65", 1, 4, "."),
+    ]
+    await add(empty, "a.pdf", pdf([lines]))
+    text = (await empty.call("get_user_material", filename="a.pdf"))["text"]
+    assert text.splitlines()[1:] == ["Up to 10⁻³ mol.", "Pure CO₂ gas.", "Age 65 ¹."]
+
+
+def test_credits_are_in_no_passage_but_a_section_on_references_is():
+    text = "# References\nA reference is an alias, since 1985 or so.\nLee K.: C. Leeds 2019.\n© 2020 Lee"
+    assert [chunk.text for chunk in split_into_chunks(plain.read_pages(text))] == [
+        "A reference is an alias, since 1985 or so."
+    ]
+
+
+async def test_a_value_names_what_it_is_of(empty):
+    made = await empty.call("flashcards", context="Brand\n\nDosage: 20 mg with breakfast each day.")
+    assert [card["questionText"] for card in made["flashcards"]] == ["Brand: Dosage"]
+
+
+@pytest.mark.both_databases
+async def test_what_older_readers_stored_is_read_again(settings, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr(plain, "visible_text", lambda text: text)
+        async with in_process("study", settings) as student:
+            await add(student, "a.md", notes())
+            await student.call("save_flashcards", flashcards=[CARD])
+    monkeypatch.setattr(store, "READERS", store.READERS + 1)
+    async with in_process("study", settings) as student:
+        with anyio.fail_after(30):
+            while "wrong" in (await student.call("get_user_material", filename="a.md"))["text"]:
+                await anyio.lowlevel.checkpoint()
+        (card,) = (await student.call("due_cards"))["cards"]
+    assert "gone" not in card["source"]
+
+
+@pytest.mark.parametrize(
+    ("path", "question", "said", "unsaid"),
+    [
+        (
+            "cases/study/drug-table.pdf",
+            "Jakie są działania niepożądane betamidu?",
+            "niepożądane: zatrzymanie moczu",
+            "Alfazyna",
+        ),
+        ("cases/study/superscripts.pdf", "Co to jest znamienna bakteriuria?", "10⁵", "203"),
+        ("cases/study/long-table.md", "ferrytyna", "Noworodek: ", "Parametr"),
+        (
+            "study/lectures/en-data-quality.pptx",
+            "What are errors of commission?",
+            "inaccurate data",
+            "Flickr",
+        ),
+        (
+            "study/lectures/en-slides-with-figures.pdf",
+            "biased sequence composition",
+            "Biased sequence",
+            "\ufffc",
+        ),
+    ],
+)
+async def test_other_peoples_files(empty, path, question, said, unsaid):
+    await empty.call("add_material", path=str(shared_data(path)))
+    answer = (await empty.invoke("ask", input=question))["answer"]
+    assert said in answer
+    assert unsaid not in answer
