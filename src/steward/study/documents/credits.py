@@ -4,7 +4,7 @@ import re
 
 _BIBLIOGRAPHY = re.compile(
     r"[\W\d]*(references?|bibliography|works cited|further reading|sources|literature"
-    r"|bibliografia|literatura|piśmiennictwo|przypisy|źródła)( \w+)?\W*",
+    r"|bibliografia|literatura|piśmiennictwo|przypisy|źródła)( cited| list| podstawowa| uzupełniająca)?\W*",
     re.IGNORECASE,
 )
 _ADDRESS = re.compile(r"https?://|www\.|\bdoi\b|\bISBN\b", re.IGNORECASE)

@@ -39,7 +39,9 @@ class RawPdf:
 
 async def parse_pdf(settings: StudySettings, name: str, content: bytes) -> RawPdf:
     parsed = await _run(settings, "pdf", name, content)
-    return RawPdf(**parsed | {"pages": [RawPage(**page) for page in parsed["pages"]]})
+    return RawPdf(
+        [RawPage(**page) for page in parsed["pages"]], parsed["outline"], parsed["tables_unread_from"]
+    )
 
 
 async def parse_office(settings: StudySettings, kind: Format, name: str, content: bytes) -> list[Page]:

@@ -2,9 +2,11 @@
 
 import io
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from ctypes import c_float
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -17,17 +19,20 @@ RECTANGLE_SEGMENTS = 5
 
 
 def has_rules(page: Any) -> bool:
-    """Enough of them for two cells side by side. This is quick, and looking for the table is not."""
-    across, down = set(), set()
+    """Whether three uprights stand side by side, as around two cells. This is quick, unlike finding them."""
+    uprights = defaultdict(set)
     edges = [c_float() for _ in range(4)]
-    for number in range(raw.FPDFPage_CountObjects(page.raw)):
-        shape = raw.FPDFPage_GetObject(page.raw, number)
+    for number in range(raw.FPDFPage_CountObjects(handle := page.raw)):
+        shape = raw.FPDFPage_GetObject(handle, number)
         if 0 < raw.FPDFPath_CountSegments(shape) <= RECTANGLE_SEGMENTS:
             raw.FPDFPageObj_GetBounds(shape, *edges)
-            left, bottom, right, top = (round(edge.value / 4) * 4 for edge in edges)
-            across |= {bottom, top} if right - left >= SHORTEST_RULE else set()
-            down |= {left, right} if top - bottom >= SHORTEST_RULE else set()
-    return len(across) >= 2 and len(down) >= 3
+            left, bottom, right, top = (edge.value for edge in edges)
+            if top - bottom >= SHORTEST_RULE:
+                for height in (bottom, top):
+                    uprights[round(height / 3)] |= {left, right}
+    # Two edges that nearly touch are the sides of one line.
+    gaps = (sum(b - a >= SHORTEST_RULE for a, b in pairwise(sorted(xs))) for xs in uprights.values())
+    return any(count >= 2 for count in gaps)
 
 
 class GridFinder:

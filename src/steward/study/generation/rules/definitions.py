@@ -98,8 +98,9 @@ def definitions(sentence: Sentence) -> Iterator[Fact]:
             return
         if meaning[0].isdigit():
             # "Dose: 5 mg" defines nothing. It says something of what is named above it.
-            front = f"{_subject_above(sentence)}: {term}"
-            yield Fact(sentence, front, term, 3, f"value of {term}", card=(front, meaning))
+            if subject := _subject_above(sentence):
+                front = f"{subject}: {term}"
+                yield Fact(sentence, front, term, 3, f"value of {term}", card=(front, meaning))
             return
         stem = _ASK_FOR_TERM[sentence.language].format(meaning)
         yield Fact(
