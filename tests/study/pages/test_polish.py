@@ -112,7 +112,7 @@ def test_every_page_with_its_remarks(student):
     summary = link(student.get("/study/history"), "/study/history/")
     for address, words in {
         "/study": "w Twoich materiałach nie ma odpowiedzi",
-        "/study/materials": "ogólne · 1 strona",
+        "/study/materials": "bez kategorii · 1 strona",
         "/study/materials/search?query=serca": "serce.md, strona 1",
         "/study/materials/read?file=serce.md&quote=brak": "Strona 1 z 1",
         "/study/cards": "2 fiszki do powtórki",
