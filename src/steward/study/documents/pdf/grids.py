@@ -20,7 +20,7 @@ RECTANGLE_SEGMENTS = 5
 
 def has_rules(page: Any) -> bool:
     """Whether three uprights stand side by side, as around two cells. This is quick, unlike finding them."""
-    uprights = defaultdict(set)
+    uprights: dict[int, set[float]] = defaultdict(set)
     edges = [c_float() for _ in range(4)]
     for number in range(raw.FPDFPage_CountObjects(handle := page.raw)):
         shape = raw.FPDFPage_GetObject(handle, number)
