@@ -25,7 +25,7 @@ def test_materials_are_added_listed_searched_read_and_deleted(study, tmp_path):
     (tmp_path / "notes" / "slides.pptx").write_bytes(b"PK")
     report = study("add", "notes", code=1)
     assert "Unchanged: heart.md" in report
-    assert "export as PDF" in report
+    assert "is broken" in report
     assert "Układ krążenia.txt" in study("list")
     assert study("search", "osierdzie").startswith("Układ krążenia.txt, page 1 · Budowa")
     assert "systole" in study("read", "heart", "1")
