@@ -130,6 +130,7 @@ async def _cellar(call):
         "cellar": cellar,
         "location": details["wine_locations"][0]["id"],
         "change": noted["change_id"],
+        "note": noted["id"],
     }
 
 
