@@ -288,6 +288,8 @@ def test_memory_does_not_grow_with_the_number_of_uploads(steward, database, stra
 @pytest.mark.parametrize("file", sorted(RELEASED.glob("*.zip")), ids=lambda file: file.stem)
 def test_a_backup_of_an_earlier_release_restores(steward, database, file):
     counts = succeed(steward, "restore", file)["rows"]
+    # Its materials are queued to be read again.
+    counts["jobs"] += 1
     assert counts.items() <= row_counts(database).items()
     assert succeed(steward, "cellar", "list", "rotie")["wines"][0]["price"] == FIRST_PURCHASE["price"]
     assert "filters old red cells" in steward.quickly("study", "search", "spleen").stdout

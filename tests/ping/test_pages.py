@@ -88,11 +88,16 @@ SUBSCRIBE_WITH = """subscription => {
     PushManager.prototype.getSubscription = async () => null;
     PushManager.prototype.subscribe = async () => ({toJSON: () => subscription});
 }"""
+# Chromium may drop a notification that is listed while it is still being shown, so we wait for that.
+NOTE_WHEN_SHOWN = """() => {
+    const show = registration.showNotification.bind(registration);
+    self.shown = new Promise(resolve => {
+        registration.showNotification = (...given) => show(...given).then(resolve);
+    });
+}"""
 TAP = """async title => {
-    let notification;
-    while (!([notification] = await registration.getNotifications(), notification)) {
-        await new Promise(resolve => setTimeout(resolve, 20));
-    }
+    await self.shown;
+    const [notification] = await registration.getNotifications();
     const {action} = notification.actions.find(each => each.title === title);
     // Only the browser's own events may call waitUntil.
     const click = new NotificationEvent("notificationclick", {notification, action});
@@ -128,6 +133,7 @@ async def test_a_delivered_push_is_shown_and_its_button_answers(settings):
 
             ping_id = await asked(agent, "Deploy?", options=["Yes", "No"])
             push = {"origin": site.url, "registrationId": ids[0], "data": json.dumps(service.pushes[0])}
+            await (await worker.value).evaluate(NOTE_WHEN_SHOWN)
             await devtools.send("ServiceWorker.deliverPushMessage", push)
             assert await (await worker.value).evaluate(TAP, "No") == "Deploy?"
             state = await outcome(agent, ping_id)
