@@ -15,8 +15,8 @@ from steward.grocery.products import sizes
 from steward.grocery.products.hits import read_hit
 from steward.ping import answers
 from steward.study.documents import plain
-from steward.study.documents.parsing import RawPage, RawPdf
 from steward.study.documents.pdf import layout
+from steward.study.documents.pdf.raw import RawPage, RawPdf
 from steward.study.ingest import store
 from steward.study.library.catalogue import Catalogue, Material
 from steward.study.line import completion, parser
@@ -122,7 +122,7 @@ _TEXTS = re.findall(r': "([^"]*)"', json.dumps(HIT))
 PARSERS = {
     "study line": Parser(lambda text: parser.parse(text, _FILES), _LINES, 200_000),
     "completion": Parser(lambda text: completion.endings(text, ["a.pdf", "my notes.md"]), _LINES, 200_000),
-    "notes": Parser(lambda text: store.index("a.md", plain.read_pages(text)), NOTES),
+    "notes": Parser(lambda text: store.index("a.md", plain.read_pages("a.md", text)), NOTES),
     "PDF text": Parser(_pdf_text, NOTES),
     "wine sentence": Parser(lambda text: descriptions.read(text, ["Conterno"]), _SENTENCES, 2000),
     "label": Parser(

@@ -81,7 +81,8 @@ def of_files(tx: Transaction, selections: list[Selection], language: Language | 
 
 
 def of_text(text: str) -> Scope:
-    chunks = split_into_chunks(plain.read_pages(tidy(text).replace("\r\n", "\n")))
+    name = _("The text")
+    chunks = split_into_chunks(name, plain.read_pages(name, tidy(text).replace("\r\n", "\n")))
     if not chunks:
         raise StewardError(
             "VALIDATION_ERROR", _("There is nothing to work on."), _("Give a text, a topic or an @file.")

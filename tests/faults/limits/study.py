@@ -44,13 +44,35 @@ async def large_folder(call, size):
     await add_folder(call, [megabytes(size) // 10] * 10 + [megabytes(size) % 10])
 
 
-@trial("Time to parse one PDF", within="never")
+@trial("A material's pages", within="full")
+async def many_pages(call, pages):
+    await call("study", "add_material", title="a", text="\f".join(["Bile."] * pages))
+
+
+@trial("A material's passages and rows of tables", within="full")
+async def many_passages(call, passages):
+    await call("study", "add_material", title="a", text="# Liver\nBile.\n" * passages)
+
+
+@trial("A text file's lines", within="full")
+async def many_lines(call, lines):
+    await call("study", "add_material", title="a", text="\n".join(["bile"] * lines))
+
+
+@trial("A line of a text file")
+async def long_line_of_a_file(call, characters):
+    line = "b" * characters
+    await call("study", "add_material", title="a", text=line)
+    return line in (await call("study", "read_material", filename="a"))["text"]
+
+
+@trial("Time to parse one material", within="never")
 async def slow_pdf(call, seconds):
     change_settings(call, pdf_seconds=0.001)
     await call("study", "add_material", files=[file(pdf([["The spleen filters blood."]]), "a.pdf")])
 
 
-@trial("Memory to parse one PDF, on Linux", within="never")
+@trial("Memory to parse one material, on Linux", within="never")
 async def large_pdf(call, size):
     change_settings(call, pdf_memory_mb=1)
     await call(

@@ -111,7 +111,7 @@ async def test_a_pdf_keeps_its_shifted_digits(empty):
 
 def test_credits_are_in_no_passage_but_a_section_on_references_is():
     text = "# References\nA reference is an alias, since 1985 or so.\nLee K.: C. Leeds 2019.\n© 2020 Lee"
-    assert [chunk.text for chunk in split_into_chunks(plain.read_pages(text))] == [
+    assert [chunk.text for chunk in split_into_chunks("a", plain.read_pages("a", text))] == [
         "A reference is an alias, since 1985 or so."
     ]
 

@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import Concatenate, ParamSpec, TypeVar
 
 import anyio
+from anyio import to_thread
 from pydantic import BaseModel
 
 from steward.core.calls.caller import Caller, Origin
 from steward.core.calls.events import Progress, Text
 from steward.core.calls.runtime import Runtime
+from steward.core.capped import Caps, run_capped
 from steward.core.settings import Settings
 from steward.core.storage.database import Transaction
 from steward.core.storage.replay import Request
@@ -74,6 +76,16 @@ class Call:
         return await self.write(
             lambda tx: request.once(tx, lambda: work(tx, *args, **kwargs), self.origin.reader)
         )
+
+    async def parse(self, read: Callable[[], T], name: str, caps: Caps | None) -> T:
+        """Read the file of that name: the one way for all formats. See `run_capped` for `read`.
+
+        Without `caps` it runs in a thread, for a text that is too short to be worth a process.
+        """
+        async with self.runtime.admission.turn(self.caller.id, "parse"):
+            if caps is None:
+                return await to_thread.run_sync(read, abandon_on_cancel=True)
+            return await run_capped(read, name, caps)
 
     def watch(self, topic: str, sweep: Sweep | None = None) -> AbstractContextManager[Watch]:
         """Hear of the caller's `tx.signal(topic)`."""

@@ -27,7 +27,7 @@ class Runtime:
         self.database = database
         self.tasks = tasks
         self.wakeups = Wakeups(database, tasks, settings.poll_seconds)
-        self._admission = Admission(database.backend.HAS_ONE_WRITER)
+        self.admission = Admission(database.backend.HAS_ONE_WRITER)
         self._cleanup = cleanup
         self._singletons: dict[object, Any] = {}
         self._making = threading.RLock()
@@ -65,7 +65,7 @@ class Runtime:
             with self.database.as_user(owner, write=write) as tx:
                 return work(tx)
 
-        async with self._admission.turn(owner, write=write):
+        async with self.admission.turn(owner, "write" if write else "read"):
             return await to_thread.run_sync(in_transaction)
 
     async def read_as_system(self, work: Callable[[Transaction], T]) -> T:

@@ -4,12 +4,19 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
+from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.text import clip
 from steward.study.documents.credits import is_a_credit, opens_a_bibliography
 from steward.study.documents.language import WORD, sentences
 
+T = TypeVar("T")
+
+MOST_PAGES = 10_000
+MOST_PASSAGES = 50_000
 PASSAGE_CHARACTERS = 1_200
 LONGEST_PASSAGE = 2_000
 LONGEST_HEADING = 200
@@ -67,13 +74,31 @@ class Chunk(NamedTuple):
         ) > 5
 
 
+def broken(name: str) -> StewardError:
+    cause = _("{name} is broken: it is damaged or cut short.", name=name)
+    return StewardError("VALIDATION_ERROR", cause, _("Download or export it again."))
+
+
+def within_page_limit(name: str, pages: Iterable[T]) -> list[T]:
+    if len(taken := list(islice(pages, MOST_PAGES + 1))) > MOST_PAGES:
+        cause = _("{name} has over {most:,} pages.", name=name, most=MOST_PAGES)
+        raise StewardError("TOO_LARGE", cause, _("Split it."))
+    return taken
+
+
 def tidy(text: str) -> str:
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
-def split_into_chunks(pages: list[Page]) -> list[Chunk]:
-    chunks = []
+def split_into_chunks(name: str, pages: list[Page]) -> list[Chunk]:
+    if len(chunks := list(islice(_chunks(pages), MOST_PASSAGES + 1))) > MOST_PASSAGES:
+        cause = _("{name} has over {most:,} passages or rows of tables.", name=name, most=MOST_PASSAGES)
+        raise StewardError("TOO_LARGE", cause, _("Split it."))
+    return chunks
+
+
+def _chunks(pages: list[Page]) -> Iterator[Chunk]:
     above: list[Heading] = []
     for number, (page, left_out) in enumerate(zip(pages, _credits(pages), strict=True), 1):
         sections = list(_sections(page, page.margins | left_out))
@@ -86,10 +111,9 @@ def split_into_chunks(pages: list[Page]) -> list[Chunk]:
             text = (
                 heading.title if heading and not (has_body or opens_a_bibliography(heading.title)) else body
             )
-            chunks += [
+            yield from (
                 Chunk(number, page.label, titles, piece) for piece in _pieces(text) if WORD.search(piece)
-            ]
-    return chunks
+            )
 
 
 def _credits(pages: list[Page]) -> Iterator[set[int]]:

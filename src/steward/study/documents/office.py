@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from steward.study.documents.document import Heading, Page, tidy
+from steward.core.errors import StewardError
+from steward.study.documents.document import Heading, Page, broken, tidy, within_page_limit
 from steward.study.documents.plain import paginated
 from steward.study.documents.scripts import lowered, raised
 from steward.study.documents.tables import Grid, row_lines, split_titles
@@ -16,19 +17,13 @@ Run = tuple[str, int]
 _FURNITURE = ("dt", "ftr", "hdr", "sldNum")
 
 
-def read(kind: str, content: bytes) -> dict[str, Any]:
+def read(kind: str, name: str, content: bytes) -> list[Page]:
     try:
-        pages = list((_slides if kind == "pptx" else _document)(io.BytesIO(content)))
-    except MemoryError:
+        return within_page_limit(name, (_slides if kind == "pptx" else _document)(io.BytesIO(content)))
+    except (MemoryError, StewardError):
         raise
     except Exception:  # Damage surfaces as any error of zipfile, zlib, lxml or the library itself.
-        return {"problem": "broken"}
-    return {
-        "pages": [
-            {"lines": page.lines, "headings": list(page.headings.items()), "rows": list(page.rows)}
-            for page in pages
-        ]
-    }
+        raise broken(name) from None
 
 
 def _slides(file: io.BytesIO) -> Iterator[Page]:

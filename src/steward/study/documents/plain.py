@@ -1,27 +1,35 @@
 """Markdown and text. They have no pages of their own, so they get pages of about a printed one's length."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 
-from steward.study.documents.document import Heading, Page
+from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
+from steward.study.documents.document import MOST_PAGES, Heading, Page, within_page_limit
 from steward.study.documents.markup import visible_text
 from steward.study.documents.tables import row_lines
 
 PAGE_CHARACTERS = 3_000
+MOST_LINES = 400_000
 LONGEST_LINE = 10_000
 
 _HASHES = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 _RULE = re.compile(r"([-=*_] ?){3,}")
 _TABLE_RULE = re.compile(r"(?=.*\|)[ |:]*-[-|: ]*")
+_WRAPPED = re.compile(rf"\S.{{0,{PAGE_CHARACTERS - 2}}}\S(?!\S)|\S{{1,{PAGE_CHARACTERS}}}")
 _FENCE = ("```", "~~~")
 
 
-def read_pages(text: str, *, is_markdown: bool = True) -> list[Page]:
+def read_pages(name: str, text: str, *, is_markdown: bool = True) -> list[Page]:
     """A form feed starts a page too."""
-    sheets = (visible_text(text) if is_markdown else text).strip().split("\f")
-    return [page for sheet in sheets for page in paginated(_structured(list(_lines(sheet))))]
+    if text.count("\n") >= MOST_LINES:
+        cause = _("{name} has over {most:,} lines.", name=name, most=MOST_LINES)
+        raise StewardError("TOO_LARGE", cause, _("Split it."))
+    sheets = (visible_text(text) if is_markdown else text).strip().split("\f", MOST_PAGES)
+    return within_page_limit(
+        name, (page for sheet in sheets for page in paginated(_structured(list(_lines(sheet)))))
+    )
 
 
 def paginated(whole: Page) -> Iterator[Page]:
@@ -48,7 +56,7 @@ def paginated(whole: Page) -> Iterator[Page]:
 
 def _lines(text: str) -> Iterator[str]:
     for line in text.split("\n"):
-        yield from textwrap.wrap(line, PAGE_CHARACTERS) if len(line) > LONGEST_LINE else [line.rstrip()]
+        yield from _WRAPPED.findall(line) if len(line) > LONGEST_LINE else [line.rstrip()]
 
 
 def _structured(lines: list[str]) -> Page:

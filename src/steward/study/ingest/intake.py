@@ -18,10 +18,10 @@ from steward.core.extras import install_command
 from steward.core.i18n.messages import _, as_data, by_audience, from_data, joined
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
-from steward.study.documents import formats, parsing, plain
+from steward.study.documents import formats, office, parsing, plain
 from steward.study.documents.document import Page
-from steward.study.documents.parsing import RawPage, RawPdf
 from steward.study.documents.pdf import layout
+from steward.study.documents.pdf.raw import RawPage, RawPdf
 from steward.study.ingest import store
 from steward.study.ingest.store import Incoming, named
 from steward.study.library.catalogue import problem_columns
@@ -153,12 +153,12 @@ async def _read(
 
 async def pages_of(call: Call, file: Incoming) -> list[Page]:
     """Of the text that the file holds as text."""
+    caps = call.settings.of(StudySettings).caps
     if file.decoded:
-        return await to_thread.run_sync(
-            partial(plain.read_pages, file.decoded.text, is_markdown=file.type == "md")
-        )
+        read = partial(plain.read_pages, file.name, file.decoded.text, is_markdown=file.type == "md")
+        return await call.parse(read, file.name, caps.for_text(file.content))
     if file.type in ("pptx", "docx"):
-        return await parsing.parse_office(call.settings.of(StudySettings), file.type, file.name, file.content)
+        return await call.parse(partial(office.read, file.type, file.name, file.content), file.name, caps)
     return await to_thread.run_sync(layout.lay_out, await _printed(call, file))
 
 
@@ -166,7 +166,10 @@ async def _printed(call: Call, file: Incoming) -> RawPdf:
     """A photo is a scan of one page."""
     if file.type == "photo":
         return RawPdf([RawPage("", [], "", is_scan=True)], [])
-    return await parsing.parse_pdf(call.settings.of(StudySettings), file.name, file.content)
+    caps = call.settings.of(StudySettings).caps
+    return await call.parse(
+        partial(parsing.parse_pdf, file.name, file.content, caps.seconds), file.name, caps
+    )
 
 
 async def _without_ocr(call: Call, file: Incoming, parsed: RawPdf, scans: list[int]) -> str:
@@ -183,13 +186,13 @@ async def _without_ocr(call: Call, file: Incoming, parsed: RawPdf, scans: list[i
 async def _recognise(
     call: Call, file: Incoming, parsed: RawPdf, scans: list[int], row_id: str, known: dict[str, str]
 ) -> None:
-    settings = call.settings.of(StudySettings)
+    caps = call.settings.of(StudySettings).caps
     saving = unread.update().where(unread.c.id == row_id)
     while batch := [index for index in scans if str(index) not in known][:PAGES_DRAWN_AT_ONCE]:
         images = (
             [file.content]
             if file.type == "photo"
-            else await parsing.draw(settings, file.name, file.content, batch)
+            else await call.parse(partial(parsing.draw, file.name, file.content, batch), file.name, caps)
         )
         for index, image in zip(batch, images, strict=True):
             call.progress(len(known), len(scans), f"Reading the scan {file.name}")

@@ -51,7 +51,7 @@ class Indexed:
 def index(name: str, pages: list[Page]) -> Indexed:
     from steward.study.search.segment import build_segment
 
-    chunks = split_into_chunks(pages)
+    chunks = split_into_chunks(name, pages)
     if not chunks:
         raise StewardError(
             "VALIDATION_ERROR", _("{name} holds no text.", name=name), _("Check that it is the right file.")

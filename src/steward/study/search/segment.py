@@ -1,5 +1,6 @@
 """One material's part of the keyword index: three arrays, stored as they are."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
@@ -50,8 +51,8 @@ def build_segment(title: str, chunks: Sequence[Chunk], language: Language) -> Se
         "pl": defaultdict(new_number),
         "en": defaultdict(new_number),
     }
-    tokens: list[int] = []
-    runs = []
+    # Four bytes a number, since there are two of each for every word of a book.
+    tokens, runs = array("I"), array("I")
     passages = np.zeros(len(chunks), PASSAGE)
     for number, chunk in enumerate(chunks):
         own_language = detect(chunk.text) or language
@@ -59,30 +60,35 @@ def build_segment(title: str, chunks: Sequence[Chunk], language: Language) -> Se
         parts = [(1 << place % SENTENCE_BITS, each) for place, each in enumerate(sentences(chunk.text))]
         for bits, text in [(EVERY_SENTENCE, " ".join(dict.fromkeys((title, *chunk.headings)))), *parts]:
             found = words(text)
-            tokens += map(vocabularies[own_language].__getitem__, found)
-            runs.append((number, bits, len(found)))
+            tokens.extend(map(vocabularies[own_language].__getitem__, found))
+            runs.extend((number, bits, len(found)))
         passages[number] = (chunk.page, len(tokens) - first, own_language == "pl", chunk.is_a_listing)
 
     terms_by_word = np.zeros((new_number(), 2), np.int64)
     for each, vocabulary in vocabularies.items():
         if vocabulary:
             terms_by_word[list(vocabulary.values())] = terms_of(list(vocabulary), each)
-    numbers, bits_of_runs, lengths = np.array(runs).T
+    distinct, ranks = np.unique(terms_by_word, return_inverse=True)
+    numbers, bits_of_runs, lengths = np.frombuffer(runs, np.uint32).reshape(-1, 3).T
     terms, postings = _inverted(
-        terms_by_word[tokens].ravel(), numbers.repeat(2 * lengths), bits_of_runs.repeat(2 * lengths)
+        ranks.astype(np.uint32).reshape(-1, 2)[np.frombuffer(tokens, np.uint32)].ravel(),
+        numbers.repeat(2 * lengths),
+        bits_of_runs.astype(np.uint16).repeat(2 * lengths),
     )
+    terms["term"] = distinct[terms["term"]]
     return Segment(terms.tobytes(), postings.tobytes(), passages.tobytes())
 
 
 def _inverted(term: Array, passage: Array, bits: Array) -> tuple[Array, Array]:
     """From one entry per occurrence to one per term and passage, in order of term."""
     order = term.argsort(kind="stable")
-    term, passage = term[order], passage[order]
-    starts = np.flatnonzero(np.r_[True, (np.diff(term) != 0) | (np.diff(passage) != 0)])
+    term, passage, bits = term[order], passage[order], bits[order]
+    del order
+    starts = np.flatnonzero(np.r_[True, (term[1:] != term[:-1]) | (passage[1:] != passage[:-1])])
     postings = np.zeros(len(starts), POSTING)
     postings["passage"] = passage[starts]
     postings["count"] = np.diff(starts, append=len(term)).clip(max=255)
-    postings["sentences"] = np.bitwise_or.reduceat(bits[order], starts)
+    postings["sentences"] = np.bitwise_or.reduceat(bits, starts)
     distinct, sizes = np.unique(term[starts], return_counts=True)
     terms = np.zeros(len(distinct), TERM)
     terms["term"], terms["postings"] = distinct, sizes

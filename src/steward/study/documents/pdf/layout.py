@@ -8,7 +8,7 @@ from functools import reduce
 from steward.core.text import fold
 from steward.study.documents.document import Heading, Page, tidy
 from steward.study.documents.language import WORD
-from steward.study.documents.parsing import RawPage, RawPdf
+from steward.study.documents.pdf.raw import RawPage, RawPdf
 from steward.study.documents.tables import TABLE_MARK, Grid, row_lines, split_titles
 
 LONGEST_TITLE = 100

@@ -3,11 +3,10 @@
 A page's text is edited as `letters`: one string for each of PDFium's characters, so that each keeps its box.
 """
 
-import base64
 import io
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from ctypes import c_double
 from functools import partial
 from typing import Any
@@ -15,27 +14,45 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
+from steward.study.documents.document import broken, within_page_limit
 from steward.study.documents.pdf.accents import LOOSE_ACCENT, Box, attach_accents
 from steward.study.documents.pdf.grids import GridFinder, has_rules
+from steward.study.documents.pdf.raw import RawPage, RawPdf
 from steward.study.documents.pdf.shifts import keep_shifts
 
 FEWEST_CHARACTERS = 20
 DRAWN_PIXELS = 2_000
 
 
-def read(content: bytes, seconds: int, to_draw: Sequence[int]) -> dict[str, Any]:
+def read(name: str, content: bytes, seconds: float) -> RawPdf:
     # Tables are slow to find, and must not cost a long book its whole time.
     grids = GridFinder(content, deadline=time.monotonic() + seconds / 2)
-    try:
-        document = pdfium.PdfDocument(content)
-        if to_draw:
-            return {"images": [_drawn(document[index]) for index in to_draw]}
+    with _opened(name, content) as document:
+        indexes = within_page_limit(name, range(len(document)))
         outline = _outline(document)
-        pages = [_page(document, index, grids, measure=not outline) for index in range(len(document))]
+        pages = [_page(document, index, grids, measure=not outline) for index in indexes]
+    return RawPdf(pages, outline, grids.gave_up_at)
+
+
+def draw(name: str, content: bytes, indexes: Sequence[int]) -> list[bytes]:
+    with _opened(name, content) as document:
+        return [_drawn(document[index]) for index in indexes]
+
+
+@contextmanager
+def _opened(name: str, content: bytes) -> Iterator[Any]:
+    try:
+        yield pdfium.PdfDocument(content)
     except pdfium.PdfiumError as error:
-        locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
-        return {"problem": "locked" if locked else "broken"}
-    return {"outline": outline, "pages": pages, "tables_unread_from": grids.gave_up_at}
+        if error.err_code not in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise broken(name) from None
+        raise StewardError(
+            "VALIDATION_ERROR",
+            _("{name} is locked with a password.", name=name),
+            _("Open it, print it to a new PDF, and add that."),
+        ) from None
 
 
 def _outline(document: Any) -> list[tuple[int, int, str]]:
@@ -43,7 +60,7 @@ def _outline(document: Any) -> list[tuple[int, int, str]]:
     return [(place.get_index(), mark.level + 1, mark.get_title()) for place, mark in marks if place]
 
 
-def _page(document: Any, index: int, grids: GridFinder, measure: bool) -> dict[str, Any]:
+def _page(document: Any, index: int, grids: GridFinder, measure: bool) -> RawPage:
     with closing(document[index]) as page, closing(page.get_textpage()) as characters:
         text, box = characters.get_text_range(), partial(_box, characters)
         letters = list(text)
@@ -53,14 +70,7 @@ def _page(document: Any, index: int, grids: GridFinder, measure: bool) -> dict[s
         tables = grids.take_tables(page, index, letters, box) if has_rules(page) else []
         heights = _line_heights(letters, box) if measure else []
         is_scan = len(text.strip()) < FEWEST_CHARACTERS and _is_a_picture(page)
-    label = document.get_page_label(index)
-    return {
-        "text": "".join(letters),
-        "heights": heights,
-        "label": label,
-        "is_scan": is_scan,
-        "tables": tables,
-    }
+    return RawPage("".join(letters), heights, document.get_page_label(index), is_scan, tables)
 
 
 def _line_heights(letters: list[str], box: Callable[[int], Box]) -> list[float]:
@@ -91,7 +101,7 @@ def _is_a_picture(page: Any) -> bool:
     return bool(covered > page.get_width() * page.get_height() / 3)
 
 
-def _drawn(page: Any) -> str:
+def _drawn(page: Any) -> bytes:
     image = io.BytesIO()
     page.render(scale=DRAWN_PIXELS / max(page.get_size()), grayscale=True).to_pil().save(image, "PNG")
-    return base64.b64encode(image.getvalue()).decode()
+    return image.getvalue()
