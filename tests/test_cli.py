@@ -91,3 +91,10 @@ def test_a_server_ends_in_good_order_at_sigterm(steward):
         assert json.loads(server.stdout.readline())["id"] == 1
         server.terminate()
         assert (server.wait(), server.stdout.read(), server.stderr.read()) == (0, "", "")
+
+
+def test_an_export_cannot_steer_a_terminal(steward):
+    steward.quickly("cellar", "add", "Barolo \x1b]0;owned\x07 \x9b2J")
+    exported = steward.quickly("cellar", "export").stdout_bytes.decode()
+    assert "Barolo \ufffd]0;owned\ufffd \ufffd2J" in exported
+    assert exported.endswith("\r\n")

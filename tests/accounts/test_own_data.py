@@ -1,7 +1,9 @@
 """A hosted user takes their data along, and ends their account, with no operator."""
 
+import re
 from dataclasses import replace
 
+import httpx2
 import pytest
 
 from tests.support.browser import signed_in
@@ -50,3 +52,30 @@ def test_deleting_takes_the_name_and_password_and_leaves_no_copy(theirs, site, s
     assert theirs.post("cellar", "list_wines").status_code == 401
     assert names(site) == ["The owner's Barolo"]
     assert not list(settings.data_folder.glob("before-restore-*"))
+
+
+def test_the_quota_refuses_growth_but_never_tidying_up(theirs, steward):
+    def add(title):
+        return theirs.post("study", "add_material", title=title, text=f"{title} makes bile. " * 15_000)
+
+    steward.quickly("admin", "set-quota", "stranger", 1)
+    assert add("Liver").is_success
+    assert "past your storage of 1 MB" in add("Gland").json()["error"]["message"]
+    assert [each["file"] for each in theirs.post("study", "list_materials").json()["data"]["materials"]] == [
+        "Liver.md"
+    ]
+    with signed_in(theirs) as http:
+        assert re.search(r"You store 0\.[6-9] MB of the 1 MB", http.get("/settings").text)
+    assert re.search(r"stranger .* 0\.[6-9] MB of 1", steward.quickly("admin", "list-users").stdout)
+    assert theirs.post("study", "delete_material", filename="Liver.md").is_success
+    assert add("Gland").is_success
+    steward.quickly("admin", "set-quota", "stranger")
+    assert add("Liver").is_success
+
+
+def test_small_writes_do_not_add_up_past_the_quota(theirs, steward):
+    steward.quickly("admin", "set-quota", "stranger", 1)
+    with httpx2.Client(base_url=theirs.url, headers=theirs.headers) as http:
+        ask = {"tool": "ping", "args": {"message": "?" * 3_500, "wait": False}}
+        refused_at = next(number for number in range(400) if http.post("/api/ping", json=ask).is_error)
+    assert 280 < refused_at < 320

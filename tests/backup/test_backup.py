@@ -262,7 +262,7 @@ def test_a_backup_holds_one_moment_while_a_server_writes(steward, database, tmp_
         added.append(succeed(steward, "cellar", "add", f"Cuvée {len(added)}", "--quantity", "3"))
 
     with database.as_user("owner") as tx:
-        saving.save(tx, OWNER, tmp_path / "busy.zip", add_a_wine)
+        saving.save(tx, OWNER, steward.settings, tmp_path / "busy.zip", add_a_wine)
     assert len(added) > 2
     succeed(steward, "restore", tmp_path / "busy.zip", "--replace")
     assert stored(steward.settings) == before
@@ -285,6 +285,7 @@ def test_memory_does_not_grow_with_the_number_of_uploads(steward, database, stra
         tracemalloc.stop()
 
 
+@pytest.mark.both_databases
 @pytest.mark.parametrize("file", sorted(RELEASED.glob("*.zip")), ids=lambda file: file.stem)
 def test_a_backup_of_an_earlier_release_restores(steward, database, file):
     counts = succeed(steward, "restore", file)["rows"]

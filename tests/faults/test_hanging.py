@@ -52,12 +52,16 @@ async def test_a_model_that_hangs(settings):
             assert (await call("study", "ask", **QUESTION))["answer"] == ANSWER
 
 
-def connect_and_send(site, path, body, *, length=None, accept="application/json"):
+def connect_and_send(site, path, body, *, length=None, accept="application/json", **more):
     address = urlsplit(site.url)
     client = socket.create_connection((address.hostname, address.port))
     # Closing it then resets the connection, as a dead machine's router would.
     client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-    headers = site.headers | {"Host": address.netloc, "Accept": accept, "Content-Length": length or len(body)}
+    headers = (
+        site.headers
+        | more
+        | {"Host": address.netloc, "Accept": accept, "Content-Length": length or len(body)}
+    )
     lines = [f"POST {path} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", body]
     client.sendall("\r\n".join(lines).encode())
     return client

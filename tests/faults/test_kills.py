@@ -1,6 +1,7 @@
 """`kill -9` in the middle of work: what was acknowledged is there, and nothing is half done."""
 
 import itertools
+import json
 import re
 import signal
 import sys
@@ -11,6 +12,9 @@ import pytest
 import sqlalchemy as sa
 from anyio import to_thread
 
+from steward.backup import saving
+from steward.core.calls.caller import OWNER
+from steward.core.storage.database import Database
 from tests.faults import work
 from tests.faults.child import heard, started
 from tests.faults.scale import amount
@@ -19,7 +23,7 @@ from tests.support.filler import operations
 pytestmark = pytest.mark.slow
 
 KILLS = amount(1, 20)
-STORAGE = [work.Purchases, work.Questions, work.Imports, work.Materials, work.Photos]
+STORAGE = [work.Purchases, work.Questions, work.Imports, work.Materials, work.Photos, work.Restores]
 CASES = [
     *itertools.product(STORAGE, amount(["sqlite"], ["sqlite", "postgresql"])),
     *amount([(work.Imports, "postgresql")], []),
@@ -125,3 +129,23 @@ async def test_a_kill_just_before_each_commit(kind, settings):
         word, number = await to_thread.run_sync(kill_before, len(moments) + 1, kind, first + len(moments))
         moments.append(await recover(kind, word, number))
     assert moments[0] == "before the commit"
+
+
+def killed_backup(say, settings, file, at_row):
+    def progress(done, *rest):
+        if done == at_row:
+            signal.raise_signal(signal.SIGKILL)
+
+    with Database(settings).as_user(OWNER.id) as tx:
+        saving.save(tx, OWNER, settings, file, progress)
+
+
+@pytest.mark.both_databases
+def test_a_killed_backup_leaves_the_earlier_one_whole(settings, steward, tmp_path, random):
+    steward.quickly("cellar", "add", "Barolo 2016")
+    rows = json.loads(steward.quickly("backup", file := tmp_path / "mine.zip", "--json").stdout)["rows"]
+    earlier = file.read_bytes()
+    for _ in range(KILLS):
+        with started(killed_backup, settings, file, random.randint(1, sum(rows.values()))) as (process, _):
+            process.join()
+        assert (process.exitcode, file.read_bytes()) == (-signal.SIGKILL, earlier)

@@ -2,10 +2,15 @@
 
 import shutil
 import sqlite3
+import tempfile
 from contextlib import closing
+from unittest import mock
 
 import psycopg
 
+from steward.backup import restoring, saving
+from steward.backup.staging import staged
+from steward.core.calls.caller import OWNER
 from tests.grocery.records import as_lines, hit
 from tests.promises.data_folders import FOLDERS
 from tests.study.samples import HEART
@@ -99,6 +104,45 @@ class Photos(Rows):
 
     async def read(self, call, number):
         assert (await call("cellar", "get_wine_photo", id=f"Lot {number}x"))["media_type"] == "image/jpeg"
+
+
+class Restores:
+    """An even step restores a cellar of 10 wines, and an odd one a cellar of 20."""
+
+    def __init__(self, settings):
+        self.settings = settings
+
+    async def prepare(self, call):
+        self._counts = []
+        for number in range(2):
+            await call("cellar", "add_wines", wines=[{"name": f"Lot {number}x{each}"} for each in range(10)])
+            with call.runtime.database.as_user(OWNER.id) as tx:
+                saving.save(tx, OWNER, self.settings, self._file(number), no_progress)
+            self._counts.append(row_counts(call.runtime.database))
+        return 2
+
+    async def step(self, call, number):
+        # A kill leaves the scratch database behind.
+        with (
+            mock.patch.object(tempfile, "tempdir", str(self.settings.home.parent)),
+            staged(self._file(number), self.settings, no_progress) as backup,
+        ):
+            database = call.runtime.database
+            restoring.restore(backup, database, OWNER, self.settings, replace=True, progress=no_progress)
+
+    async def stored(self, call, begun):
+        with call.runtime.database.as_user(OWNER.id, write=True):
+            pass
+        restored = self._counts.index(row_counts(call.runtime.database))
+        assert (await call("cellar", "cellar_stats"))["bottles"] == 10 * (restored + 1)
+        return begun if restored != begun % 2 else begun - 1
+
+    def _file(self, number):
+        return self.settings.home.with_name(f"{number % 2}.zip")
+
+
+def no_progress(*progress):
+    pass
 
 
 class CatalogueSwaps:

@@ -55,7 +55,11 @@ async def user_with(runtime: Runtime, name: str, password: str, address: str, ma
         f"password from {address}": TRIES_FROM_AN_ADDRESS,
     }
     if browser_id := await known_browsers.id_in(runtime, name, mark):
-        limits = {f"{_key_of(name)}/browser {browser_id}": TRIES_OF_A_NAME_FROM_AN_ADDRESS}
+        limits = {
+            f"{_key_of(name)}/browser {browser_id}": TRIES_OF_A_NAME_FROM_AN_ADDRESS,
+            # Whoever holds a token can have as many known browsers as they like.
+            f"{_key_of(name)}/browsers": TRIES_OF_A_NAME,
+        }
 
     def look_up(tx: Transaction) -> tuple[str, Row | None]:
         attempt = throttle.attempt(tx, limits)

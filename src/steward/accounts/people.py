@@ -62,6 +62,7 @@ def listing(tx: Transaction) -> list[dict[str, Any]]:
             "disabled": row.disabled,
             "has_password": row.password_hash is not None,
             "subject": row.subject,
+            "quota_mb": row.quota_mb,
             "limits": limits.get(row.id, {}),
             "created_at": row.created_at.isoformat(),
         }

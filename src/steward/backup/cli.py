@@ -52,9 +52,9 @@ def backup(file: Path, name: str, replace: bool, as_json: bool) -> None:
             raise StewardError(
                 "NOT_FOUND",
                 f"{name} has no data on this computer, so nothing was saved.",
-                f"{_hosted(settings)}",
+                _hosted(settings),
             )
-        manifest = saving.save(tx, user, file, bar.show)
+        manifest = saving.save(tx, user, settings, file, bar.show)
     size = file.stat().st_size
     said = f"Saved {name}'s data in {file} ({max(size / MEGABYTE, 0.1):,.1f} MB): {_summary(manifest.rows)}."
     show(_described(file, manifest) | {"bytes": size}, as_json, said)
@@ -93,13 +93,9 @@ def restore(file: Path, name: str, replace: bool, check: bool, as_json: bool) ->
             remedy = "Add --replace to replace it, or name another --user."
             _ask(f"{name} has data here already: {_summary(present)}.", "Replace it?", remedy)
             replace = True
-        with database.as_user(user.id, write=True) as tx:
-            copy = None
-            if any(rows.counts(tx).values()):
-                if not replace:
-                    raise StewardError("CONFLICT", f"{name} stored something just now.", "Run this again.")
-                copy = saving.save_before_restore(tx, user, settings, bar.show)
-            counts = restoring.restore(checked, tx, bar.show)
+        counts, copy = restoring.restore(
+            checked, database, user, settings, replace=replace, progress=bar.show
+        )
     said = f"Restored for {name}: {_summary(counts)}."
     show(
         _described(file, checked.manifest) | {"restored_for": name, "replaced_data": copy and str(copy)},
@@ -134,7 +130,7 @@ def _opened(settings: Settings, name: str) -> Iterator[tuple[Database, Caller]]:
 
 def _ask(fact: str, question: str, remedy: str) -> None:
     if not (sys.stdin.isatty() and click.confirm(f"{fact} {question}", err=True)):
-        raise StewardError("CONFLICT", f"{fact} Nothing was changed.", f"{remedy}")
+        raise StewardError("CONFLICT", f"{fact} Nothing was changed.", remedy)
 
 
 def _summary(counts: dict[str, int]) -> str:

@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from importlib import import_module
 from typing import Any
 
 import sqlalchemy as sa
 
-from steward.core.manifest import manifests
 from steward.core.storage.database import Transaction
-from steward.core.storage.ownership import Moment, metadata
+from steward.core.storage.ownership import Moment, metadata, owned_tables
 
 Record = dict[str, Any]
 
@@ -19,14 +17,8 @@ BYTES_AT_ONCE = 8_000_000
 ROWS_AT_ONCE = 2_000
 
 
-def carried(tables: sa.MetaData | None = None) -> list[sa.Table]:
-    """Each table that has owners, parents first. By default, this release's."""
-    import_module("steward.core.storage.tables")
-    for app in manifests().values():
-        if app.tables:
-            app.load(app.tables)
-    everything = (tables or metadata).sorted_tables
-    return [table for table in everything if "owner_id" in table.c and table.name not in CREDENTIALS]
+def carried(tables: sa.MetaData = metadata) -> list[sa.Table]:
+    return [table for table in owned_tables(tables) if table.name not in CREDENTIALS]
 
 
 def kinds(table: sa.Table) -> dict[str, sa.types.TypeEngine[Any]]:

@@ -1,5 +1,6 @@
 """Making a backup."""
 
+import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
@@ -16,6 +17,7 @@ from steward.core.calls.caller import Caller
 from steward.core.disk import private_folder, replacing
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _
+from steward.core.manifest import manifests
 from steward.core.settings import Settings
 from steward.core.storage.database import Transaction
 from steward.core.storage.formats import revisions
@@ -23,10 +25,10 @@ from steward.core.storage.formats import revisions
 Progress = Callable[[float, float | None, str | None], None]
 
 
-def save(tx: Transaction, user: Caller, path: Path, progress: Progress) -> Manifest:
+def save(tx: Transaction, user: Caller, settings: Settings, path: Path, progress: Progress) -> Manifest:
     try:
         with replacing(path, private=True) as file:
-            return _write(tx, user, file, path.resolve().parent, progress)
+            return _write(tx, user, settings, file, path.resolve().parent, progress)
     except OSError as error:
         raise StewardError(
             "SERVICE_UNAVAILABLE",
@@ -41,7 +43,7 @@ def for_download(tx: Transaction, user: Caller, settings: Settings) -> IO[bytes]
     try:
         with ExitStack() as on_failure:
             file = on_failure.enter_context(tempfile.TemporaryFile(dir=folder))
-            _write(tx, user, file, folder, lambda *progress: None)
+            _write(tx, user, settings, file, folder, lambda *progress: None)
             file.seek(0)
             on_failure.pop_all()
     except OSError as error:
@@ -52,16 +54,23 @@ def for_download(tx: Transaction, user: Caller, settings: Settings) -> IO[bytes]
 
 def save_before_restore(tx: Transaction, user: Caller, settings: Settings, progress: Progress) -> Path:
     copy = settings.data_folder / f"before-restore-{user.id}-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
-    save(tx, user, copy, progress)
+    save(tx, user, settings, copy, progress)
     return copy
 
 
 def delete_copies(user_id: str, settings: Settings) -> None:
     for copy in settings.data_folder.glob(f"before-restore-{user_id}-*.zip"):
         copy.unlink(missing_ok=True)
+    for before_upgrade in settings.data_folder.glob("steward-*.db.bak"):
+        with closing(sqlite3.connect(before_upgrade, isolation_level=None)) as database:
+            database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+            database.execute("DELETE FROM users WHERE id = ?", (user_id,))
+            database.execute("VACUUM")
 
 
-def _write(tx: Transaction, user: Caller, file: IO[bytes], scratch: Path, progress: Progress) -> Manifest:
+def _write(
+    tx: Transaction, user: Caller, settings: Settings, file: IO[bytes], scratch: Path, progress: Progress
+) -> Manifest:
     """One transaction sees one moment, whatever running servers write meanwhile."""
     manifest = Manifest(
         revision=revisions()[-1],
@@ -72,11 +81,14 @@ def _write(tx: Transaction, user: Caller, file: IO[bytes], scratch: Path, progre
         rows=rows.counts(tx),
     )
     done, total = 0, sum(manifest.rows.values())
+    conversions = [app.load(app.for_backup) for app in manifests().values() if app.for_backup]
 
     def reported(table: sa.Table) -> Iterator[rows.Record]:
         nonlocal done
         for record in rows.read(tx, table):
             progress(done := done + 1, total, "Saving")
+            for convert in conversions:
+                record = convert(table.name, record, settings)
             yield record
 
     with closing(Writer(file, scratch)) as writer:

@@ -4,7 +4,6 @@ That database starts with the tables of the release that made the backup, and is
 backup opens in every later release with no code for its age.
 """
 
-import errno
 import shutil
 import sqlite3
 import struct
@@ -24,6 +23,7 @@ from steward.backup.archive import FORMAT, Manifest, Reader
 from steward.backup.saving import Progress
 from steward.core.calls.caller import OWNER
 from steward.core.calls.files import MEGABYTE
+from steward.core.disk import is_out_of_room
 from steward.core.errors import StewardError
 from steward.core.manifest import manifests
 from steward.core.settings import Settings
@@ -136,14 +136,15 @@ def _reindex(database: Database, settings: Settings) -> None:
 def _is_the_disks_fault(error: BaseException) -> bool:
     cause = getattr(error, "orig", error)
     if isinstance(cause, OSError):
-        return cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        return is_out_of_room(cause)
     return getattr(cause, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
 def _no_room(error: BaseException) -> StewardError:
     return StewardError(
         "SERVICE_UNAVAILABLE",
-        f"Cannot check the backup, since the temporary folder is full: {getattr(error, 'orig', error)}.",
+        "Cannot check the backup, since the temporary folder is full or unusable: "
+        f"{getattr(error, 'orig', error)}.",
         "Nothing was changed. Free some space, or set TMPDIR to a folder with more room.",
     )
 

@@ -1,5 +1,6 @@
 """Private folders, and files that are replaced whole."""
 
+import errno
 import json
 import os
 import shutil
@@ -90,3 +91,7 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def is_out_of_room(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

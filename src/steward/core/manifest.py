@@ -33,6 +33,8 @@ class Manifest:
     """A module, which a backup imports to learn of its tables."""
     reindexer: str | None = None
     """`(tx, settings)`, which works out again what the app derives from a user's rows."""
+    for_backup: str | None = None
+    """`(table, record, settings)`, which gives a row as it is to travel: with its secrets decrypted."""
     samples: str | None = None
     """`async (call)`, which adds the demo's data."""
     offline_service: str | None = None

@@ -1,11 +1,13 @@
 """Ping, put together."""
 
+from functools import partial
+
 from steward.core.calls.app import App
 from steward.core.calls.runtime import Runtime
 from steward.core.calls.worker import Worker
 from steward.ping.jobs import delivery, maintenance, replies
 from steward.ping.operations import agent, devices, hooks, inbox, presence, queue, steering
-from steward.ping.storage import counters, outbox, questions
+from steward.ping.storage import counters, outbox, questions, sealing
 
 LISTENERS_AT_ONCE = 1_000
 
@@ -31,5 +33,7 @@ def build() -> App:
 
 
 async def _listen(runtime: Runtime) -> None:
+    seal = partial(sealing.seal_all, settings=runtime.settings)
+    runtime.tasks.start_soon(runtime.catch_up_everyone, sealing.has_any_in_the_clear, seal)
     # Listeners run for hours, so they have a worker of their own and hold up no delivery.
     await Worker(runtime, {outbox.LISTEN: replies.listening_job}, at_once=LISTENERS_AT_ONCE).run()

@@ -1,6 +1,5 @@
 """What only stdio and the terminal may do for a caller: use a path, and describe the working folder."""
 
-import errno
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Any
 from steward.core.calls.arguments import models_in
 from steward.core.calls.files import MEGABYTE, Upload
 from steward.core.calls.operation import Operation
-from steward.core.disk import replacing
+from steward.core.disk import is_out_of_room, replacing
 from steward.core.errors import StewardError
 from steward.core.settings import Settings
 from steward.core.text import storable
@@ -96,11 +95,11 @@ def save(path: Path, content: bytes) -> None:
             with suppress(OSError):
                 path.unlink()
         cause = f"Cannot write {path}: {error.strerror}."
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if is_out_of_room(error):
             raise StewardError(
-                "SERVICE_UNAVAILABLE", f"{cause} Free some space, or name another place."
+                "SERVICE_UNAVAILABLE", cause, "Free some space, or name another place."
             ) from None
-        raise StewardError("VALIDATION_ERROR", f"{cause} Check the path, or name another.") from None
+        raise StewardError("VALIDATION_ERROR", cause, "Check the path, or name another.") from None
 
 
 def _read_folder(root: Path, limit_mb: int) -> Iterator[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import functools
 import json
 import sys
+import threading
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, TextIO
@@ -31,10 +32,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 class Terminal:
     """An app, as one command sees it."""
 
-    def __init__(self, service: "Service", settings: "Settings", as_json: bool) -> None:
+    def __init__(
+        self, service: "Service", settings: "Settings", as_json: bool, saved: threading.Event
+    ) -> None:
         self.service = service
         self.settings = settings
         self.as_json = as_json
+        self._saved = saved
 
     async def call(self, name: str, /, *, on_text: Callable[[str], None] | None = None, **given: Any) -> Json:
         """Run an operation, with a bar if it reports progress. None and () mean that a flag was not given."""
@@ -55,7 +59,9 @@ class Terminal:
                 on_text(event.text)
 
         try:
-            origin = Origin(OWNER, "cli", PATIENCE_SECONDS, listen, reader=TERMINAL)
+            origin = Origin(
+                OWNER, "cli", PATIENCE_SECONDS, listen, reader=TERMINAL, on_commit=self._saved.set
+            )
             return await self.service.invoke(origin, name, arguments)
         finally:
             bar.hide()
@@ -99,13 +105,20 @@ def run_in_terminal(
     connect: Connect = click.get_current_context().obj
     settings = load_settings()
     start_logging("DEBUG" if settings.log_level == "DEBUG" else "ERROR")
+    saved = threading.Event()
 
     async def connected() -> int | None:
         async with connect(app, settings) as service:
-            return await command(Terminal(service, settings, as_json))
+            return await command(Terminal(service, settings, as_json, saved))
 
     try:
         return anyio.run(connected)
+    except KeyboardInterrupt:
+        is_untouched = not (saved.is_set() or settings.url)
+        note(
+            f"Interrupted. {'Nothing was changed.' if is_untouched else 'What was finished before is saved.'}"
+        )
+        raise
     except StewardError as error:
         if error.code == "VALIDATION_ERROR":
             error.next_step = joined(error.next_step, _flag_advice(error))

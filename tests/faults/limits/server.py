@@ -4,11 +4,11 @@ import httpx2
 from argon2 import PasswordHasher
 from starlette.requests import HTTPConnection
 
-from steward.accounts import passwords, people
+from steward.accounts import known_browsers, passwords, people
 from steward.core import clock
 from steward.core.errors import StewardError
 from steward.serving.http.rates import UserRate
-from tests.faults.limits.trials import A_BYTE, later, megabytes, trial
+from tests.faults.limits.trials import A_BYTE, change_settings, later, megabytes, trial
 from tests.support.oauth import CALLBACK
 from tests.support.web import token_for, web_server
 
@@ -51,6 +51,21 @@ def guess(call, names, addresses):
         for name, address in zip(names, addresses, strict=True):
             form = {"name": f"user{name}", "password": "wrong"}
             send("/sign-in", 401, data=form, headers={"X-Forwarded-For": f"192.0.2.{address}"})
+
+
+@trial("What a user stores, except an admin", within="never")
+async def full_storage(call, size):
+    call.user = call.stranger
+    change_settings(call, quota_mb=1)
+    await call("study", "add_material", title="large", text="The liver makes bile. " * 50_000)
+
+
+@trial("Wrong passwords for a name, from its known browsers")
+async def guesses_in_known_browsers(call, count):
+    passwords._hasher = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
+    for _ in range(count):
+        mark = await known_browsers.mark_for(call.runtime, "owner")
+        await passwords.user_with(call.runtime, "owner", "wrong", "192.0.2.1", mark)
 
 
 @trial("A user's name")

@@ -202,6 +202,7 @@ async def test_a_server_with_a_login(settings, tmp_path, agent):
         ping_id = await asked(agent, options=APPROVAL)
         notification = await phone.sees(ping=ping_id)
         assert "Basic" not in str(notification)
+        assert not any(b"Basic " in file.read_bytes() for file in settings.data_folder.glob("steward.db*"))
         await phone.tap(notification, "Approve")
         assert (await outcome(agent, ping_id))["response"] == "Approve"
 

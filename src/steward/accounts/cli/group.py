@@ -35,9 +35,9 @@ def as_system() -> Iterator[Transaction]:
 
 
 @contextmanager
-def as_user(name: str, settings: Settings | None = None) -> Iterator[Transaction]:
+def as_user(name: str, settings: Settings | None = None, *, write: bool = True) -> Iterator[Transaction]:
     with closing(Database(settings or load_settings())) as database:
         with database.as_system() as tx:
             user = users.by_name(tx, name)
-        with database.as_user(user.id, write=True) as tx:
+        with database.as_user(user.id, write=write) as tx:
             yield tx

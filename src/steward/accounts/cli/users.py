@@ -9,10 +9,12 @@ from steward.accounts.cli.group import as_system, as_user, commands, done
 from steward.backup import saving
 from steward.core.calls import users
 from steward.core.calls.caller import OWNER
+from steward.core.calls.files import MEGABYTE
 from steward.core.calls.service import Json
 from steward.core.errors import StewardError
 from steward.core.manifest import manifests
 from steward.core.settings import load_settings
+from steward.core.storage import quota
 from steward.core.storage.tables import limit_overrides
 from steward.serving.terminal import json_option, show, table
 
@@ -47,11 +49,16 @@ def list_users(as_json: bool) -> None:
     def row(user: Json) -> list[object]:
         marks = [mark for mark in ("admin", "disabled", "has_password") if user[mark]]
         limits = ", ".join(f"{limit} {per_hour}" for limit, per_hour in user["limits"].items())
-        return [user["name"], user["tier"], ", ".join(marks).replace("_", " "), limits, user["subject"] or ""]
+        state, stored = ", ".join(marks).replace("_", " "), f"{user['stored_bytes'] / MEGABYTE:,.1f} MB"
+        stored += f" of {user['quota_mb']:,}" if user["quota_mb"] else ""
+        return [user["name"], user["tier"], state, stored, limits, user["subject"] or ""]
 
     with as_system() as tx:
         found = people.listing(tx)
-    headers = ["Name", "Tier", "State", "Own limits", "Subject"]
+    for user in found:
+        with as_user(user["name"], write=False) as tx:
+            user["stored_bytes"] = quota.bytes_stored(tx)
+    headers = ["Name", "Tier", "State", "Stored", "Own limits", "Subject"]
     show({"users": found}, as_json, lambda _: table(headers, map(row, found)))
 
 
@@ -146,6 +153,20 @@ def set_tier(name: str, tier: str, as_json: bool) -> None:
     """
     _change(name, tier=tier)
     done(as_json, f"{name} is on the {tier} tier.", name=name, tier=tier)
+
+
+@commands.command("set-quota")
+@click.argument("name")
+@click.argument("megabytes", type=click.IntRange(1, 10**9), required=False)
+@json_option
+def set_quota(name: str, megabytes: int | None, as_json: bool) -> None:
+    """Say how much a user may store. With no number, the setting `quota_mb` applies again.
+
+    Example: steward admin set-quota ola 500
+    """
+    _change(name, quota_mb=megabytes)
+    said = f"{name} may store {megabytes:,} MB." if megabytes else f"{name} has the usual quota."
+    done(as_json, said, name=name, quota_mb=megabytes)
 
 
 @commands.command("set-limit")

@@ -10,11 +10,12 @@ from steward.accounts.pages.signing_in import browser_of, with_session
 from steward.backup import saving
 from steward.core import clock
 from steward.core.calls import users
+from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _
 from steward.core.i18n.translation import LANGUAGES
 from steward.core.manifest import manifests
-from steward.core.storage import preferences
+from steward.core.storage import preferences, quota
 from steward.serving.http import cookies, downloads
 from steward.serving.pages.page import Page
 
@@ -31,6 +32,8 @@ async def show(page: Page, **secret: Any) -> Response:
         **{"new_token": None, "phone_link": None} | secret,
         language=await runtime.as_user(user_id, lambda tx: preferences.get(tx, preferences.LANGUAGE)),
         has_password=await runtime.read_as_system(lambda tx: passwords.is_set(tx, user_id)),
+        stored_mb=await runtime.as_user(user_id, quota.bytes_stored) / MEGABYTE,
+        quota_mb=users.quota_mb(page.caller, runtime.settings),
         shortest_password=passwords.SHORTEST,
         server=runtime.settings_of(None),
         may_have_own_model=users.may_have_own_model(page.caller, runtime.settings),
@@ -97,9 +100,8 @@ async def download_backup(page: Page) -> Response:
 
 async def delete_account(page: Page) -> Response:
     await page.call("delete_account", **page.fields("name"), current=str(page.form.get("current", "")))
-    response = page.redirect("/sign-in?deleted=true")
-    cookies.set_session(page.request, response, "", 0)
-    return response
+    # The session's cookie opens nothing now. It stays, since it signs the message.
+    return page.redirect("/sign-in", _("The account is deleted."))
 
 
 async def _save_model(page: Page, *, own: bool) -> Response:

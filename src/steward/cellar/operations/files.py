@@ -100,7 +100,9 @@ async def import_wines(
 
 def export_wines(call: Call) -> Download:
     """The whole collection as CSV, which `import_wines` reads back."""
-    return Download(name=f"cellar-{today()}.csv", media_type="text/csv", content=export.as_csv(call.tx))
+    return Download.export(
+        name=f"cellar-{today()}.csv", media_type="text/csv", content=export.as_csv(call.tx)
+    )
 
 
 def _refuse_if_undecided(sheet: reader.Sheet, is_preview: bool) -> None:

@@ -39,7 +39,7 @@ def export_insurance_report(call: Call, conversion: Annotated[Conversion, SPREAD
             page="Give it on the report's page.",
             field="rates",
         )
-    return Download(
+    return Download.export(
         name=f"cellar-insurance-{report.day}.csv",
         media_type="text/csv",
         content=export.written(valuation.as_rows(report)),

@@ -69,8 +69,8 @@ def _fault(problem: ErrorDetails, model: type[BaseModel]) -> StewardError:
     else:
         is_ours = type(raised) in (ValueError, InvalidField)
         finding = problem["ctx"]["error"].args[0] if is_ours else problem["msg"].removeprefix("Value error, ")
-        if len(finding) > 500 or not finding.endswith((".", "?")):
-            finding = clip(finding, 500) + "."
+        if not (finding := clip(finding, 500)).endswith((".", "?")):
+            finding = joined(finding, ".", separator="")
         told = joined(place, finding, separator=": ")
         cause = by_audience(told, page=finding if is_ours else _for_a_person(problem))
     return StewardError("VALIDATION_ERROR", cause, field=place or None)

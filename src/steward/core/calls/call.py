@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 import anyio
 from anyio import to_thread
 from pydantic import BaseModel
 
+from steward.core.calls import users
 from steward.core.calls.caller import Caller, Origin
 from steward.core.calls.events import Progress, Text
 from steward.core.calls.runtime import Runtime
@@ -65,7 +66,15 @@ class Call:
         self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `work(tx, ...)` in a thread. All of it is on disk when this returns, or none of it."""
-        return await self.runtime.as_user(self.caller.id, lambda tx: work(tx, *args, **kwargs), write=True)
+
+        def bound(tx: Transaction) -> T:
+            return work(tx, *args, **kwargs)
+
+        quota_mb = users.quota_mb(self.caller, self.runtime.settings)
+        checked = partial(self.runtime.quotas.within, quota_mb, bound) if quota_mb else bound
+        return await self.runtime.as_user(
+            self.caller.id, checked, write=True, on_commit=self.origin.on_commit
+        )
 
     async def commit(
         self, work: Callable[Concatenate[Transaction, P], R], *args: P.args, **kwargs: P.kwargs

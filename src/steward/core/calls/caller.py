@@ -1,5 +1,6 @@
 """Who calls, and by which way in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -31,6 +32,8 @@ class Caller:
     apps: frozenset[str] | None = None
     """What the token is limited to. Such a token cannot manage the account either."""
     own: OwnSettings = OwnSettings()
+    quota_mb: int | None = None
+    """If an admin has set one for this user."""
 
     def may_use(self, app: str) -> bool:
         return self.apps is None or app in self.apps
@@ -49,6 +52,8 @@ class Origin:
     client: str | None = None
     """What an MCP client calls itself."""
     reader: Reader = Reader()  # noqa: RUF009 - it is frozen
+    on_commit: Callable[[], object] = lambda: None
+    """Told of each write that can no longer be stopped."""
 
     @property
     def room(self) -> int | None:

@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from steward.core.calls.caller import Caller
 from steward.core.calls.models import Input, Result
 from steward.core.settings import Settings
+from steward.core.text import printable
 
 MEGABYTE = 1_000_000
 
@@ -48,3 +49,10 @@ class Download(Result):
     name: str
     media_type: str
     content: Content
+
+    @classmethod
+    def export(cls, name: str, media_type: str, content: bytes) -> "Download":
+        """Text loses its control characters, since someone may print it to a terminal."""
+        if media_type.startswith("text/") or media_type.endswith("xml"):
+            content = "\r\n".join(map(printable, content.decode().split("\r\n"))).encode()
+        return cls(name=name, media_type=media_type, content=content)

@@ -1,18 +1,21 @@
 """What the calls of one process share."""
 
+import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import ExitStack, asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from typing import Any, Final, TypeVar
 
-from anyio import to_thread
+from anyio import from_thread, to_thread
 from anyio.abc import TaskGroup
 
 from steward.core.calls import users
 from steward.core.calls.caller import Caller
+from steward.core.errors import StewardError
 from steward.core.settings import Settings, config
 from steward.core.storage.admission import Admission
 from steward.core.storage.database import Database, Transaction
+from steward.core.storage.quota import Quotas
 from steward.core.storage.wakeups import Wakeups
 from steward.core.tasks import background_tasks
 
@@ -28,6 +31,7 @@ class Runtime:
         self.tasks = tasks
         self.wakeups = Wakeups(database, tasks, settings.poll_seconds)
         self.admission = Admission(database.backend.HAS_ONE_WRITER)
+        self.quotas = Quotas()
         self._cleanup = cleanup
         self._singletons: dict[object, Any] = {}
         self._making = threading.RLock()
@@ -58,15 +62,45 @@ class Runtime:
             self._started.add(name)
             self.tasks.start_soon(task, *arguments, name=name)
 
-    async def as_user(self, owner: str, work: Callable[[Transaction], T], *, write: bool = False) -> T:
-        """Run `work` in a thread, inside one transaction."""
+    async def as_user(
+        self,
+        owner: str,
+        work: Callable[[Transaction], T],
+        *,
+        write: bool = False,
+        on_commit: Callable[[], object] = lambda: None,
+    ) -> T:
+        """Run `work` in a thread, inside one transaction. If the caller is cancelled, that rolls back."""
+        is_awaited = True
+
+        def stop_if_abandoned() -> None:
+            # A cancel scope waits for the thread. Ctrl-C and uvicorn cancel the task itself, which does not.
+            from_thread.check_cancelled()
+            if not is_awaited:
+                raise asyncio.CancelledError
 
         def in_transaction() -> T:
             with self.database.as_user(owner, write=write) as tx:
-                return work(tx)
+                tx.stop_if_abandoned = stop_if_abandoned
+                result = work(tx)
+                stop_if_abandoned()
+                on_commit()
+                return result
 
         async with self.admission.turn(owner, "write" if write else "read"):
-            return await to_thread.run_sync(in_transaction)
+            try:
+                return await to_thread.run_sync(in_transaction)
+            finally:
+                is_awaited = False
+
+    async def catch_up_everyone(
+        self, is_due: Callable[[Transaction], object], work: Callable[[Transaction], object]
+    ) -> None:
+        """At a start, do for each user what an upgrade has left to do. If that fails, the next start does."""
+        with suppress(StewardError):
+            for user_id in await self.read_as_system(users.ids):
+                if await self.as_user(user_id, is_due):
+                    await self.as_user(user_id, work, write=True)
 
     async def read_as_system(self, work: Callable[[Transaction], T]) -> T:
         return await self.as_user("", work)

@@ -1,5 +1,7 @@
 """Users, as callers, and the settings that they have chosen for themselves."""
 
+from collections.abc import Sequence
+
 from pydantic import SecretStr
 from sqlalchemy import ColumnElement, select
 
@@ -14,7 +16,7 @@ from steward.core.storage.tables import own_settings, users
 _own = across_owners(own_settings)
 
 CALLERS = select(
-    *users.c["id", "name", "admin", "tier", "disabled"],
+    *users.c["id", "name", "admin", "tier", "disabled", "quota_mb"],
     *_own.c["model", "model_base_url", "sealed_key", "currency"],
 ).outerjoin_from(users, _own, _own.c.owner_id == users.c.id)
 
@@ -27,10 +29,14 @@ def by_name(tx: Transaction, name: str) -> Caller:
     return _one(tx, users.c.name == name, name)
 
 
+def ids(tx: Transaction) -> Sequence[str]:
+    return tx.scalars(select(users.c.id))
+
+
 def caller_in(row: Row) -> Caller:
     """Of a row of `CALLERS`."""
     own = OwnSettings(row.model, row.model_base_url, row.sealed_key, row.currency)
-    return Caller(row.id, row.name, row.admin, row.tier, own=own)
+    return Caller(row.id, row.name, row.admin, row.tier, own=own, quota_mb=row.quota_mb)
 
 
 def settings_of(caller: Caller, settings: Settings) -> Settings:
@@ -42,6 +48,10 @@ def settings_of(caller: Caller, settings: Settings) -> Settings:
         key = SecretStr(encryption.decrypt(settings, own.sealed_key) or "") if own.sealed_key else None
         return settings.with_own_model(own.model, own.model_base_url, key, trusted=caller.admin)
     return settings
+
+
+def quota_mb(caller: Caller, settings: Settings) -> int | None:
+    return caller.quota_mb or (None if caller.admin else settings.quota_mb)
 
 
 def has_own_currency(caller: Caller, settings: Settings) -> bool:

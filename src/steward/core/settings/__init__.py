@@ -50,6 +50,7 @@ class Settings(AccountSettings, HostingSettings, BaseSettings):
     currency: str = Field("CHF", pattern="^[A-Z]{3}$", description="The currency of a price that names none.")
     upload_limit_mb: int = Field(10, ge=1, description="The largest material that a hosted user may add.")
     admin_upload_limit_mb: int = Field(200, ge=1, description="The largest material that an admin may add.")
+    quota_mb: int = Field(2000, ge=1, description="How much a user who is no admin may store.")
 
     model: str | None = Field(
         None, description="The language model, as `google:NAME`, `anthropic:NAME` or `openai:NAME`."

@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -32,10 +32,12 @@ class Transaction:
         self.owner = owner
         self.write = write
         self.signals: set[str] = set()
+        self.stop_if_abandoned: Callable[[], None] = lambda: None
 
     def execute(self, statement: sa.Executable, parameters: Parameters = None) -> sa.CursorResult[Any]:
         if statement.is_dml and not self.write:
             raise RuntimeError("A reading transaction cannot write.")
+        self.stop_if_abandoned()
         return self.connection.execute(statement, parameters)
 
     def all(self, query: sa.Executable, parameters: Parameters = None) -> Sequence[Row]:

@@ -6,6 +6,7 @@ cannot forget the owner.
 
 import secrets
 from datetime import UTC, datetime
+from importlib import import_module
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,6 +14,8 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.schema import SchemaItem
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
+
+from steward.core.manifest import manifests
 
 metadata = sa.MetaData()
 
@@ -61,6 +64,15 @@ def owned_table(name: str, *items: SchemaItem) -> sa.Table:
         default=CurrentOwner(),
     )
     return OwnedTable(name, metadata, owner, *items)
+
+
+def owned_tables(tables: sa.MetaData = metadata) -> list[sa.Table]:
+    """Parents first. By default, those of every app of this release."""
+    import_module("steward.core.storage.tables")
+    for app in manifests().values():
+        if app.tables:
+            app.load(app.tables)
+    return [table for table in tables.sorted_tables if "owner_id" in table.c]
 
 
 def belongs_to(column: str, parent: str, ondelete: str | None = "CASCADE") -> sa.ForeignKeyConstraint:

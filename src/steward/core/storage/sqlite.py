@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from steward.core.storage.formats import STORED_FORMAT, check_format
 
 BUSY_SECONDS = 45
 CHECK_SECONDS = 5
+PAGES_WORTH_A_CHECKPOINT = 100
 
 _RESTORE = (
     "Restore it: quit whatever runs Steward, move the file away, and put a copy in its place or run "
@@ -61,14 +62,20 @@ class Sqlite:
             cause = f"The database {self.path} was moved or replaced while Steward ran."
             raise database_outage(cause, "Restart the assistant or server.")
         with self._writing if write else nullcontext(), self.engine.connect() as connection:
-            connection.info["owner"] = owner
+            connection.info.update(owner=owner, write=write)
             connection.begin()
             _driver(connection).execute("BEGIN IMMEDIATE" if write else "BEGIN")
             check_format(*_driver(connection).execute(f"SELECT ({STORED_FORMAT})").fetchone())
             yield connection
 
     def commit(self, connection: sa.Connection, signals: Collection[str]) -> None:
+        driver = _driver(connection)
+        (freed,) = driver.execute("PRAGMA freelist_count").fetchone() if connection.info["write"] else (0,)
         connection.commit()
+        if freed > PAGES_WORTH_A_CHECKPOINT:
+            # Only this shortens the file. If it fails, a later one does.
+            with suppress(sqlite3.Error):
+                driver.execute("PRAGMA wal_checkpoint(PASSIVE)")
         if signals:
             self._signals.send(signals)
 
@@ -100,6 +107,10 @@ class Sqlite:
         if revision:
             with closing(sqlite3.connect(self.path.with_name(f"steward-{revision}.db.bak"))) as copy:
                 driver.backup(copy)
+        if driver.execute("PRAGMA auto_vacuum").fetchone() == (0,):
+            # From now on, what is deleted gives its space back. That needs room to rewrite the file.
+            with suppress(sqlite3.OperationalError):
+                driver.executescript("PRAGMA auto_vacuum = FULL; VACUUM")
         driver.execute("PRAGMA journal_mode = WAL")
         # SQLite alters a table by copying and dropping it, which must not cascade.
         driver.execute("PRAGMA foreign_keys = OFF")
@@ -143,7 +154,8 @@ class Sqlite:
         try:
             # The default cache of 2 MB is smaller than the index that a search of 10,000 wines reads.
             connection.executescript(
-                "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -20000"
+                "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -20000; "
+                "PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 5000000"
             )
         except sqlite3.Error:
             connection.close()

@@ -28,6 +28,7 @@ users = Table(
     Column("password_hash", Text),
     # Who this is to the outside issuer.
     Column("subject", Text),
+    Column("quota_mb", Integer),
     Index("users_by_subject", "subject", unique=True),
 )
 

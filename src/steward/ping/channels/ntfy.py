@@ -17,7 +17,7 @@ from steward.core.text import printable, storable
 from steward.ping.channels import wording
 from steward.ping.channels.ntfy_layout import BUTTONS, MAX_BYTES, OURS, Layout, lay_out, sequence_id
 from steward.ping.channels.transport import Undelivered, check, request
-from steward.ping.storage import attachments, quota
+from steward.ping.storage import attachments, quota, sealing
 
 if TYPE_CHECKING:
     import httpx2
@@ -224,11 +224,19 @@ async def _publish(call: Call, phone: Phone, message: Json) -> None:
             raise Undelivered("refused", "The service is no ntfy server. Check its address.")
 
 
+def _login(call: Call, phone: Phone) -> dict[str, str]:
+    if sealing.LOGIN not in phone.secrets:
+        return {}
+    if (login := sealing.unseal(call.settings, phone.secrets[sealing.LOGIN])) is None:
+        raise Undelivered("refused", "Steward's secret key has changed, so give the login for ntfy again.")
+    return {"Authorization": login}
+
+
 @asynccontextmanager
 async def _request(
     call: Call, phone: Phone, method: str, path: str, body: bytes = b""
 ) -> AsyncIterator["httpx2.Response"]:
-    login = {"Authorization": phone.secrets["authorization"]} if "authorization" in phone.secrets else {}
+    login = _login(call, phone)
     public_only = not (call.caller.admin or call.settings.allow_private_addresses)
     async with request(method, f"{phone.address}/{path}", login, body, public_only=public_only) as response:
         if response.status_code == 429:

@@ -11,30 +11,31 @@ from steward.core import clock
 from steward.core.addresses import public_address
 from steward.core.calls.call import Call
 from steward.core.errors import StewardError
+from steward.core.settings import Settings
 from steward.core.storage import preferences
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import printable
 from steward.ping import answers
 from steward.ping.channels import wording
 from steward.ping.channels.transport import Undelivered, check, request
-from steward.ping.storage import records
+from steward.ping.storage import records, sealing
 
 # This much encrypts to the 4,096 bytes that every push service takes.
 MAX_BYTES = 3_993
 BUTTONS = 2
 # A system shows only the start of a notification, and does not say so.
 LETTERS_SHOWN, LINES_SHOWN, LETTERS_ON_A_BUTTON = 160, 4, 18
-_KEY = "ping.vapid_key"
 
 
-def public_key(tx: Transaction) -> str:
+def public_key(tx: Transaction, settings: Settings) -> str:
     """What a browser subscribes with. The pair is made once: a new one would end every subscription."""
     from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
     from py_vapid import Vapid
 
-    if (pem := preferences.get(tx, _KEY)) is None:
+    if (pem := _private_key(tx, settings)) is None:
         (vapid := Vapid()).generate_keys()
-        preferences.put(tx, _KEY, pem := vapid.private_pem().decode())
+        pem = vapid.private_pem().decode()
+        preferences.put(tx, sealing.PUSH_KEY, sealing.seal(settings, pem))
     point = Vapid.from_pem(pem.encode()).public_key.public_bytes(
         Encoding.X962, PublicFormat.UncompressedPoint
     )
@@ -56,7 +57,8 @@ async def check_subscription(call: Call, endpoint: str, keys: dict[str, str]) ->
 
 
 async def show(call: Call, device: Row, row: Row) -> None:
-    pem: str = await call.read(preferences.get, _KEY)
+    if (pem := await call.read(_private_key, call.settings)) is None:
+        raise Undelivered("refused", "Steward's secret key has changed. Subscribe this browser again.")
     payload = json.dumps(payload_of(row, device.secrets["site"]), ensure_ascii=False).encode()
     body = await to_thread.run_sync(_encrypted, device.address, device.secrets, payload)
     headers = {
@@ -97,6 +99,11 @@ def payload_of(row: Row, site: str) -> dict[str, Any]:
         "url": f"{site}/ping#{row.id}",
     }
     return payload | {"body": wording.shortened(text, MAX_BYTES - wording.json_size(payload | {"body": ""}))}
+
+
+def _private_key(tx: Transaction, settings: Settings) -> str | None:
+    stored = preferences.get(tx, sealing.PUSH_KEY)
+    return sealing.unseal(settings, stored) if stored else None
 
 
 def _encrypted(endpoint: str, keys: dict[str, str], payload: bytes) -> bytes:

@@ -86,7 +86,8 @@ def _record(tx: Transaction, device: Row, message: Message) -> str | None:
     """Act on a message once, however often it is replayed. Returns what to tell the person, if anything."""
     key = {"device_id": device.id, "id": message.id}
     current = _device(tx, device.id)
-    if not current or current.secrets != device.secrets or tx.first(select(heard_replies).filter_by(**key)):
+    is_current = current and current.secrets["topic"] == device.secrets["topic"]
+    if not is_current or tx.first(select(heard_replies).filter_by(**key)):
         return None
     tx.insert(heard_replies, [key | {"time": message.time}])
     # It counts against the same quota if the phone is on this network.

@@ -32,7 +32,7 @@ from steward.ping.results import (
     Removed,
 )
 from steward.ping.settings import PingSettings
-from steward.ping.storage import devices, outbox, questions
+from steward.ping.storage import devices, outbox, questions, sealing
 
 
 class BrowserKeys(Input):
@@ -65,7 +65,7 @@ async def set_up_phone(
     secrets = (old.secrets if old else {}) | (ntfy.new_topics() if new_topics or not old else {})
     if token or user:
         pair = base64.b64encode(f"{user}:{password}".encode()).decode()
-        secrets["authorization"] = f"Bearer {token}" if token else f"Basic {pair}"
+        secrets[sealing.LOGIN] = sealing.seal(call.settings, f"Bearer {token}" if token else f"Basic {pair}")
     if phone:
         secrets["phone"] = phone
     await _try_out(call, ntfy.Phone(server, secrets))
@@ -83,7 +83,7 @@ async def set_up_phone(
         topic=secrets["topic"],
         reply_topic=secrets["reply_topic"],
         subscribe_url=f"ntfy://{address.netloc}{address.path}/{secrets['topic']}{plain}",
-        has_login="authorization" in secrets,
+        has_login=sealing.LOGIN in secrets,
         phone=secrets.get("phone"),
         advice=_for_an_iphone(call, server, secrets["topic"]) if secrets.get("phone") == "iphone" else [],
     )
@@ -92,7 +92,7 @@ async def set_up_phone(
 def push_key(call: Call) -> PushKey:
     """The `applicationServerKey` for a browser's `pushManager.subscribe`."""
     _https_site(call)
-    return PushKey(public_key=webpush.public_key(call.tx))
+    return PushKey(public_key=webpush.public_key(call.tx, call.settings))
 
 
 async def add_browser(
@@ -104,7 +104,7 @@ async def add_browser(
     """Keep a browser's push subscription."""
     site = _https_site(call)
     await webpush.check_subscription(call, endpoint, keys.model_dump())
-    await call.write(webpush.public_key)
+    await call.write(webpush.public_key, call.settings)
     # The site is kept with the device, since the process that sends a ping need not be `serve`.
     device = await call.write(devices.add, "webpush", name, endpoint, keys.model_dump() | {"site": site})
     return Device.model_validate(device._mapping)

@@ -114,6 +114,8 @@ agents = owned_table(
     # The one hook that waits to wake it.
     Column("waker", Text),
     Column("wakeable_until", Moment),
+    # A hook that waits keeps pushing this on. On an agent that has ended, it means that the end is presumed.
+    Column("alive_until", Moment),
     Column("seen_at", Moment, nullable=False),
 )
 

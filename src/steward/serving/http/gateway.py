@@ -3,7 +3,8 @@
 import asyncio
 import json
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -27,6 +28,8 @@ from steward.serving.local_files import file_argument, refuse_path
 from steward.serving.results import compact
 
 LONGEST_WAIT_SECONDS = 3600
+# Most calls end sooner, and are spared the cost of a task.
+SECONDS_BEFORE_WATCHING = 0.5
 
 
 class Envelope(Input):
@@ -83,7 +86,10 @@ class Gateway:
         accepted = request.headers.get("accept", "")
         if "text/event-stream" in accepted:
             return self._events(request, origin, name, arguments)
-        result = await self._service.invoke(origin, name, arguments)
+        with _until_abandoned(request) as waiting:
+            result = await self._service.invoke(origin, name, arguments)
+        if waiting.cancelled_caught:
+            raise _cut_off()
         if "application/octet-stream" in accepted and result.keys() >= Download.model_fields.keys():
             return attachment(result)
         return JSONResponse({"success": True, "data": result})
@@ -131,7 +137,34 @@ async def _body(request: Request) -> bytes:
     try:
         return await request.body()
     except ClientDisconnect:
-        raise StewardError("VALIDATION_ERROR", _("The request was cut off."), _("Send it again.")) from None
+        raise _cut_off() from None
+
+
+def _cut_off() -> StewardError:
+    return StewardError("VALIDATION_ERROR", _("The request was cut off."), _("Send it again."))
+
+
+@contextmanager
+def _until_abandoned(request: Request) -> Iterator[anyio.CancelScope]:
+    """A long call stops when its program hangs up. A page's goes on: its person only looks elsewhere."""
+    watchers = []
+
+    async def watch() -> None:
+        await request.receive()
+        scope.cancel()
+
+    def start_watching() -> None:
+        if "authorization" in request.headers:
+            watchers.append(asyncio.create_task(watch()))
+
+    timer = asyncio.get_running_loop().call_later(SECONDS_BEFORE_WATCHING, start_watching)
+    try:
+        with anyio.CancelScope() as scope:
+            yield scope
+    finally:
+        timer.cancel()
+        for watcher in watchers:
+            watcher.cancel()
 
 
 def _json_object(text: str | bytes, what: str) -> Json:

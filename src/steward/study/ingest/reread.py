@@ -10,7 +10,6 @@ from steward.core.calls.call import Call
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
 from steward.core.storage.database import Row, Transaction
-from steward.core.storage.tables import users
 from steward.study.documents import formats
 from steward.study.ingest import intake, store
 from steward.study.ingest.store import Incoming, Indexed
@@ -21,15 +20,7 @@ JOB = "study.reread"
 
 
 async def start_for_everyone(runtime: Runtime) -> None:
-    def everyone() -> list[str]:
-        with runtime.database.as_system() as tx:
-            return list(tx.scalars(select(users.c.id)))
-
-    # If the database is away, the next start looks again.
-    with suppress(StewardError):
-        for user_id in await to_thread.run_sync(everyone):
-            if await runtime.as_user(user_id, store.read_by_older_readers):
-                await runtime.as_user(user_id, start_if_due, write=True)
+    await runtime.catch_up_everyone(store.read_by_older_readers, start_if_due)
 
 
 def start_if_due(tx: Transaction) -> None:

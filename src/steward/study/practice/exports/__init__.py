@@ -50,7 +50,7 @@ def export(generated: Generated, kind: Format, reader: Reader) -> Download:
     if reader.language == "en":
         questions = " ".join(entry.question for entry in entries_of(generated, reader))
         reader = Reader(reader.audience, detect(questions) or "en")
-    return Download(name=f"{name}.{ending}", media_type=media_type, content=write(generated, reader))
+    return Download.export(name=f"{name}.{ending}", media_type=media_type, content=write(generated, reader))
 
 
 def _wolfmed(generated: Generated, reader: Reader) -> bytes:

@@ -1,0 +1,14 @@
+"""A user's own quota of storage, and how long a coding agent may stay silent."""
+
+from alembic import op
+from sqlalchemy import Column, Integer
+
+from steward.migrations.owned import MOMENT
+
+revision = "0009"
+down_revision = "0008"
+
+
+def upgrade() -> None:
+    op.add_column("users", Column("quota_mb", Integer))
+    op.add_column("ping_agents", Column("alive_until", MOMENT))

@@ -1,0 +1,74 @@
+"""Assistants keep a server of the first release running, while this one upgrades its database."""
+
+import io
+import subprocess
+import sys
+import zipfile
+from contextlib import ExitStack
+
+import pytest
+from pydantic import SecretStr
+
+from tests.support import needs
+from tests.support.installation import Installation
+from tests.support.web import web_server
+
+pytestmark = [pytest.mark.slow, pytest.mark.both_databases]
+
+RELEASE = "62cf026"
+
+
+@pytest.fixture(scope="module")
+def released_command(tmp_path_factory):
+    source = subprocess.run(
+        ["git", "archive", "--format=zip", RELEASE, "src"], cwd=needs.ROOT, capture_output=True
+    )
+    if source.returncode:
+        pytest.skip(f"This checkout has no commit {RELEASE}.")
+    folder = tmp_path_factory.mktemp("released")
+    zipfile.ZipFile(io.BytesIO(source.stdout)).extractall(folder)
+    command = folder / "src" / "run"
+    command.write_text(f"#!{sys.executable}\nfrom steward.cli import main\nmain()\n")
+    command.chmod(0o700)
+    return command
+
+
+@pytest.fixture
+def servers(request, settings, released_command, tmp_path):
+    """Calls to the old server, which has stored something before the upgrade, and to the new."""
+    with ExitStack() as stack:
+        changes = {"home": tmp_path / "old"}
+        if settings.database_url:
+            url = stack.enter_context(request.getfixturevalue("postgres").database("template0"))
+            changes["database_url"] = SecretStr(url)
+        settings = settings.model_copy(update=changes)
+        old = caller_of(stack.enter_context(Installation(settings, released_command).serve()))
+        old("cellar", "add_wine", name="Barolo", vintage=2016, quantity=6, price=40)
+        old("study", "add_material", title="spleen", text="The spleen filters old red cells.")
+        old("ping", "ping", message="Deploy?", wait=False)
+        yield old, caller_of(stack.enter_context(web_server(None, settings)))
+
+
+def caller_of(server):
+    def call(app, tool, /, **arguments):
+        reply = server.post(app, tool, **arguments).json()
+        assert reply["success"], reply
+        return reply["data"]
+
+    return call
+
+
+def test_what_either_writes_reads_whole(servers):
+    old, new = servers
+    new("cellar", "add_wine", name="Barolo", vintage=2016, quantity=2)
+    old("cellar", "add_wine", name="Chablis", vintage=2020, quantity=3)
+    stock = {wine["name"]: wine["quantity"] for wine in new("cellar", "list_wines")["wines"]}
+    assert stock == {"Barolo": 8, "Chablis": 3}
+
+    old("study", "add_material", title="liver", text="The liver makes bile.")
+    for word, file in (("bile", "liver.md"), ("spleen", "spleen.md")):
+        assert new("study", "search_materials", query=word)["passages"][0]["file"] == file
+
+    asked = new("ping", "ping", message="Merge?", wait=False)["notification_id"]
+    old("ping", "answer", notification_id=asked, response="Yes")
+    assert [ping["response"] for ping in new("ping", "history")["pings"]] == ["Yes", None]
