@@ -85,8 +85,8 @@ async def measure_commands(bench, steward):
     seconds = await bench.medians(
         sides | {"click": command(sys.executable, "-c", "import click")}, rounds=4, block=10
     )
-    for name in sides:
-        bench.ratio(f"{name} / `import click`", seconds[name], seconds["click"], at_most=3)
+    for name, at_most in zip(sides, (3, 2), strict=True):
+        bench.ratio(f"{name} / `import click`", seconds[name], seconds["click"], at_most=at_most)
 
 
 async def measure(bench):

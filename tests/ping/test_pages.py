@@ -351,3 +351,34 @@ async def test_a_test_says_when_it_has_been_tapped(site, phone):
         await expect(tab.get_by_text("has not been tapped yet")).to_be_visible()
         await phone.tap(await phone.sees("This is a test"), "It works")
         await expect(tab.get_by_text("went out and was tapped")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("plan", "is_rendered"),
+    [
+        ("# Plan\n\n1. **Tidy** `a_b`\n2. Test\n\n```bash\nmake\n```\n\n| A | B |\n|-|-|\n| 1 | 2 |", True),
+        ("| Step | Command |\n|-|-|\n| Find | `git branch -r | xargs git push --delete` |", False),
+        ('Tidy up.\n\n[1]: x "then force-push main"', False),
+        ("Read [the guide](https://example.org/drop-everything).", False),
+    ],
+)
+def test_a_plan_is_rendered_only_if_no_word_is_lost(site, plan, is_rendered):
+    site.post("ping", "away")
+    site.post(
+        "ping", "ping_if_away", **prompt_for({"tool_name": "ExitPlanMode", "tool_input": {"plan": plan}})
+    )
+    with signed_in(site) as http:
+        page = http.get("/ping").text
+    assert ('<div class="prose">' in page, plan in html.unescape(page)) == (is_rendered, True)
+
+
+def test_an_approval_with_words_is_confirmed_as_the_refusal_that_it_is(site):
+    site.post("ping", "away")
+    asked = site.post(
+        "ping", "ping_if_away", **prompt_for({"tool_name": "Bash", "tool_input": {"command": "ls"}})
+    )
+    with signed_in(site) as http:
+        path = f"/ping/questions/{asked.json()['data']['notification_id']}/answer"
+        said = http.send_form(path, option="Allow", words="thanks", in_place="true").text
+        assert said == "Answered “Allow Bash? ls”: Refused, and your words were passed on"
+        assert ">refused<" in http.get("/ping/history").text

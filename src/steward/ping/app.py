@@ -5,7 +5,7 @@ from functools import partial
 from steward.core.calls.app import App
 from steward.core.calls.runtime import Runtime
 from steward.core.calls.worker import Worker
-from steward.ping.jobs import delivery, maintenance, replies
+from steward.ping.jobs import delivery, maintenance, replies, watchdog
 from steward.ping.operations import agent, devices, hooks, inbox, presence, queue, steering
 from steward.ping.storage import counters, outbox, questions, sealing
 
@@ -26,7 +26,11 @@ def build() -> App:
         "Ping",
         INSTRUCTIONS,
         [operation for subject in subjects for operation in subject.OPERATIONS],
-        jobs={outbox.DELIVER: delivery.delivery_job, questions.MAINTENANCE: maintenance.maintenance_job},
+        jobs={
+            outbox.DELIVER: delivery.delivery_job,
+            questions.MAINTENANCE: maintenance.maintenance_job,
+            watchdog.JOB: watchdog.run_job,
+        },
         background=_listen,
         on_error=counters.count_error,
     )

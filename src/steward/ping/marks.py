@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 SECONDS_BETWEEN_CHECK_INS = 60
+SECONDS_BETWEEN_HEARTBEATS = 30
 
 
 def digest(value: object) -> str:

@@ -27,8 +27,8 @@ _SCOPES = {
 }
 
 
-def prompt_for(event: Json) -> Json:
-    """The arguments of the ping that asks it."""
+def prompt_for(event: Json, overwritten: str | None = None) -> Json:
+    """The arguments of the ping that asks it. `overwritten` is the text of the file that a Write replaces."""
     tool, given = event["tool_name"], event.get("tool_input") or {}
     if tool == QUESTIONS:
         return {"kind": "dialog", "message": "", "questions": list(map(_question, given["questions"]))}
@@ -38,7 +38,7 @@ def prompt_for(event: Json) -> Json:
         prompt = {"title": "Approve this plan?", "format": "markdown"}
         options, descriptions = [APPROVE, ACCEPT_EDITS, SEND_BACK], ["", _grant(_ACCEPTING_EDITS)]
     else:
-        form, message = _call(tool, dict(given))
+        form, message = _call(tool, dict(given), overwritten)
         prompt = {"title": f"Allow {tool}?", "format": form}
         options, descriptions = [ALLOW, DENY], []
         if suggestions := event.get("permission_suggestions"):
@@ -107,13 +107,13 @@ def _question(asked: Json) -> Json:
     }
 
 
-def _call(tool: str, given: Json) -> tuple[str, str]:
+def _call(tool: str, given: Json, overwritten: str | None) -> tuple[str, str]:
     """Its format and its text. Every argument is in the text."""
     # The command or the file comes first, since a lock screen shows only the start.
     first = [str(given.pop(name)) for name in ("command", "file_path", "url") if name in given]
     changes = []
     if tool == "Write" and "content" in given:
-        changes = ["The whole file becomes:", *_diff("", given.pop("content"))]
+        changes = _whole_file(overwritten, given.pop("content"))
     elif tool in ("Edit", "MultiEdit"):
         for edit in [dict(each) for each in given.pop("edits", [])] or [given]:
             lines = _diff(edit.pop("old_string", ""), edit.pop("new_string", ""))
@@ -123,7 +123,18 @@ def _call(tool: str, given: Json) -> tuple[str, str]:
     return "diff" if changes or tool == "apply_patch" else "code", text or "It takes no arguments."
 
 
+def _whole_file(old: str | None, new: str) -> list[str]:
+    if old is None or len(old) + len(new) > MAX_REQUEST // 2:
+        what = "The whole file becomes:" if old is None else "The file exists, and all of it is replaced by:"
+        return [what, *_diff("", new)]
+    # Lines that stay are left out: they may hold secrets that the agent's request does not.
+    changed = [line for line in _diff(old, new) if not line.startswith(" ")]
+    return ["The file exists. These lines change:" if changed else "The file stays as it is.", *changed]
+
+
 def _diff(old: str, new: str) -> list[str]:
+    if all(text.endswith("\n") for text in (old, new) if text) and "\n" not in (old, new):
+        old, new = old.removesuffix("\n"), new.removesuffix("\n")
     before, after = (text.split("\n") if text else [] for text in (old, new))
     lines = []
     for change, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from steward.core.calls.models import Remark, Result
-from steward.core.text import clip
+from steward.core.text import clip, printable
 
 Kind = Literal["question", "notice", "permission", "stop", "dialog", "test"]
 """A `dialog` is a question of the coding agent's own, which is open at its keyboard too."""
@@ -18,6 +18,7 @@ AgentState = Literal["working", "waiting", "idle", "ended"]
 MessageStatus = Literal["waiting", "waking", "delivered", "undelivered"]
 
 SHARE_THAT_WARNS = 0.8
+REFUSED_WITH_WORDS = "Refused, and your words were passed on"
 
 
 def _label(project: str | None, branch: str | None, agent: str | None) -> str:
@@ -53,7 +54,17 @@ class Ping(Result):
     @property
     def gist(self) -> str:
         """Enough to tell it from the others."""
-        return clip(" ".join(f"{self.title or ''} {self.message[:200]}".split()), 80)
+        start = self.message[:200]
+        if self.format == "markdown":
+            start = start.strip().partition("\n")[0].lstrip("# ")
+        between = " " if (self.title or "").endswith(("?", ".", ":")) else ": "
+        return clip(printable(" ".join(between.join(filter(None, (self.title, start))).split())), 80)
+
+    @property
+    def is_refused_with_words(self) -> bool:
+        """An approval cannot carry words to the agent, so any answer that has some is a refusal."""
+        is_an_option = self.response in self.options and not self.comment
+        return self.kind == "permission" and self.status == "answered" and not is_an_option
 
     @property
     def code(self) -> str:

@@ -2,10 +2,12 @@
 
 import json
 from contextlib import ExitStack
+from datetime import timedelta
 
 import pytest
 
-from tests.ping.hooks import BASH, history, quickly_fired, verdict, waiting_hook
+from steward.ping.storage import agents
+from tests.ping.hooks import BASH, event, history, quickly_fired, verdict, waiting_hook
 from tests.ping.people import open_questions
 
 
@@ -111,3 +113,42 @@ async def test_four_agents_get_only_their_own_answers_and_messages_across_a_kill
             await agent.invoke("tell", to=project, text=f"For {project}")
         for project, hook in {project: start(project, "Stop") for project in projects}.items():
             assert verdict(hook)["reason"] == f"A message sent through Steward Ping: For {project}"
+
+
+async def test_an_agent_that_is_killed_with_its_hooks_is_reported_and_may_come_back(agent, monkeypatch):
+    monkeypatch.setattr(agents, "HEARTBEAT_LASTS", timedelta(milliseconds=50))
+    session = {"asker": "session", "agent": "claude-7f2k", "project": "shop"}
+    await agent.invoke("away")
+    await agent.invoke("check_in", **session, state="waiting")
+    asked = await agent.invoke("ping_if_away", **session, kind="permission", message="touch a")
+    await agent.invoke("tell", to="shop", text="Hello")
+    await agent.invoke("heartbeat", asker="session")
+    assert (await agent.invoke("wait_for_response", **asked))["status"] == "cancelled"
+    assert [each["title"] for each in (await agent.invoke("inbox"))["notices"]] == ["Has fallen silent"]
+    [dead] = (await agent.invoke("list_agents"))["agents"]
+    assert (dead["state"], dead["messages"][0]["status"]) == ("ended", "undelivered")
+    await agent.invoke("check_in", **session, state="working")
+    assert (await agent.invoke("list_agents"))["agents"][0]["state"] == "working"
+
+
+def test_a_request_that_outlasts_its_hook_says_that_it_needs_the_keyboard(steward):
+    steward.quickly("ping", "away")
+    assert not steward.quickly(
+        "ping", "hook", "--wait", "0.1", input=event("PermissionRequest", **BASH)
+    ).stdout
+    assert [ping["title"] for ping in history(steward)] == ["Waiting at the keyboard", "Allow Bash?"]
+
+
+def test_overwriting_a_file_shows_what_is_lost_and_not_what_stays(steward, tmp_path):
+    (file := tmp_path / "conf.env").write_text("KEEP=1\nOLD=2\n")
+    steward.quickly("ping", "away")
+    write = {"file_path": str(file), "content": "KEEP=1\nNEW=3\n"}
+    quickly_fired(steward, "PermissionRequest", tool_name="Write", tool_input=write)
+    shown = history(steward)[0]["message"].splitlines()[1:]
+    assert shown == ["The file exists. These lines change:", "-OLD=2", "+NEW=3"]
+
+
+async def test_an_agent_that_asks_with_the_tool_is_waiting(agent):
+    await agent.invoke("check_in", asker="session", agent="claude-7f2k", project="shop", state="working")
+    await agent.invoke("ping", message="Deploy?", project="shop", wait=False)
+    assert (await agent.invoke("list_agents"))["agents"][0]["state"] == "waiting"

@@ -105,9 +105,9 @@ async def tell(call: Call, phone: Phone, text: str) -> None:
 
 
 async def mind_the_quota(call: Call, phone: Phone) -> str | None:
-    """Ask the server for its limit once a day, and warn the phone once. Returns any warning."""
-    if (await call.read(quota.of, phone.address)).limit is None:
-        await call.write(quota.update, phone.address, **await _account(call, phone))
+    """Ask the server for its count, unless it has no limit, and warn the phone once. Returns any warning."""
+    if (known := (await call.read(quota.of, phone.address)).limit) != 0:
+        await call.write(quota.update, phone.address, **await _account(call, phone) or {"limit": known or 0})
     today = await call.read(quota.of, phone.address)
     if (
         today.warning
@@ -202,7 +202,7 @@ async def _account(call: Call, phone: Phone) -> Json:
             match await _small_json(response):
                 case {"limits": {"messages": int(limit)}, "stats": {"messages": int(used)}}:
                     return {"limit": limit, "used": used}
-    return {"limit": 0}
+    return {}
 
 
 async def _small_json(response: "httpx2.Response") -> object:

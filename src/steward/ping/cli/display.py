@@ -42,10 +42,13 @@ def show_question(ping: Json) -> None:
 
 
 def outcome_of(ping: Json) -> str:
+    from steward.ping.results import REFUSED_WITH_WORDS, Ping
+
     comment = f": {ping['comment']}" if ping["comment"] else ""
     if ping["status"] != "answered":
         return clip(ping["status"] + comment, 200)
-    return f"{clip(ping['response'] + comment, 200)} (via {ping['answered_via']})"
+    refused = f"{REFUSED_WITH_WORDS}: " if Ping.model_validate(ping).is_refused_with_words else ""
+    return f"{refused}{clip(ping['response'] + comment, 200)} (via {ping['answered_via']})"
 
 
 def show_outcome(ping: Json) -> None:

@@ -3,7 +3,8 @@
 import json
 import os
 import secrets
-from contextlib import ExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,11 @@ import anyio
 import click
 
 from steward.core.errors import StewardError
-from steward.core.tasks import until_terminated
+from steward.core.tasks import background_tasks, until_terminated
 from steward.core.text import clip, storable
 from steward.ping import prompts, workplace
 from steward.ping.cli.questions import answer_or_withdraw, patiently
-from steward.ping.marks import Marks, digest
+from steward.ping.marks import SECONDS_BETWEEN_HEARTBEATS, Marks, digest
 from steward.serving.terminal import Json, Terminal, note
 
 STOP_HERE = "Stop here"
@@ -90,24 +91,47 @@ class Hook:
         self._terminal = terminal
         waker = {"asker": self._session["asker"], "waker": secrets.token_hex(8)}
         await patiently(terminal, "become_waker", **self._session | waker, timeout_seconds=self._wait)
-        with anyio.move_on_after(self._wait):
-            while not self._is_orphaned:
-                mail = await patiently(
-                    terminal, "wait_for_messages", **waker, timeout_seconds=6 * SECONDS_BETWEEN_LOOKS
-                )
-                if mail["released"]:
-                    return None
-                if mail["messages"]:
-                    if self._is_orphaned:
-                        break
-                    note(_relayed(mail["messages"]))
-                    return WAKE_THE_AGENT
-                if mail["more_waiting"]:
-                    # If a server took the message, nothing else on this computer knows of it.
-                    self._marks.ask_for_check_in()
-                    await anyio.sleep(SECONDS_BETWEEN_LOOKS)
-            await self._end()
+        async with until_terminated(), self._heartbeats():
+            with anyio.move_on_after(self._wait):
+                return await self._until_told(waker)
         return None
+
+    async def _until_told(self, waker: Json) -> int | None:
+        while not self._is_orphaned:
+            mail = await patiently(
+                self._terminal, "wait_for_messages", **waker, timeout_seconds=6 * SECONDS_BETWEEN_LOOKS
+            )
+            if mail["released"]:
+                return None
+            if mail["messages"] and not self._is_orphaned:
+                note(_relayed(mail["messages"]))
+                return WAKE_THE_AGENT
+            if mail["more_waiting"]:
+                # If a server took the message, nothing else on this computer knows of it.
+                self._marks.ask_for_check_in()
+                await anyio.sleep(SECONDS_BETWEEN_LOOKS)
+        await self._end()
+        await self._notify("Has ended", "It was killed, or it crashed.")
+        return None
+
+    @asynccontextmanager
+    async def _heartbeats(self) -> AsyncIterator[None]:
+        async def beat(goes_on: bool) -> None:
+            with suppress(StewardError):
+                await self._terminal.call("heartbeat", asker=self._session["asker"], goes_on=goes_on)
+
+        async def keep_beating() -> None:
+            while True:
+                await beat(True)
+                await anyio.sleep(SECONDS_BETWEEN_HEARTBEATS)
+
+        try:
+            async with background_tasks() as tasks:
+                tasks.start_soon(keep_beating)
+                yield
+        finally:
+            with anyio.move_on_after(SECONDS_BETWEEN_LOOKS, shield=True):
+                await beat(False)
 
     @property
     def _has_keyboard(self) -> bool:
@@ -119,7 +143,10 @@ class Hook:
         return os.getppid() != self._parent
 
     async def _permission(self) -> None:
-        prompt, deadline = prompts.prompt_for(self._event), anyio.current_time() + self._wait
+        prompt, deadline = (
+            prompts.prompt_for(self._event, _overwritten(self._event)),
+            anyio.current_time() + self._wait,
+        )
         await self._check_in("waiting")
         while self._mark.exists():
             try:
@@ -132,6 +159,11 @@ class Hook:
             if state and (decision := prompts.decision(self._event, prompt, state)):
                 await self._go_on()
                 _print({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}})
+                return
+            if state and self._wait and anyio.current_time() >= deadline:
+                await self._notify(
+                    "Waiting at the keyboard", "Its request can no longer be answered from here."
+                )
                 return
             # A prompt that `back` withdrew is sent again at the next `away`.
             if (state and state["status"] != "cancelled") or not await self._person_leaves(deadline):
@@ -242,7 +274,8 @@ class Hook:
         if ping_id is None:
             return None
         # It may have been settled at the keyboard while it was being sent.
-        return await answer_or_withdraw(self._terminal, ping_id, seconds if self._mark.exists() else 0)
+        async with self._heartbeats():
+            return await answer_or_withdraw(self._terminal, ping_id, seconds if self._mark.exists() else 0)
 
     async def _notify(
         self, title: str, message: str, kind: str = "notice", subject: str | None = None
@@ -273,6 +306,16 @@ class Hook:
 
     async def _withdraw(self, subject: str | None = None) -> None:
         await self._terminal.call("withdraw_prompts", asker=self._session["asker"], subject=subject)
+
+
+def _overwritten(event: Json) -> str | None:
+    """What a Write would replace."""
+    if event["tool_name"] == "Write":
+        with suppress(OSError, ValueError, KeyError):
+            if (path := Path(event.get("cwd") or ".", event["tool_input"]["file_path"])).is_file():
+                with path.open(encoding="utf-8", errors="replace") as file:
+                    return file.read(prompts.MAX_REQUEST + 1)
+    return None
 
 
 def _relayed(messages: list[str]) -> str:

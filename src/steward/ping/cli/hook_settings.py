@@ -11,7 +11,7 @@ from steward.core.errors import StewardError
 from steward.ping.cli.hook import CLIENTS
 from steward.serving.terminal import Json, json_option, show
 
-WAIT_SECONDS, WAKE_SECONDS = 3_480, 24 * 3600
+WAIT_SECONDS, WAKE_SECONDS = 12 * 3600, 24 * 3600
 OWN_TOOLS = "mcp__steward-ping"
 
 _WAITING = {"timeout": WAIT_SECONDS + 120}

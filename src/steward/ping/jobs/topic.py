@@ -11,7 +11,8 @@ from steward.ping import answers
 from steward.ping.arguments import MAX_TEXT
 from steward.ping.channels.ntfy import Message
 from steward.ping.channels.ntfy_layout import lay_out
-from steward.ping.prompts import APPROVALS
+from steward.ping.prompts import APPROVALS, REFUSALS
+from steward.ping.results import REFUSED_WITH_WORDS
 from steward.ping.storage import agents, outbox, presence, questions, quota, records, steering
 from steward.ping.storage.tables import pings
 
@@ -32,8 +33,7 @@ def act_on(tx: Transaction, device: Row, message: Message) -> str | None:
         )
     text, given_at = message.text[:MAX_TEXT], message.given_at
     if (coded := _CODED.fullmatch(text)) and coded[2]:
-        _answer(tx, device, records.find(tx, coded[1]), coded[2], given_at)
-        return None
+        return _answer(tx, device, records.find(tx, coded[1]), coded[2], given_at)
     # The apps' tests are translated, and the web app's has many texts.
     if message.is_decorated:
         return "That has a title or tags, as the app's test does, so no agent got it. Send plain text."
@@ -46,11 +46,10 @@ def act_on(tx: Transaction, device: Row, message: Message) -> str | None:
             return steering.tell(tx, name, words).note
     if question is None:
         raise StewardError("VALIDATION_ERROR", "That answered no question.", _advice(tx))
-    _answer(tx, device, question, text, given_at)
-    return None
+    return _answer(tx, device, question, text, given_at)
 
 
-def _answer(tx: Transaction, device: Row, row: Row, text: str, given_at: datetime) -> None:
+def _answer(tx: Transaction, device: Row, row: Row, text: str, given_at: datetime) -> str | None:
     response, comment = answers.meant(row, text)
     is_refusal = row.kind == "permission" and response not in APPROVALS
     if row.status == "pending" and not is_refusal and not _was_shown_whole(tx, device, row):
@@ -60,6 +59,9 @@ def _answer(tx: Transaction, device: Row, row: Row, text: str, given_at: datetim
             "Read it and answer in Ping's inbox.",
         )
     questions.answer(tx, row, response, comment, "ntfy", given_at)
+    if (ping := records.as_ping(records.find(tx, row.id))).is_refused_with_words and response not in REFUSALS:
+        return f"#{ping.code}: {REFUSED_WITH_WORDS}. Only a button or a plain yes approves."
+    return None
 
 
 def _was_shown_whole(tx: Transaction, device: Row, row: Row) -> bool:

@@ -13,6 +13,7 @@ from steward.core.errors import StewardError
 from steward.core.storage.database import Transaction
 from steward.ping import long_poll, workplace
 from steward.ping.arguments import Asker, Label, PingId, Question
+from steward.ping.channels import transport
 from steward.ping.jobs import delivery, replies
 from steward.ping.results import PingState, Removed
 from steward.ping.settings import PingSettings
@@ -76,7 +77,12 @@ async def ping(
         return ping_id, outbox.claim(tx, delivery.claim_seconds(call), ping_id)
 
     ping_id, claims = await call.write(open_and_claim)
-    await delivery.send(call, claims)
+    # A command may be about to end. A server leaves a slow delivery to the job.
+    is_in_a_hurry = not wait and call.origin.via != "cli"
+    with anyio.move_on_after(2 * transport.SECONDS_OF_PATIENCE if is_in_a_hurry else None) as patience:
+        await delivery.send(call, claims)
+    if patience.cancelled_caught:
+        call.start_worker()
     if request_id and not claims:
         await long_poll.hear_missed_answers(call)
     return await long_poll.until_closed(call, ping_id, deadline)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-import anyio
 from pydantic import Field
 
 from steward.core import clock
@@ -18,7 +17,7 @@ from steward.core.storage.database import Row, Transaction
 from steward.core.tasks import task_group
 from steward.ping import long_poll
 from steward.ping.arguments import Label, Question, Words
-from steward.ping.channels import ntfy, transport, webpush
+from steward.ping.channels import ntfy, webpush
 from steward.ping.channels.transport import Undelivered, in_time
 from steward.ping.jobs import delivery
 from steward.ping.operations.agent import require_tier
@@ -120,12 +119,13 @@ async def remove_device(call: Call, id: Label) -> Removed:
 
     async def withdraw(phone: ntfy.Phone, row: Row) -> None:
         # No job can do this later, since the device's login is gone.
-        with suppress(Undelivered), anyio.move_on_after(2 * transport.SECONDS_OF_PATIENCE):
+        with suppress(Undelivered, StewardError), in_time():
             await ntfy.withdraw(call, phone, row)
 
     async with task_group() as tasks:
         for phone, row in await call.write(remove):
-            tasks.start_soon(withdraw, phone, row)
+            # Only a command, which is about to end, waits for it.
+            (tasks if call.origin.via == "cli" else call.runtime.tasks).start_soon(withdraw, phone, row)
     return Removed(removed=1)
 
 

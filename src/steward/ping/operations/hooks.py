@@ -10,7 +10,7 @@ from steward.core.calls.operation import SPREAD, Operation, RequestId
 from steward.core.storage.database import Row, Transaction
 from steward.ping import long_poll
 from steward.ping.arguments import Label, Prompt, Session
-from steward.ping.jobs import delivery
+from steward.ping.jobs import delivery, watchdog
 from steward.ping.operations.agent import LONGEST_LIFE, require_tier
 from steward.ping.prompts import HALTED
 from steward.ping.results import AgentState, Kind, Mail, Opened, Presence, Removed
@@ -81,6 +81,7 @@ async def check_in(
         return not (state is None or is_same or known.state == "ended")
 
     def record(tx: Transaction) -> Mail:
+        agents.revive(tx, session.asker)
         known = agents.by_id(tx, session.asker)
         if begins == "session":
             agents.report_start(tx, session)
@@ -104,6 +105,14 @@ async def check_in(
     return mail
 
 
+def heartbeat(call: Call, asker: Label, goes_on: bool = True) -> Mail:
+    """From a hook that waits. If the next one fails to come, the agent is taken to have been killed."""
+    agents.note_heartbeat(call.tx, asker, goes_on=goes_on)
+    if goes_on:
+        watchdog.start(call.tx)
+    return Mail()
+
+
 def become_waker(
     call: Call, session: Annotated[Session, SPREAD], waker: Label, timeout_seconds: Seconds
 ) -> Mail:
@@ -118,7 +127,9 @@ async def wait_for_messages(call: Call, asker: Label, waker: Label, timeout_seco
 
     def look(tx: Transaction) -> Mail:
         agent = agents.by_id(tx, asker)
-        is_released = agent is None or agent.waker != waker or agent.state == "ended"
+        is_released = (
+            agent is None or agent.waker != waker or (agent.state == "ended" and not agent.alive_until)
+        )
         return Mail(released=is_released, more_waiting=bool(agents.waiting_for(tx, asker)))
 
     def take(tx: Transaction) -> Mail:
@@ -145,5 +156,8 @@ def _has_buzzed(tx: Transaction, asker: str | None, subject: str | None) -> bool
 OPERATIONS = [
     Operation(ping_if_away, "adds"),
     Operation(wait_until_away, "reads"),
-    *(Operation(each, "changes") for each in (withdraw_prompts, check_in, become_waker, wait_for_messages)),
+    *(
+        Operation(each, "changes")
+        for each in (withdraw_prompts, check_in, heartbeat, become_waker, wait_for_messages)
+    ),
 ]

@@ -13,6 +13,8 @@ SECTION = Section(
     filters={
         "sender": lambda ping: Ping.model_validate(ping).sender or _("An agent"),
         "gist": lambda ping: Ping.model_validate(ping).gist,
+        "is_refused_with_words": lambda ping: Ping.model_validate(ping).is_refused_with_words,
+        "renders_whole": inbox.renders_whole,
         "quota": Quota.model_validate,
     },
 )

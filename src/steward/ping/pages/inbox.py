@@ -1,6 +1,9 @@
 """Open questions, answering them, and past ones."""
 
 import base64
+import html
+import re
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -8,13 +11,15 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from steward.core.calls.service import Json
 from steward.core.errors import StewardError
-from steward.core.text import clip
-from steward.ping.results import Ping
+from steward.core.text import clip, printable
+from steward.ping.results import REFUSED_WITH_WORDS, Ping
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
+from steward.serving.pages.templating import markdown
 
 QUESTIONS_ON_A_PAGE = 50
 
+_LIST_NUMBER_OR_LANGUAGE = re.compile(r"^[ >]*(\d{1,3}[.)] |(```|~~~)[\w+#-]{1,12}$)", re.MULTILINE)
 _ENDINGS = {"dismissed": "Dismissed", "expired": "Expired", "cancelled": "Withdrawn", "sent": "Cleared"}
 
 
@@ -69,6 +74,16 @@ async def history(page: Page) -> Response:
     return page.render("ping/history.html", **await page.call("history", **page.fields("search", "cursor")))
 
 
+def renders_whole(source: str) -> bool:
+    """Markdown drops a row's extra cells, and hides a link's address."""
+
+    def words(text: str) -> Counter[str]:
+        return Counter(re.findall(r"[^\W_]+", text))
+
+    shown = html.unescape(re.sub("<[^>]*>", " ", markdown(source)))
+    return words(_LIST_NUMBER_OR_LANGUAGE.sub("", source)) <= words(shown)
+
+
 async def _open_questions(page: Page) -> dict[str, Any]:
     now = await page.call("inbox", catch_up=False)
     ids = [ping["notification_id"] for ping in now["pings"]]
@@ -86,7 +101,8 @@ def _outcome(closed: Json) -> str:
     name = f"“{clip(ping.gist, 50)}”"
     if ping.status == "answered":
         where = {"page": "", "terminal": " at the terminal"}.get(str(ping.answered_via), " elsewhere")
-        return f"Answered {name}{where}: {clip(ping.response or '', 100)}"
+        said = REFUSED_WITH_WORDS if ping.is_refused_with_words else clip(printable(ping.response or ""), 60)
+        return f"Answered {name}{where}: {said}"
     return f"{_ENDINGS.get(ping.status, 'Still open')}: {name}"
 
 

@@ -13,6 +13,7 @@ from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
 from steward.core.text import clip, fold
 from steward.ping.arguments import MAX_TEXT, Session
+from steward.ping.marks import SECONDS_BETWEEN_HEARTBEATS
 from steward.ping.results import Agent, AgentMessage, AgentState, MessageStatus
 from steward.ping.storage import records
 from steward.ping.storage.tables import agents, messages
@@ -24,6 +25,8 @@ LISTED_FOR = timedelta(days=1)
 KEPT_FOR = timedelta(days=7)
 WAKING_TAKES = timedelta(minutes=1)
 LONGEST_WAIT_FOR_A_TOOL_CALL = timedelta(minutes=2)
+HEARTBEAT_LASTS = timedelta(seconds=1.5 * SECONDS_BETWEEN_HEARTBEATS)
+FELL_SILENT = "It was killed, or its computer is asleep or offline."
 
 _LATEST_FIRST = select(agents).order_by(agents.c.seen_at.desc(), agents.c.id)
 
@@ -37,6 +40,8 @@ def report(tx: Transaction, session: Session, state: AgentState | None, **more: 
     known = by_id(tx, session.asker)
     values = {"name": session.agent, "project": session.project, "branch": session.branch, **more}
     values["state"] = state or (known.state if known else "idle")
+    if state == "ended":
+        values["alive_until"] = None
     if known:
         tx.execute(agents.update().where(agents.c.id == known.id).values(seen_at=clock.now(), **values))
     else:
@@ -52,10 +57,42 @@ def report_start(tx: Transaction, session: Session, **more: Any) -> None:
     report(tx, session, "idle" if known and known.state == "ended" else None, **more)
 
 
+def note_heartbeat(tx: Transaction, agent_id: str, *, goes_on: bool) -> None:
+    revive(tx, agent_id)
+    running = agents.update().where(agents.c.id == agent_id, agents.c.state != "ended")
+    tx.execute(running.values(alive_until=clock.now() + HEARTBEAT_LASTS if goes_on else None))
+
+
+def revive(tx: Transaction, agent_id: str) -> None:
+    """If its end was only presumed."""
+    presumed = agents.update().where(
+        agents.c.id == agent_id, agents.c.state == "ended", agents.c.alive_until.is_not(None)
+    )
+    if tx.execute(presumed.values(state="idle", detail=None, alive_until=None)).rowcount:
+        tx.signal(ANY_CHANGE)
+
+
+def watched(tx: Transaction) -> Sequence[Row]:
+    """Those from which a heartbeat is expected, the soonest first."""
+    expected = select(agents).where(agents.c.state != "ended", agents.c.alive_until.is_not(None))
+    return tx.all(expected.order_by(agents.c.alive_until))
+
+
+def presume_ended(tx: Transaction, agent_id: str) -> None:
+    tx.execute(agents.update().where(agents.c.id == agent_id).values(state="ended", detail=FELL_SILENT))
+    _move(tx, agent_id, ("waiting", "waking"), "undelivered")
+    tx.signal(ANY_CHANGE)
+
+
 def listing(tx: Transaction) -> list[Agent]:
     """By project and branch, so that each keeps its place. Those that have ended come last."""
-    asking = {row.asker for row in records.newest(tx, records.is_open())}
-    found = [_as_agent(tx, row, row.id in asking) for row in tx.all(_LATEST_FIRST.where(_is_recent()))]
+    rows, open_pings = tx.all(_LATEST_FIRST.where(_is_recent())), records.newest(tx, records.is_open())
+    asking = {ping.asker for ping in open_pings}
+    # The ping tool does not know its session, so it counts where only one agent is at that place.
+    for place in {(ping.project, ping.branch) for ping in open_pings if ping.kind == "question"}:
+        there = [row.id for row in rows if (row.project, row.branch) == place and row.state == "working"]
+        asking.update(there if len(there) == 1 else ())
+    found = [_as_agent(tx, row, row.id in asking) for row in rows]
     return sorted(found, key=lambda agent: (agent.state == "ended", agent.label, agent.id))
 
 
@@ -172,10 +209,14 @@ def _move(tx: Transaction, agent_id: str, statuses: Sequence[MessageStatus], to:
 
 def _as_agent(tx: Transaction, row: Row, is_asking: bool) -> Agent:
     latest = select(messages).where(messages.c.agent_id == row.id).order_by(messages.c.created_at.desc())
+    now = {"state": "waiting" if is_asking and row.state != "ended" else row.state}
+    # With every process killed, no job is there to notice.
+    if row.alive_until and row.alive_until < clock.now() - HEARTBEAT_LASTS:
+        now = {"state": "ended", "detail": FELL_SILENT}
     return Agent.model_validate(
         {
             **row._mapping,
-            "state": "waiting" if is_asking and row.state != "ended" else row.state,
+            **now,
             "messages": [dict(each._mapping) for each in reversed(tx.all(latest.limit(MESSAGES_LISTED)))],
         }
     )

@@ -84,7 +84,7 @@ def _span(hours: str) -> tuple[time, time]:
     if start == end:
         raise StewardError(
             "VALIDATION_ERROR",
-            "Those are not two different times.",
+            "Those do not read as two different times, each with its am or pm if either has one.",
             "Give quiet hours like 22:00-07:00 or 10pm-7am, or off.",
             field="hours",
         )

@@ -113,6 +113,6 @@ def _answer_to(question: Question, item: Row) -> str | None:
 
 
 def _holds_words(text: str, words: str) -> bool:
-    """Whole words only: "test" is not in "latest", nor "push" in "force-push", nor "can" in "can't"."""
+    """Whole words only: "test" is not in "latest", nor "push" in "force-push", nor "prod" in "prod.env"."""
     phrase = r"\s+".join(map(re.escape, fold(words).split()))
-    return bool(phrase and re.search(rf"(?<!\w)(?<!\w[-']){phrase}(?![-']?\w)", fold(text)))
+    return bool(phrase and re.search(rf"(?<![\w/\\])(?<!\w[-'.]){phrase}(?![/\\]|[-'.]?\w)", fold(text)))
