@@ -30,6 +30,8 @@ class Decoded:
     text: str
     assumed: str | None
     """The encoding, if it was a guess."""
+    encoding: str = "utf-8"
+    """The one that was used, for whoever has more of the same file."""
 
     @property
     def remark(self) -> str | None:
@@ -55,7 +57,7 @@ def decode(content: bytes, encoding: str | None = None) -> Decoded:
         text = content.decode(used).lstrip("\ufeff")
     except (LookupError, ValueError) as error:
         raise _undecodable(used if isinstance(error, UnicodeError) else encoding or used, error) from None
-    return Decoded(text, None if encoding else LEGACY_ENCODINGS.get(used))
+    return Decoded(text, None if encoding else LEGACY_ENCODINGS.get(used), used)
 
 
 def with_plain_line_ends(text: str) -> str:
