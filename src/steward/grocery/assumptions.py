@@ -1,22 +1,29 @@
 """What this client assumes about Wegmans, tested one by one with a few queries."""
 
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
 from steward.core.errors import StewardError
+from steward.core.text import storable
 from steward.grocery.products.hits import FIELDS, Hit, at_store, read_hit
 from steward.grocery.products.prices import purchase_of
 from steward.grocery.results import Finding
 from steward.grocery.store.directory import aisles_in
 from steward.grocery.wegmans.algolia import MAX_FACET_VALUES, MAX_HITS, Algolia
-from steward.grocery.wegmans.indexes import Source, choose_source
+from steward.grocery.wegmans.credentials import KEY
+from steward.grocery.wegmans.indexes import FILTERS, Source, choose_source
 from steward.grocery.wegmans.key import IN_SCRIPTS, find_key
 from steward.grocery.wegmans.slices import FACETS, Slice, cut
 from steward.grocery.wegmans.web import Web, store_records
 
 T = TypeVar("T")
 
+_RECORDS_SAVED = 3
+_MOST_KEPT = 30
+"""Of one list in a record. A product may have hundreds of barcodes."""
 _FIELD_TESTS: dict[str, Callable[[Hit], object]] = {
     "ids and names": lambda hit: (hit.get("productId") or hit.get("productID")) and hit.get("productName"),
     "prices and readable pack sizes": lambda hit: purchase_of(hit).unit_prices,
@@ -50,6 +57,7 @@ class Inspection:
         self._algolia: Algolia | None = None
         self._source: Source | None = None
         self._sample: list[Hit] | None = None
+        self._site_stores: list[object] = []
 
     async def findings(self) -> AsyncIterator[Finding]:
         tests: dict[str, Callable[[], Awaitable[str]]] = {
@@ -73,9 +81,18 @@ class Inspection:
                 # The next step is mostly to run this very check.
                 yield Finding(assumption=assumption, status="broken", detail=error.cause)
 
+    async def records(self) -> list[object]:
+        """A store and a few hits of each index, whole and unfiltered: a filter may be what broke."""
+        records: list[object] = [{"store": store} for store in self._site_stores[:1]]
+        for index in FILTERS if self._algolia else ():
+            with suppress(StewardError):
+                found = await _needed(self._algolia).search(index, "", hitsPerPage=_RECORDS_SAVED)
+                records += [{"index": index, "hit": hit} for hit in found.hits[:_RECORDS_SAVED]]
+        return [_without_secrets(record) for record in records]
+
     async def _lists_stores(self) -> str:
         fields = {"storeNumber", "name", "city", "stateAbbreviation"}
-        records = await store_records(self._web)
+        records = self._site_stores = await store_records(self._web)
         self._stores = [each for each in records if isinstance(each, dict) and fields <= each.keys()] or None
         return _expect(
             self._stores, f"{len(self._stores or ())} of {len(records)} have a number and a place."
@@ -128,6 +145,15 @@ class Inspection:
         sample = _needed(self._sample)
         count = sum(1 for hit in sample if test(hit))
         return _expect(count, f"{count:,} of {len(sample):,}.")
+
+
+def _without_secrets(value: object) -> object:
+    """Anything that looks like a key goes, wherever the site has put it."""
+    if isinstance(value, dict):
+        return {name: _without_secrets(each) for name, each in value.items() if not name.startswith("_")}
+    if isinstance(value, list):
+        return [_without_secrets(each) for each in value[:_MOST_KEPT]]
+    return re.sub(KEY, "…", storable(value)) if isinstance(value, str) else value
 
 
 def _needed(value: T | None) -> T:

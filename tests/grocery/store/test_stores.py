@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import contextmanager
+from functools import partial
 
 import anyio
 import pytest
@@ -9,7 +10,7 @@ from anyio import to_thread
 
 from steward.core.errors import StewardError
 from steward.grocery.store.cache import Cache
-from tests.grocery.records import small_store
+from tests.grocery.records import small_store, store_record
 from tests.support.assistant import in_process
 from tests.support.installation import Installation
 from tests.support.loopback import Reply
@@ -211,3 +212,34 @@ def test_a_swap_never_touches_a_file_that_a_reader_holds(load, monkeypatch):
     monkeypatch.setattr(type(oldest.path), "unlink", as_on_windows)
     with oldest.open() as old, load(small_store()).open() as new:
         assert [each.execute(MILK_PRICE).fetchone()[0] for each in (old, new)] == [4.99, 2.99]
+
+
+async def test_a_store_stays_chosen_if_the_caller_leaves_during_its_first_fetch(online, wegmans):
+    async with in_process("grocery", online) as assistant:
+        with holding(wegmans) as asked:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(partial(assistant.invoke, "setStore", storeNumber="74"))
+                await to_thread.run_sync(asked.wait, 120)
+                tasks.cancel_scope.cancel()
+        assert (await assistant.invoke("current_store"))["store"]["storeNumber"] == "74"
+        await assistant.refused("setStore", storeNumber="999")
+        assert (await assistant.invoke("current_store"))["store"]["storeNumber"] == "74"
+
+
+@pytest.mark.parametrize(
+    ("place", "stores", "is_guess"),
+    [
+        ("Raliegh NC", ["108"], True),
+        ("Mount Laurel", ["10"], False),
+        ("14617", ["25", "18", "74"], True),
+        ("94110", [], False),
+    ],
+)
+async def test_a_place_without_a_store_suggests_the_nearest(online, wegmans, place, stores, is_guess):
+    wegmans.stores = [*wegmans.stores, store_record(10, "Mt. Laurel", "Mt. Laurel", "NJ", "08054")]
+    async with in_process("grocery", online) as assistant:
+        listed = await assistant.invoke("list_stores", place=place)
+        assert [store["storeNumber"] for store in listed["stores"]] == stores
+        assert bool(listed["warning"]) == is_guess
+        if is_guess:
+            assert f"Did you mean {stores[0]} " in await assistant.refused("setStore", storeNumber=place)

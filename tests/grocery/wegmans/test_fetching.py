@@ -141,7 +141,39 @@ async def test_an_abandoned_index_is_better_than_none_and_says_so(online, wegman
 async def test_the_index_and_the_filter_are_settings(online, wegmans):
     wegmans.stock([hit_v2(1, "Milk", {"74": 3}, fulfillmentInStore=[])], "products_v2")
     state = await fetch(online, algolia_index="products_v2", algolia_filter="soldAtStores:{store}")
-    assert (state["source"], state["warning"]) == ("products_v2", None)
+    assert state["source"] == "products_v2"
+    assert state["warning"].startswith("Only 0 in 100 products came with an aisle.")
+
+
+async def test_an_index_that_the_key_may_not_read_is_passed_over(online, wegmans):
+    refusal = Reply({"message": "Index not allowed with this API key"}, 403)
+    wegmans.intercept = lambda request, query: query["indexName"] == "products" and refusal
+    wegmans.stock([hit_v2(1, "Milk", {"74": 3})], "products_v2")
+    state = await fetch(online)
+    assert (state["source"], state["productCount"]) == ("products_v2", 1)
+    assert "key may not read products" in state["warning"]
+
+
+@pytest.mark.parametrize(
+    "planogram",
+    [
+        {"108": {"aisle": "2"}, "74": {"aisle": "07A"}},
+        {"aisle": {"108": "2", "74": "07A"}},
+        {"108": "2", "74": "07A"},
+    ],
+)
+def test_aisles_that_are_keyed_by_store(stored, planogram):
+    assert stored(hit_v2(1, "Milk", {"74": 3, "108": 3}, planogram=planogram))[0]["aisle"] == "07A"
+
+
+@pytest.mark.parametrize(("field", "said"), [("planogram", "an aisle"), ("nutrition", "nutrition facts")])
+async def test_a_catalogue_says_what_it_has_lost_until_that_is_back(online, wegmans, field, said):
+    assert (await fetch(online))["warning"] is None
+    wegmans.stock([each | {field: None} for each in small_store()])
+    for _ in range(2):
+        assert (await fetch(online))["warning"] == f"Only 0 in 100 products came with {said}."
+    wegmans.stock(small_store())
+    assert (await fetch(online))["warning"] is None
 
 
 async def test_the_key_is_cached_and_found_again_when_it_is_rotated(online, wegmans):
@@ -153,12 +185,12 @@ async def test_the_key_is_cached_and_found_again_when_it_is_rotated(online, wegm
     assert wegmans.paths.count("/") == 2
 
 
-async def test_a_key_that_stays_refused_is_tried_twice(online, wegmans):
+async def test_a_key_that_stays_refused_is_tried_twice_on_each_index(online, wegmans):
     wegmans.published_key = "e" * 32
     message = await failure(online)
     assert "refused the site's own key (HTTP 403" in message
     assert wegmans.published_key not in message
-    assert wegmans.paths.count("/1/indexes/*/queries") == 2
+    assert wegmans.paths.count("/1/indexes/*/queries") == 4
 
 
 @pytest.mark.slow

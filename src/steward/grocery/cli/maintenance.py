@@ -1,7 +1,13 @@
 """Looking after the catalogues."""
 
+import json
+import re
+from pathlib import Path
+
 import click
 
+from steward import __version__
+from steward.core.disk import write_text
 from steward.core.text import counted
 from steward.grocery.cli.common import show_state, store_option, until_ready
 from steward.serving.terminal import Json, Terminal, note, say, table, with_terminal
@@ -77,19 +83,37 @@ async def clear(terminal: Terminal, store: tuple[str, ...]) -> None:
 
 
 @click.command()
+@click.option(
+    "--save",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the findings and a few of the site's records to a new file, for a maintainer.",
+)
 @store_option
 @with_terminal("grocery")
-async def check(terminal: Terminal, store: str | None) -> int:
+async def check(terminal: Terminal, save: Path | None, store: str | None) -> int:
     """Test what this client assumes against the live site. Exits with 1 if an assumption is broken.
 
     Example: steward grocery check
     """
-    result = await terminal.call("check_assumptions", storeNumber=store)
+    if save and save.exists():
+        raise click.UsageError(f"{save} exists. Name a new file.")
+    result = await terminal.call("check_assumptions", storeNumber=store, with_records=bool(save) or None)
+    if save:
+        _save_report(save, result)
     rows = [(each["status"], each["assumption"], each["detail"]) for each in result["findings"]]
     terminal.show(result, lambda _: table(["", "Assumption", f"Store {result['storeNumber']}"], rows))
     if broken := [assumption for status, assumption, _ in rows if status == "broken"]:
         note(f"Broken: {'; '.join(broken)}.")
     return 1 if broken else 0
+
+
+def _save_report(path: Path, checked: Json) -> None:
+    """The store's number would tell where the user shops."""
+    store = re.compile(rf"(?<=[Ss]tore ){checked['storeNumber']}\b")
+    findings = [each | {"detail": store.sub("N", each["detail"])} for each in checked["findings"]]
+    report = {"steward": __version__, "findings": findings, "records": checked.pop("records")}
+    write_text(path, json.dumps(report, indent=1, ensure_ascii=False) + "\n")
+    note(f"Wrote {path}. It holds no key, and nothing about you.")
 
 
 COMMANDS = [refresh, refresh_key, load, clear, check]

@@ -111,7 +111,9 @@ async def refresh_key(call: Call) -> KeyFound:
     return KeyFound(found_in=place, changed=credentials != before)
 
 
-async def check_assumptions(call: Call, storeNumber: AnotherStore = None) -> Checked:
+async def check_assumptions(
+    call: Call, storeNumber: AnotherStore = None, with_records: bool = False
+) -> Checked:
     """Test what the client assumes against the live site: on this store, the chosen one, or Geneva."""
     from steward.grocery.assumptions import Inspection
     from steward.grocery.wegmans.web import open_web
@@ -119,9 +121,11 @@ async def check_assumptions(call: Call, storeNumber: AnotherStore = None) -> Che
     place = storeNumber or await chosen_store(call) or _GENEVA
     checked = Checked(storeNumber=await StoreAccess(call).store(place), findings=[])
     async with open_web(call.settings.of(GrocerySettings)) as web:
-        async for finding in Inspection(web, checked.storeNumber).findings():
+        inspection = Inspection(web, checked.storeNumber)
+        async for finding in inspection.findings():
             checked.findings.append(finding)
             call.progress(len(checked.findings), message=finding.assumption)
+        checked.records = await inspection.records() if with_records else None
     return checked
 
 

@@ -9,12 +9,13 @@ from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import joined
 from steward.core.storage.limits import RateLimit
+from steward.core.text import clip
 from steward.grocery.operations.arguments import StoreName
 from steward.grocery.results import ListedStore, StoreList, StoreState, stamp
 from steward.grocery.store.access import StoreAccess
 from steward.grocery.store.chosen import choose, chosen_store
 from steward.grocery.store.downloads import Download
-from steward.grocery.store.places import Store, stores_at
+from steward.grocery.store.places import Store, nearness, stores_at, stores_near
 
 FORCED_REFRESHES = RateLimit("grocery.refresh", 6, "forced refreshes", "A catalogue renews itself daily.")
 
@@ -27,9 +28,15 @@ async def set_store(
     """Choose the user's Wegmans store, which is then remembered. Its first use fetches the whole catalogue.
     If status is "loading", the fetch goes on: call again, without forceRefresh, until it is "ready"."""
     access = StoreAccess(call)
-    state = await prepare(call, access, await access.store(storeNumber), forceRefresh)
-    await choose(call, state.storeNumber)
-    return state
+    store, before = await access.store(storeNumber), await chosen_store(call)
+    # The caller may leave while the catalogue comes, so only a refusal takes the choice back.
+    await choose(call, store)
+    try:
+        return await prepare(call, access, store, forceRefresh)
+    except StewardError:
+        if await chosen_store(call) == store:
+            await choose(call, before)
+        raise
 
 
 async def follow_store(call: Call, storeNumber: StoreName) -> StoreState:
@@ -93,7 +100,10 @@ async def list_stores(
         directory, warning = None, joined("Only the stores on disk are listed.", error.message)
     known = {store: Store(store, "", "", "", "", "") for store in catalogues}
     known |= directory.stores if directory else {}
-    stores = stores_at(place, known.values()) if place else known.values()
+    by_number = sorted(known.values(), key=lambda store: int(store.number))
+    stores = stores_at(place, by_number) if place else by_number
+    if place and not stores and (stores := stores_near(place, by_number)):
+        warning = f"No store is at {clip(place, 60)!r}. These are the nearest by {nearness(place)}."
     chosen = await chosen_store(call)
 
     def listed(store: Store) -> ListedStore:
@@ -110,9 +120,7 @@ async def list_stores(
         )
 
     wanted = [store for store in stores if store.number in catalogues or not on_disk]
-    return StoreList(
-        stores=[listed(each) for each in sorted(wanted, key=lambda s: int(s.number))], warning=warning
-    )
+    return StoreList(stores=[listed(each) for each in wanted], warning=warning)
 
 
 OPERATIONS = [

@@ -76,7 +76,7 @@ class Hit(TypedDict, total=False):
     upc: Items[str]
     keywords: Items[str]
     categories: ByName[str]
-    planogram: ByName[str]
+    planogram: ByName[str | dict[str, Lenient[str]]]
     filterTags: Items[str]
     popularTags: Items[str]
     ingredients: Text
@@ -120,7 +120,7 @@ def read_hit(record: object) -> Hit:
 def at_store(hit: Hit, store: str) -> Hit | None:
     """The hit as the `products` index has it for that store. None if it is another store's."""
     if "storeNumber" in hit:
-        return hit if hit["storeNumber"] == store else None
+        return _placed(hit, store) if hit["storeNumber"] == store else None
     if store not in hit.get("soldAtStores", hit.get("priceInStore", ())):
         return None
     local = hit.copy()
@@ -132,7 +132,21 @@ def at_store(hit: Hit, store: str) -> Hit | None:
     local["price_delivery"] = _price(hit.get("priceDelivery", {}).get(store, {}))
     discounts = hit.get("loyaltyDiscountInStore", {}).get(store, [])
     local["loyaltyInstoreDiscount"] = [_discount(discount) for discount in discounts]
-    return local
+    return _placed(local, store)
+
+
+def _placed(hit: Hit, store: str) -> Hit:
+    """A planogram may be keyed by store: above its aisle and shelf, below them, or with the aisle alone."""
+    planogram = hit.get("planogram", {})
+    if isinstance(planogram.get("aisle"), str) and not isinstance(planogram.get("shelf"), dict):
+        return hit
+    here = planogram.get(store, planogram)
+    parts = {"aisle": here} if isinstance(here, str) else here
+    placed = hit.copy()
+    placed["planogram"] = {
+        name: part.get(store, "") if isinstance(part, dict) else part for name, part in parts.items()
+    }
+    return placed
 
 
 def moment_of(text: str) -> datetime | None:

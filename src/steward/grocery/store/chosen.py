@@ -7,7 +7,7 @@ from steward.grocery.store.places import store_number_in
 _PREFERENCE = "grocery.store"
 
 
-async def choose(call: Call, store: str) -> None:
+async def choose(call: Call, store: str | None) -> None:
     await call.write(preferences.put, _PREFERENCE, store)
 
 

@@ -24,7 +24,12 @@ _STATES = {
 }
 _NUMBER = re.compile(r"(?:store\s?)?#?0?0?([1-9][0-9]{0,3})", re.IGNORECASE | re.ASCII)
 _FILLER = {"wegmans", "store", "the", "in", "on", "at"}
+_SPELLED_OUT = {"mt": "mount", "ft": "fort", "st": "street", "saint": "street", "ave": "avenue", "rd": "road"}
+_ZIP_CODE = re.compile(r"\b\d{5}\b")
 _CANDIDATES_NAMED = 15
+_NEAREST = 3
+_ZIP_CODES_APART = 2000
+"""Codes further apart than this are in different states, and say nothing of distance."""
 
 
 def store_number_in(text: str) -> str | None:
@@ -51,19 +56,41 @@ class Store:
         """How well the words name this store: 2 by its town or name, 1 by its address, or 0."""
         region = set(words_of(f"{self.state} {_STATES.get(self.state, '')} {self.zip_code}"))
         for label in (self.city, self.name):
-            if (own := set(words_of(label)) - _FILLER) and own <= words <= own | region:
+            if (own := _words(label)) and own <= words <= own | region:
                 return 2
-        return int(words <= region.union(words_of(f"{self.name} {self.city} {self.street}")))
+        return int(words <= region | _words(f"{self.name} {self.city} {self.street}"))
 
 
 def stores_at(place: str, stores: Collection[Store]) -> list[Store]:
     """The stores that fit best."""
     if number := store_number_in(place):
         return [store for store in stores if store.number == number]
-    words = set(words_of(place)) - _FILLER
+    words = _words(place)
     fits = {store: store.fit(words) for store in stores} if words else {}
     best = max(fits.values(), default=0)
     return [store for store, fit in fits.items() if fit == best > 0]
+
+
+def stores_near(place: str, stores: Collection[Store]) -> list[Store]:
+    """For a place with no store. The list of stores has no map of ZIP codes, but neighbours' are close."""
+    if code := _ZIP_CODE.search(place):
+        gaps = {
+            store: abs(int(own[0]) - int(code[0]))
+            for store in stores
+            if (own := _ZIP_CODE.match(store.zip_code))
+        }
+        return sorted((store for store, gap in gaps.items() if gap < _ZIP_CODES_APART), key=gaps.__getitem__)[
+            :_NEAREST
+        ]
+    towns = {label.lower() for store in stores for label in (store.name, store.city)}
+    near = get_close_matches(
+        re.sub(r",.*| [a-z]{2}$", "", place.lower().strip()), towns, n=_NEAREST, cutoff=0.7
+    )
+    return [store for town in near for store in stores if town in (store.name.lower(), store.city.lower())]
+
+
+def nearness(place: str) -> str:
+    return "the number of their ZIP codes" if _ZIP_CODE.search(place) else "spelling"
 
 
 def store_at(place: str, stores: Collection[Store], field: str = "storeNumber") -> Store:
@@ -78,13 +105,16 @@ def store_at(place: str, stores: Collection[Store], field: str = "storeNumber") 
             f"Choose one by number: {_listed(found)}.",
             field=field,
         )
-    towns = {label.lower(): store for store in stores for label in (store.name, store.city)}
-    near = get_close_matches(place.partition(",")[0].lower(), towns, n=3, cutoff=0.7)
-    hint = f"Did you mean {_listed([towns[town] for town in near])}?" if near else "Check the spelling."
+    near = stores_near(place, stores)
+    hint = f"Did you mean {_listed(near)}?" if near else "Check the spelling."
     everything = by_audience(
         'The database "stores" lists them all.', terminal="See them all: steward grocery stores", page=""
     )
     raise StewardError("NOT_FOUND", f"No store is at {shown}.", joined(hint, everything), field=field)
+
+
+def _words(text: str) -> set[str]:
+    return {_SPELLED_OUT.get(word, word) for word in words_of(text)} - _FILLER
 
 
 def _listed(stores: list[Store]) -> str:

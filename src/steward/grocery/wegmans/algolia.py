@@ -1,6 +1,7 @@
 """Searching Wegmans' Algolia application."""
 
 import random
+import re
 from typing import Any
 
 import anyio
@@ -10,7 +11,7 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience
 from steward.core.text import clip
 from steward.grocery.settings import GrocerySettings
-from steward.grocery.wegmans.credentials import Credentials
+from steward.grocery.wegmans.credentials import KEY, Credentials
 from steward.grocery.wegmans.key import cached_key, find_key
 from steward.grocery.wegmans.web import ADVICE, Reply, Web
 
@@ -19,6 +20,10 @@ MAX_HITS = 1000
 MAX_FACET_VALUES = 1000
 
 _MAX_REPLY_BYTES = 100_000_000
+
+
+class KeyRefusedError(StewardError):
+    """Algolia answers alike to a wrong key, and to a right one for an index that it may not read."""
 
 
 class Found(BaseModel, defer_build=True):
@@ -95,10 +100,15 @@ def _result_of(reply: Reply, index: str) -> Found:
             ADVICE,
         )
     if reply.status != 200:
-        said = ascii(clip(str(body.get("message")), 200)) if isinstance(body, dict) else "no reason"
+        said = (
+            ascii(clip(re.sub(KEY, "…", str(body.get("message"))), 200))
+            if isinstance(body, dict)
+            else "no reason"
+        )
         what = "the site's own key" if reply.status in (401, 403) else "a query"
+        refusal = KeyRefusedError if reply.status == 403 else StewardError
         cause = f"The search service refused {what} (HTTP {reply.status}, {said})."
-        raise StewardError(
+        raise refusal(
             "SERVICE_UNAVAILABLE",
             by_audience(cause, page=_("Wegmans' search service refused to answer.")),
             ADVICE,

@@ -8,7 +8,7 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience, joined
 from steward.grocery.products.hits import at_store, moment_of, read_hit
 from steward.grocery.settings import GrocerySettings
-from steward.grocery.wegmans.algolia import MAX_HITS, Algolia
+from steward.grocery.wegmans.algolia import MAX_HITS, Algolia, KeyRefusedError
 from steward.grocery.wegmans.web import ADVICE
 
 FILTERS = {
@@ -37,8 +37,13 @@ class Source:
 async def choose_source(algolia: Algolia, settings: GrocerySettings, store: str) -> Source:
     problems: list[str] = []
     last_resort = None
+    refusals: list[KeyRefusedError] = []
     for index in FILTERS if settings.algolia_index == "auto" else [settings.algolia_index]:
-        source = await _probe(algolia, settings, index, store)
+        try:
+            source = await _probe(algolia, settings, index, store)
+        except KeyRefusedError as error:
+            refusals.append(error)
+            source = f"the site's key may not read {index}"
         if isinstance(source, str):
             problems.append(source)
         elif source.is_abandoned:
@@ -56,6 +61,8 @@ async def choose_source(algolia: Algolia, settings: GrocerySettings, store: str)
             return source
     if last_resort:
         return last_resort
+    if len(refusals) == len(problems):
+        raise refusals[0]
     cause = by_audience(
         f"Wegmans lists no products for store {store}: {'; '.join(problems)}.",
         page=_("Wegmans lists no products for store {store}.", store=store),
