@@ -8,7 +8,8 @@ from pytest import approx  # noqa: PT013
 
 from steward.grocery.catalogue.saved_hits import Lines, load_hits
 from steward.grocery.products.hits import read_hit
-from steward.grocery.shopping.planner import look_up
+from steward.grocery.shopping.planner import Terms, look_up
+from steward.grocery.shopping.restrictions import Restrictions
 from steward.grocery.store.cache import Cache
 from steward.grocery.store.directory import write_directory
 from steward.grocery.store.places import store_at
@@ -65,13 +66,13 @@ RIGHT_VALUES = {
     "108-55826": {"price_per_lb": 7.99, "serving_count": 4},
     "108-51429": {"price_each": near(0.87), "price_per_lb": None, "weight_lb": None},
     "74-94427": {
-        "price_per_fl_oz": 0.0234,
+        "price_per_fl_oz": 0.0233594,
         "price_in_store_loyalty": 2.79,
         "deal_ends": "2026-02-08T04:59:59.999Z",
         "serving_count": 16,
         "is_approximate": 1,
     },
-    "74-59583": {"price_per_fl_oz": 0.0545},
+    "74-59583": {"price_per_fl_oz": 0.0545313},
     "74-42593": {"serving_count": 8, "is_approximate": 1},
     "108-56668": {"serving_count": 4.5, "is_approximate": 0},
     "108-164850": {"serving_count": None, "price_per_serving": None},
@@ -143,13 +144,15 @@ def test_gluten_free_takes_the_national_brands_too(catalogues):
     ]
     assert national
     for hit in national:
-        (item,), _ = look_up(catalogues[hit["storeNumber"]], hit["upc"][:1], [], ["gluten-free"], 20, False)
+        [item] = look_up(
+            catalogues[hit["storeNumber"]], hit["upc"][:1], Terms(Restrictions(diets=["Gluten Free"]), 20)
+        ).items
         assert hit["productId"] in [match.product_id for match in item.matches]
 
 
 def test_any_code_of_a_product_finds_it(catalogues, rows):
     assert "00000000040112" in [row["upc"] for row in rows("108-92685", "product_upcs")]
-    items, _ = look_up(catalogues["108"], ["4011", "40112"], [], [], 3, False)
+    items = look_up(catalogues["108"], ["4011", "40112"], Terms()).items
     assert [item.matches[0].product_id for item in items] == ["92685", "92685"]
 
 
@@ -160,7 +163,7 @@ def test_one_product_in_two_stores_has_each_stores_price(rows):
 
 
 def test_products_of_one_name_differ_by_their_size(catalogues):
-    (item,), _ = look_up(catalogues["74"], ["fat free milk"], [], [], 3, False)
+    [item] = look_up(catalogues["74"], ["fat free milk"], Terms()).items
     assert {match.name for match in item.matches} == {"Wegmans Fat Free Milk"}
     assert len({match.pack_size for match in item.matches}) == 3
 

@@ -1,6 +1,7 @@
 """Catalogues from files of saved hits."""
 
 import base64
+import gzip
 import io
 import json
 import sqlite3
@@ -114,3 +115,23 @@ async def test_only_an_admin_loads_and_no_server_opens_a_path(settings, stranger
         with pytest.raises(StewardError, match="FORBIDDEN"):
             await admin.invoke("load_store_from_disk", storeNumber="74", location=str(path))
         assert (await admin.invoke("load_store", storeNumber="74", file=file))["productCount"] == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_encoding_is_not_detected_again_for_each_piece(load, monkeypatch, encoding):
+    detections, decode = [], saved_hits.decode
+    monkeypatch.setattr(saved_hits, "_BYTES_AT_ONCE", 5000)
+    monkeypatch.setattr(saved_hits, "decode", lambda *given: detections.append(1) or decode(*given))
+    catalogue = load(as_lines([hit(number, "Café Rosé") for number in range(100)]).decode().encode(encoding))
+    assert (set(names(catalogue)), len(detections)) == ({"Café Rosé"}, 1)
+
+
+def test_a_compressed_file_is_called_that(load):
+    with pytest.raises(StewardError, match="compressed"):
+        load(gzip.compress(as_lines(HITS)))
+
+
+def test_a_product_in_too_deep_a_category_is_left_out_with_the_cause(load):
+    catalogue = load([hit(1), hit(2, path=" > ".join("abcdefghijk"))])
+    assert catalogue.product_count == 1
+    assert "over 10 levels" in catalogue.warning

@@ -2,7 +2,7 @@ import pytest
 
 from steward.core.errors import StewardError
 from steward.grocery.products.allergen_words import resolve_allergens
-from steward.grocery.products.allergens import findings_in
+from steward.grocery.products.allergens import findings_for, findings_in
 
 
 def statuses(declared="", ingredient="", precautionary=""):
@@ -123,3 +123,41 @@ def test_what_people_call_allergens(wishes, meant):
 def test_what_cannot_be_checked_is_refused_not_ignored(wish):
     with pytest.raises(StewardError, match="VALIDATION_ERROR"):
         resolve_allergens([wish])
+
+
+@pytest.mark.parametrize(
+    ("ingredients", "allergens"),
+    [
+        ("Pretzel Pieces, Salt", {"wheat"}),
+        ("Rigatoni; Ladyfingers", {"wheat", "egg"}),
+        ("Soy Sauce", {"soy", "wheat"}),
+        ("Tamari Soy Sauce, Gluten-Free Pretzels", {"soy"}),
+        ("Taleggio, Pepper Jack", {"milk"}),
+        ("Pine Kernels", {"tree nut"}),
+        ("Sockeye; Lox", {"fish"}),
+        ("Scampi", {"shellfish"}),
+        ("Tehina, Za'atar", {"sesame"}),
+        ("Hydrolyzed Vegetable Protein", {"soy"}),
+        ("Bean Curd", {"soy"}),
+        ("Rice Cakes, Corn Tortillas, Pasta Sauce, Jackfruit, Pineapple", set()),
+    ],
+)
+def test_cheeses_fish_and_foods_made_of_an_allergen(ingredients, allergens):
+    assert findings_in("", ingredients).statuses.keys() == allergens
+
+
+@pytest.mark.parametrize(
+    ("name", "ingredients", "tags", "expected"),
+    [
+        ("Almond Bark", "Sugar, cocoa", "", {"tree nut": "name"}),
+        ("Shrimp Salad", "", "", {"shellfish": "name"}),
+        ("Cashew Brittle", "Cashews", "", {"tree nut": "ingredient"}),
+        ("Dairy-Free Cheddar", "Coconut oil, starch", "", {}),
+        ("Butter Sticks", "Palm oil", "Vegan", {}),
+        ("Vegan Cheese", "Whey", "", {"milk": "ingredient"}),
+        ("Lemon Cookies", "Rice flour, sugar", "", {}),
+        ("Butter Lettuce", "", "", {}),
+    ],
+)
+def test_a_name_counts_unless_it_is_an_imitations(name, ingredients, tags, expected):
+    assert findings_for(name, "", ingredients, tags).statuses == expected

@@ -3,8 +3,8 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 
 from steward.core import clock
@@ -13,12 +13,25 @@ from steward.core.i18n.messages import _, as_data, joined, ngettext
 from steward.grocery.catalogue import schema
 from steward.grocery.catalogue.reader import Catalogue, catalogue_at, newest_catalogue
 from steward.grocery.catalogue.rows import LEVEL_SEPARATOR, Row, Rows, plain
-from steward.grocery.catalogue.snapshots import Snapshots
+from steward.grocery.catalogue.snapshots import Snapshots, reading
 from steward.grocery.products.hits import Hit, at_store
 
 SMALLEST_SHARE = 0.8
 """Of the last catalogue. Stores do not shrink by more in a day, but broken fetches do."""
 
+MAX_CATEGORY_LEVELS, MAX_CATEGORY_CHARACTERS = 10, 1000
+TOO_DEEP = _(
+    "A product is left out if its category has over {levels} levels or {characters:,} characters.",
+    levels=MAX_CATEGORY_LEVELS,
+    characters=MAX_CATEGORY_CHARACTERS,
+)
+
+_LOSSES: dict[str, Callable[[int], str]] = {
+    "aisles": lambda percent: _("Only {percent} in 100 products came with an aisle.", percent=percent),
+    "nutrition": lambda percent: _(
+        "Only {percent} in 100 products came with nutrition facts.", percent=percent
+    ),
+}
 _PRODUCTS_PER_WRITE = 100
 _ROWS_PER_STATEMENT = 50
 _SPECIAL_VALUES = {
@@ -33,6 +46,8 @@ class Builder:
         self.store = store
         self.unusable = 0
         """Hits of this store with no id or no name."""
+        self.too_deep = 0
+        """Those of them whose category is past the limits."""
         self.other_stores: Counter[str] = Counter()
         self._snapshots = snapshots
         self._database = database
@@ -51,6 +66,9 @@ class Builder:
                 self.other_stores[any_hit.get("storeNumber", "")] += 1
             elif not (hit and product_id and (name := _name_of(hit))):
                 self.unusable += 1
+            elif any(map(_is_too_deep, hit.get("categories", {}).values())):
+                self.unusable += 1
+                self.too_deep += 1
             elif product_id not in self._seen:
                 self._seen.add(product_id)
                 self._rows.add(product_id, name, hit)
@@ -62,7 +80,7 @@ class Builder:
         self._write()
         self._write_summaries()
         self._database.executescript(schema.FINISHING)
-        notes = list(warnings)
+        notes = [*warnings, *self._losses(source)]
         if self.count < expected:
             notes.append(
                 ngettext(
@@ -80,7 +98,7 @@ class Builder:
                         self.unusable,
                     )
                 )
-        warning = joined(*notes)
+        warning = joined(*notes, TOO_DEEP if self.too_deep else "")
         self._database.execute("INSERT INTO _warning VALUES (?)", [json.dumps(as_data(warning))])
         self._database.execute(
             "INSERT INTO _edition VALUES"
@@ -90,6 +108,8 @@ class Builder:
         return catalogue_at(self._snapshots.publish(self._database))
 
     def _refuse_if_much_smaller(self) -> None:
+        if not self.count and self.too_deep:
+            raise StewardError("TOO_LARGE", TOO_DEEP, _("No other product came."))
         if not self.count:
             raise StewardError(
                 "NOT_FOUND",
@@ -112,6 +132,19 @@ class Builder:
                 page=_("Try again later."),
             )
 
+    def _losses(self, source: str) -> Iterator[str]:
+        """A site that renames a field still answers. The best share is kept, so that the warning stays."""
+        now, before = _coverage(self._database), {}
+        if last := newest_catalogue(self._snapshots):
+            with suppress(sqlite3.Error), reading(last.path) as database:
+                before = _coverage(database)
+                before |= dict(map(tuple, database.execute("SELECT what, share FROM _coverage")))
+        for what, share in now.items():
+            best = max(share, before.get(what) or 0)
+            self._database.execute("INSERT INTO _coverage VALUES (?, ?)", [what, best])
+            if source != "file" and (share < best / 2 or (source == "products_v2" and not share)):
+                yield _LOSSES[what](round(100 * share))
+
     def _write(self) -> None:
         for table, rows in self._rows.pending.items():
             if rows:
@@ -130,7 +163,7 @@ class Builder:
     def _write_summaries(self) -> None:
         counts: Counter[tuple[str, ...]] = Counter()
         for path, count in self._rows.paths.items():
-            names = tuple(path.split(LEVEL_SEPARATOR)[:10]) if path else ()
+            names = tuple(path.split(LEVEL_SEPARATOR)) if path else ()
             counts.update({names[: level + 1]: count for level in range(len(names))})
         self._database.executemany(
             "INSERT OR IGNORE INTO categories VALUES (?, ?, ?, ?)",
@@ -149,6 +182,15 @@ def building(snapshots: Snapshots, store: str) -> Iterator[Builder]:
     """Nothing changes unless the builder publishes. Hold the snapshots' lock."""
     with snapshots.draft() as database:
         yield Builder(snapshots, database, store)
+
+
+def _is_too_deep(path: str) -> bool:
+    return len(path) > MAX_CATEGORY_CHARACTERS or path.count(LEVEL_SEPARATOR) >= MAX_CATEGORY_LEVELS
+
+
+def _coverage(database: sqlite3.Connection) -> dict[str, float]:
+    shares = "SELECT avg(aisle IS NOT NULL), avg(label_suspect IS NOT NULL) FROM products"
+    return dict(zip(_LOSSES, database.execute(shares).fetchone(), strict=True))
 
 
 def _name_of(hit: Hit) -> str:

@@ -7,7 +7,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import Any
 
-from steward.grocery.products.allergens import Findings, findings_in
+from steward.grocery.products.allergens import Findings, findings_for
 from steward.grocery.products.hits import Hit
 from steward.grocery.products.names import noun_and_frills, phrase_of
 from steward.grocery.products.nutrition import CALORIES, CARBS, FAT, PROTEIN, Label, label_of
@@ -51,7 +51,7 @@ class Rows:
         ingredients = plain(hit.get("ingredients", ""))
         statements = [hit.get("allergensAndWarnings", ""), *[panel.get("contains", "") for panel in panels]]
         warnings = plain("\n".join(dict.fromkeys(filter(None, statements))))
-        allergens = findings_in(warnings, ingredients)
+        allergens = findings_for(name, warnings, ingredients, " ".join(hit.get("filterTags", ())))
         self.pending["product_allergens"] += [(product_id, *pair) for pair in allergens.statuses.items()]
 
         codes = [code.zfill(14) for code in hit.get("upc", ()) if code]

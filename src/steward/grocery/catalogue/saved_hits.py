@@ -16,6 +16,10 @@ from steward.grocery.catalogue.reader import Catalogue
 from steward.grocery.catalogue.snapshots import Snapshots
 from steward.grocery.products.hits import Hit, hit_reader, read_hit
 
+MAX_LINE_BYTES = 25_000_000
+"""A whole search reply may be one line, and takes about 5 MB."""
+
+_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"BZh9", b"7z\xbc\xaf")
 _LINES_PER_REPORT = 1000
 _LINES_NAMED = 5
 _FORMAT = (
@@ -35,19 +39,47 @@ class Lines:
         """Which encoding was assumed, for the lines so far."""
         self._file = file
         self._encoding = encoding
+        self._settled: str | None = None
 
     def __iter__(self) -> Iterator[str]:
         count = 0
         while piece := self._file.read(_BYTES_AT_ONCE):
+            if not count and piece.startswith(_ARCHIVES):
+                raise StewardError(
+                    "VALIDATION_ERROR", "The file is compressed.", "Unpack it first.", field="file"
+                )
+            piece += self._rest_of_line(piece, count)
             # Where characters take several bytes each, a newline's byte is no place to cut.
-            piece += self._file.read() if b"\0" in piece[:100] else self._file.readline()
-            # The blank lines make a refusal name the line of the file, and not that of the piece.
-            decoded = decode(b"\n" * count + piece, self._encoding or self.guess.assumed)
-            if decoded.assumed:
-                self.guess = replace(decoded, text="")
-            lines = with_plain_line_ends(decoded.text[count:]).removesuffix("\n").split("\n")
+            if b"\0" in piece[:100] or b"\n" not in piece:
+                piece += self._file.read()
+            lines = with_plain_line_ends(self._text_of(piece, count)).removesuffix("\n").split("\n")
             count += len(lines)
             yield from lines
+
+    def _rest_of_line(self, piece: bytes, lines_before: int) -> bytes:
+        room = MAX_LINE_BYTES - len(piece.rpartition(b"\n")[2])
+        rest = self._file.readline(room + 1)
+        if len(rest.removesuffix(b"\n")) > room and b"\r" not in rest:
+            number = lines_before + piece.count(b"\n") + 1
+            raise StewardError(
+                "TOO_LARGE",
+                f"Line {number} is longer than {MAX_LINE_BYTES // 1_000_000} MB.",
+                "Save the hits as JSON Lines, one on each line.",
+                field="file",
+            )
+        return rest
+
+    def _text_of(self, piece: bytes, lines_before: int) -> str:
+        """The first piece that is not plain ASCII settles the encoding."""
+        if self._settled or (lines_before and piece.isascii()):
+            with suppress(UnicodeError):
+                return piece.decode(self._settled or "ascii")
+        # The blank lines make a refusal name the line of the file, and not that of the piece.
+        decoded = decode(b"\n" * lines_before + piece, self._encoding or self.guess.assumed)
+        self._settled = None if piece.isascii() else decoded.encoding
+        if decoded.assumed:
+            self.guess = replace(decoded, text="")
+        return decoded.text[lines_before:]
 
 
 def load_hits(
@@ -72,7 +104,7 @@ def load_hits(
         else:
             whole = [first, *rest]
             builder.add(_hits_of_document("\n".join(whole)) or hits_by_line(whole))
-        if not builder.count:
+        if not (builder.count or builder.too_deep):
             raise _nothing_found(builder)
         named = ", ".join(map(str, broken[:_LINES_NAMED])) + (", …" if broken[_LINES_NAMED:] else "")
         unread = _("No JSON object on line {lines}.", lines=named) if broken else ""

@@ -71,7 +71,7 @@ CREATE TABLE nutrition_facts (
 CREATE TABLE product_allergens (
   product_id TEXT,  -- no row means unknown, never absent
   allergen TEXT,  -- milk, egg, fish, shellfish, tree nut, peanut, wheat, soy, sesame
-  status TEXT,  -- the first that holds of 'declared', 'ingredient', 'precautionary'
+  status TEXT,  -- the first that holds of 'declared', 'ingredient', 'precautionary', 'name'
   PRIMARY KEY (product_id, allergen)
 ) WITHOUT ROWID;
 CREATE TABLE product_tags (
@@ -106,6 +106,7 @@ CREATE TABLE _edition (
   has_allergen_data INTEGER, warning TEXT
 );
 CREATE TABLE _warning (data TEXT);
+CREATE TABLE _coverage (what TEXT, share REAL);
 CREATE TABLE _ranking (
   id INTEGER PRIMARY KEY, product_id TEXT, noun TEXT, section TEXT, categories TEXT, keywords TEXT,
   penalty REAL, allergens_unknown INTEGER

@@ -7,31 +7,61 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import clip, fold
 
+_CHEESES = """cheddar mozzarella parmesan parmigiano reggiano romano pecorino ricotta mascarpone asiago
+    provolone gouda brie feta gorgonzola gruyere fontina neufchatel queso havarti muenster munster
+    camembert manchego colby emmental emmentaler emmenthal burrata chevre cotija halloumi padano grana
+    taleggio stilton roquefort comte edam jarlsberg raclette reblochon limburger wensleydale caciocavallo
+    scamorza stracciatella bocconcini ciliegine fromage formaggio kasseri kefalotyri kashkaval mizithra
+    manouri requeson panela asadero boursin cambozola appenzeller tilsit mimolette morbier epoisses
+    robiola piave montasio tomme idiazabal mahon cantal beaufort gjetost brunost paneer quark labneh
+    labne twarog parm"""
+_FISHES = """anchovy anchovies salmon tuna cod pollock pollack haddock tilapia sardine trout mackerel
+    herring halibut flounder sole bass seabass snapper grouper mahi mahimahi perch pike hake whiting carp
+    eel bonito albacore skipjack swai pangasius menhaden sprat smelt branzino bronzino barramundi char
+    walleye turbot steelhead sockeye coho chinook keta yellowtail yellowfin bluefin ahi hamachi amberjack
+    wahoo marlin shark skate sturgeon shad mullet plaice fluke bream seabream dorade porgy pompano cobia
+    corvina croaker roughy hoki basa scrod lingcod saithe coley pilchard brisling capelin whitebait
+    escolar opah zander pickerel unagi maguro bacalao baccala boquerones atun pescado"""
+_PASTAS = """pasta macaroni spaghetti orzo noodle penne linguine linguini fettuccine fettuccini
+    tagliatelle pappardelle rigatoni rotini fusilli farfalle ziti ditalini cavatappi orecchiette bucatini
+    capellini gemelli lasagna lasagne ravioli tortellini tortelloni manicotti gnocchi spaetzle udon ramen
+    soba somen"""
+_BAKED_GOODS = """bread breading breaded breadstick flatbread shortbread gingerbread cornbread sourdough
+    pretzel cracker saltine cookie biscuit biscotti wafer cake brownie pastry pastries croissant brioche
+    challah bagel baguette ciabatta focaccia pita naan lavash bun muffin donut doughnut waffle pancake
+    crepe scone strudel streusel ladyfinger crouton crostini rusk phyllo filo wonton dumpling pierogi
+    tempura roux pizza oreo"""
 _WORDS = {
-    "milk": """milk dairy butter buttermilk butterfat butteroil milkfat cream creme crema cheese whey casein
-        caseinate lactose lactalbumin lactoglobulin lactoferrin ghee yogurt yoghurt kefir curd custard skyr
-        paneer quark labneh cheddar mozzarella parmesan parmigiano romano pecorino ricotta mascarpone asiago
-        provolone gouda brie feta gorgonzola gruyere fontina neufchatel queso leche
-        buttercream cheesecake butterscotch creamer havarti muenster camembert manchego colby emmental
-        burrata chevre cotija halloumi alfredo gelato ganache lait""",
-    "egg": """egg yolk albumen albumin ovalbumin ovomucoid lysozyme mayonnaise mayo meringue eggnog aioli
-        hollandaise custard huevo oeuf""",
-    "fish": """fish seafood anchovy anchovies salmon tuna cod pollock haddock tilapia sardine trout mackerel
-        herring halibut flounder sole catfish swordfish whitefish monkfish rockfish bass snapper grouper
-        mahi perch pike hake whiting carp eel bonito albacore skipjack swai pangasius menhaden sprat smelt
-        branzino barramundi char walleye turbot caviar roe surimi dashi worcestershire""",
-    "shellfish": """shellfish seafood crustacean shrimp prawn crab crabmeat lobster crayfish crawfish krill
-        langoustine langostino mollusk mollusc clam oyster mussel scallop squid calamari octopus cuttlefish
-        abalone conch snail escargot""",
-    "tree nut": """nut treenut almond almondmilk cashew cashewmilk walnut pecan pistachio hazelnut filbert
-        macadamia chestnut pignoli pignolia pinenut marzipan praline nougat gianduja frangipane amaretti
-        nutella pesto brazils almendra""",
-    "peanut": "nut peanut groundnut arachis cacahuate",
-    "wheat": """wheat flour gluten semolina durum spelt farro farina einkorn emmer kamut khorasan
-        triticale bulgur couscous freekeh seitan graham matzo matzah panko breadcrumb atta shoyu
-        trigo pasta macaroni spaghetti orzo noodle crouton phyllo filo teriyaki""",
-    "soy": "soy tofu tempeh edamame miso tamari shoyu natto yuba teriyaki",
-    "sesame": "sesame sesamum tahini tahina benne gingelly gomasio halva halvah zaatar hummus",
+    "milk": f"""milk dairy butter buttermilk butterfat butteroil milkfat cream creme crema cheese whey
+        casein caseinate lactose lactalbumin lactoglobulin lactoferrin ghee yogurt yoghurt kefir curd
+        custard skyr leche lait buttercream cheesecake butterscotch creamer alfredo gelato ganache
+        bechamel tzatziki raita lassi smetana khoa beurre eggnog hollandaise bearnaise brioche tiramisu
+        quiche flan pesto {_CHEESES}""",
+    "egg": """egg yolk albumen albumin ovalbumin ovomucoid ovoglobulin ovotransferrin livetin vitellin
+        lysozyme mayonnaise mayo meringue eggnog aioli hollandaise bearnaise remoulade custard huevo oeuf
+        brioche challah quiche frittata omelet omelette ladyfinger macaron pavlova tiramisu flan
+        zabaglione""",
+    "fish": f"""fish seafood caviar roe tobiko masago ikura bottarga tarama taramasalata lox gravlax
+        gravadlax kipper lutefisk gefilte surimi kamaboko dashi katsuobushi garum colatura isinglass
+        worcestershire caesar {_FISHES}""",
+    "shellfish": """shellfish seafood crustacean shrimp prawn crab crabmeat lobster crayfish crawfish
+        crawdad krill langoustine langostino scampi camaron camarones gambas ebi belacan mollusk mollusc
+        clam quahog littleneck geoduck cockle whelk oyster mussel scallop squid calamari octopus pulpo
+        cuttlefish abalone conch scungilli snail escargot""",
+    "tree nut": """nut treenut almond almondmilk cashew cashewmilk walnut pecan pistachio hazelnut
+        filbert cobnut macadamia chestnut marron pignoli pignolia pinoli pinon pinenut marzipan praline
+        nougat torrone turron gianduja gianduia frangipane amaretti orgeat nutella pesto romesco baklava
+        macaron brazils almendra marcona noisette nocciola""",
+    "peanut": "nut peanut groundnut goober arachis cacahuate cacahuete satay",
+    "wheat": f"""wheat flour gluten semolina durum spelt farro farina einkorn emmer kamut khorasan
+        triticale bulgur bulghur couscous freekeh seitan graham matzo matzah matzoh panko breadcrumb atta
+        maida trigo tabbouleh tabouli baklava shoyu teriyaki hoisin ponzu gochujang {_PASTAS}
+        {_BAKED_GOODS}""",
+    "soy": """soy tofu tempeh edamame miso tamari shoyu natto yuba okara kinako tvp teriyaki hoisin ponzu
+        gochujang doenjang doubanjiang""",
+    "sesame": """sesame sesamum tahini tahina tehina tehini tahin benne benniseed gingelly gomasio
+        gomashio ajonjoli halva halvah halwa zaatar zatar hummus houmous hommus ghanoush ganoush furikake
+        dukkah""",
 }
 ALLERGENS = tuple(_WORDS)
 
@@ -43,12 +73,24 @@ for _allergen, _words in _WORDS.items():
 _PLANTS = "coconut|almond|cashew|hazelnut|macadamia|walnut|pecan|pistachio|peanut|nut|soy|soya|oat|rice|hemp"
 _OTHER_FLOURS = """corn|masa|potato|tapioca|cassava|chickpea|garbanzo|bean|pea|lentil|buckwheat|sorghum|millet
     |quinoa|amaranth|teff|barley|rye|flax|flaxseed|seed|mustard|arrowroot|soybean|sesame|konjac|banana"""
+_WHEAT_FOODS = "|".join(f"flour gluten {_PASTAS} {_BAKED_GOODS}".split())
+OTHER_FLOUR = re.compile(rf"\b(?:{_PLANTS}|{_OTHER_FLOURS})\ (?:flour|starch|meal)", re.VERBOSE)
 _TREE_NUTS = r"\b(?:tree|pine|brazil|macadamia|cashew|pistachio|pecan|hazel|hickory|pili)\ nuts?\b"
 # Each pair turns a phrase that only sounds like an allergen into what it is.
 _FALSE_FRIENDS = [
     (re.compile(pattern, re.VERBOSE), meaning)
     for pattern, meaning in (
         (r"\b(?:non\ ?dairy|dairy\ free)\ creamer", ""),
+        (rf"\bgluten\ free\ (?:{_WHEAT_FOODS})s?\b", ""),
+        (r"(?<!tamari\ )(?<!free\ )\bsoya?\ sauce", "shoyu"),
+        (r"\b(?:textured|texturized|hydroly[sz]ed)\ (?:vegetable|plant)\ protein|\bbean\ curd", "soy"),
+        (r"\b(?:pine|pinyon)\ (?:kernel|seed)s?\b", "treenut"),
+        (r"\b(?:monterey|pepper)\ jack\b|\bdouble\ gloucester|\bred\ leicester", "cheese"),
+        (r"\bnam\ pla\b|\bnuoc\ (?:mam|cham)\b", "fish"),
+        (r"\b(?:flour\ tortilla|pie\ (?:crust|shell))", "wheat"),
+        (r"\bza\ atar", "zaatar"),
+        (r"\b(rice|corn)\ (?:cake|cracker|wafer)s?\b", r"\1"),
+        (r"\b(?:pasta|spaghetti|pizza)\ sauce|\bcream\ soda|\bswedish\ fish|\bgoldfish", ""),
         (
             r"\b\w+\ free\b(?!\ (?:of|from|range|run))|\b(?:no|non)\ (?:dairy|gluten|milk|nuts?|eggs?|soy)\b",
             "",
@@ -58,7 +100,7 @@ _FALSE_FRIENDS = [
         (rf"\b({_PLANTS}|{_OTHER_FLOURS})\ (?:flour|gluten|pasta|noodle)s?\b", r"\1"),
         (_TREE_NUTS, "treenut"),
         (r"\b(soy|corn|tiger|kola|cola|shea)\ nuts?\b", r"\1"),
-        (r"\bcream\ of\ (?:tartar|coconut)|\bbutter\ (?:bean|lettuce)|\bmilk\ thistle|\bbean\ curd", ""),
+        (r"\bcream\ of\ (?:tartar|coconut)|\bbutter\ (?:bean|lettuce)|\bmilk\ thistle", ""),
         (r"\bwater\ chestnut|\boyster\ mushroom|\bcrab\ apple", ""),
         (r"\bspaghetti\ squash|\bchar\ (?:broil|grill|siu)", ""),
         (r"\bshell\ fish", "shellfish"),
@@ -79,7 +121,9 @@ _COMPOUNDS = [
         ("sesame", "sesame"),
     )
 ]
-_SPLIT_NAMES = frozenset(("crumb", "crumbs", "half"))
+_SPLIT_NAMES = re.compile(
+    r"crumb|half|(?:vegetable|plant) protein|pine |pinyon|jack|cester|nam pla|nuoc|pie |za atar"
+)
 _SAID_AROUND_AN_ALLERGEN = ("no", "free", "allergy", "all", "and", "or", "seed", "seeds", "products")
 _WORD = re.compile("[a-z]+")
 _NOTHING: frozenset[str] = frozenset()
@@ -89,9 +133,9 @@ _NOTHING: frozenset[str] = frozenset()
 def named_in(phrase: str) -> frozenset[str]:
     """The allergens in one folded phrase with no commas, such as "roasted cashew butter"."""
     words = _WORD.findall(phrase)
-    if not any(map(_meaning_of, words)) and _SPLIT_NAMES.isdisjoint(words):
-        return _NOTHING
     phrase = " ".join(words)
+    if not any(map(_meaning_of, words)) and not _SPLIT_NAMES.search(phrase):
+        return _NOTHING
     for pattern, meaning in _FALSE_FRIENDS:
         phrase = pattern.sub(meaning, phrase)
     return _NOTHING.union(*map(_meaning_of, phrase.split()))
@@ -128,9 +172,9 @@ def resolve_allergens(wishes: list[str]) -> list[str]:
 
 def _cannot_check(wish: str) -> StewardError:
     otherwise = by_audience(
-        "For anything else, read products.ingredients with query.",
-        terminal="For anything else, read products.ingredients with: steward grocery query",
-        page="For anything else, read the ingredients on each product's page.",
+        "Give anything else to set_household, as ingredients.",
+        terminal="For anything else: steward grocery household --ingredient WORD",
+        page="Add anything else under Household, as an ingredient.",
     )
     return StewardError(
         "VALIDATION_ERROR",

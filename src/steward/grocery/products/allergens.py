@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from steward.core.text import fold
-from steward.grocery.products.allergen_words import named_in
+from steward.grocery.products.allergen_words import OTHER_FLOUR, named_in
 
 _PHRASE_END = re.compile(r"[,.;:()\[\]{}/*&|•·+\n]+")
 _SENTENCE_END = re.compile(r"[.!\n]|(?=\ballergens?:)|[,;] ?(?=contains\b)")
@@ -32,6 +32,16 @@ _PLACEHOLDER = re.compile(
     r"|coming soon|var[iy])"
 )
 _HINTS = ("contain", "allerg", "may ", "facilit", "equipment", "shared", "trace", "also ")
+# An imitation bears the name of the real thing. Such a claim outweighs the name, but never the label.
+_CLAIMS = [
+    (re.compile(claim), allergens)
+    for claim, allergens in (
+        (r"vegan|plant.based", {"milk", "egg", "fish", "shellfish"}),
+        (r"dairy.free|non.?dairy|(?:almond|oat|soy|coconut|cashew)milk", {"milk"}),
+        (r"(?:gluten|wheat|grain).?free", {"wheat"}),
+        (r"egg.?(?:free|less)", {"egg"}),
+    )
+]
 
 
 class Statement(NamedTuple):
@@ -61,9 +71,18 @@ def findings_in(warnings: str, ingredients: str) -> Findings:
     return Findings(statuses, None if _PLACEHOLDER.match(listed) else "ingredients", unspecified)
 
 
-def hinted_by(name: str) -> list[str]:
-    """The allergens that a product's name suggests. A name is no label, so they get no status."""
-    return sorted(_named(fold(name)))
+def findings_for(name: str, warnings: str, ingredients: str, tags: str) -> Findings:
+    """The label's findings, and what the name adds to them. `tags` are the store's, in any one text."""
+    findings = findings_in(warnings, ingredients)
+    if named := _named(name := fold(name)) - findings.statuses.keys():
+        claims = f"{name} {tags.lower()}"
+        for claim, allergens in _CLAIMS:
+            named -= allergens if claim.search(claims) else set()
+        # Cookies of rice flour are still called cookies.
+        if "wheat" not in name and OTHER_FLOUR.search(fold(ingredients)):
+            named.discard("wheat")
+        findings.statuses.update(dict.fromkeys(named, "name"))
+    return findings
 
 
 def _without_statements(ingredients: str) -> tuple[str, str]:

@@ -14,12 +14,16 @@ _ORDINARY = """plain original regular classic traditional fresh organic natural 
     grade aa white vitamin d fat low lowfat reduced nonfat free skim milkfat lean boneless skinless sliced
     all purpose granulated unsalted salted creamy virgin seedless"""
 
+_IRREGULAR = {"leaves": "leaf", "loaves": "loaf", "halves": "half"}
+
 
 @lru_cache(32_768)
 def singular(word: str) -> str:
     """A form that a noun shares with its plural. It need not be a word."""
     if len(word) < 4 or word.endswith(("ss", "us")):
         return word
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
     stem = word.removesuffix("s").removesuffix("e")
     return stem[:-1] + "i" if stem.endswith("y") else stem
 
@@ -37,19 +41,28 @@ def phrase_of(text: str) -> str:
     return " ".join(stems_of(text))
 
 
-_UNREMARKABLE = frozenset(stems_of(f"{_PACKAGING} {_ORDINARY}"))
+UNREMARKABLE = frozenset(stems_of(f"{_PACKAGING} {_ORDINARY}"))
+
+
+def without_brand(name: str, brand: str) -> str:
+    return name.removeprefix(brand).lstrip(" ,") or name
+
+
+def telling_stems(title: str) -> list[list[str]]:
+    """Clause by clause, the words that say more than that it is ordinary, or how it is packed."""
+    clauses = (
+        [stem for stem in stems_of(clause) if stem not in UNREMARKABLE and not stem[0].isdigit()]
+        for clause in _END_OF_CLAUSE.split(title)
+    )
+    return [clause for clause in clauses if clause]
 
 
 def noun_and_frills(name: str, brand: str) -> tuple[str, float]:
     """The word for what the thing is, and how far the other words take it from the plain kind."""
-    title = name.removeprefix(brand).lstrip(" ,") or name
-    noun = ""
-    remarkable: set[str] = set()
+    title = without_brand(name, brand)
+    clauses = telling_stems(title)
     # The noun ends the first clause that says anything: "Boneless, Skinless Chicken Breasts with Rib Meat".
-    for clause in _END_OF_CLAUSE.split(title):
-        stems = [stem for stem in stems_of(clause) if stem not in _UNREMARKABLE and not stem[0].isdigit()]
-        noun = noun or (stems[-1] if stems else "")
-        remarkable.update(stems)
+    noun = clauses[0][-1] if clauses else ""
     # Organic is the same thing as the plain kind, but not what is meant unless it is asked for.
     leaning = 0.3 * ("Organic" in title) - 0.3 * ("Plain" in title)
-    return noun, len(remarkable - {noun}) + leaning + len(title) / 400
+    return noun, len(set().union(*clauses) - {noun}) + leaning + len(title) / 400

@@ -54,7 +54,10 @@ def purchase_of(hit: Hit) -> Purchase:
     if not (price and size):
         return Purchase(price, size, weighed, {})
     # The price of one piece is rounded from the price per pound, so here the stated one is the exact one.
-    exact = stated if weighed and stated else round(price / size.amount * _COMPARED_BY[size.unit], 4)
+    if weighed and stated:
+        return Purchase(price, size, weighed, {size.unit: stated})
+    # A gallon multiplies a fluid ounce's rounding by 128.
+    exact = round(price / size.amount * _COMPARED_BY[size.unit], 7 if size.unit == "mL" else 4)
     return Purchase(price, size, weighed, {size.unit: exact})
 
 

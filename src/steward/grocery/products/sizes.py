@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -17,7 +18,7 @@ class Size(NamedTuple):
     unit: Unit
 
 
-_UNITS = {
+UNITS = {
     spelling: size
     for spellings, size in {
         "g gr grm gram": Size(1, "g"),
@@ -44,8 +45,15 @@ _TIMES = r"(?:x|×|pk\.?|pack|ct\.?|cans|bottles|(?:each|count) ?x)"
 _MEASURE = re.compile(
     rf"(?<![\d.,])((?:\d{{1,3}} ?{_TIMES}[ ,/x-]*)*)({_NUMBER}) ?(fl(?:uid)?\.? ?)?([a-z]+)"
 )
+
+
+def _count_first(found: re.Match[str]) -> str:
+    """A pack of "15 oz x 4" is four of 15 oz. In "12 in x 25" neither number counts packs."""
+    return f"{found[2]} x {found[1]}" if size_of(found[1]) else found[0]
+
+
 # Each pair rewrites another way to say an amount as one that `_MEASURE` reads.
-_RESPELLINGS = [
+_RESPELLINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(pattern), plainly)
     for pattern, plainly in (
         (r"\bhalf[ -](?=gal|pint|pound|dozen)", "1/2 "),
@@ -54,6 +62,10 @@ _RESPELLINGS = [
         # Only a kitchen's fractions are fractions. "12/12 fl oz" is twelve cans.
         (r"(?<![\d.])(?!(?:1/[2348]|2/3|3/[48]|[57]/8)(?![\d.]))(\d+)/(?=\d)", r"\1 x "),
         (r"^([\d.]+ ?(?:fl\.? ?oz|ml|l)\.?)[ ,(x-]+(\d+) ?(?:pk|pack|ct|count|cans|bottles)\b", r"\2 x \1"),
+        (
+            r"(?<![\d./])([\d.]+ ?(?:fl\.? ?)?[a-z]+\.?) ?\(?[x×*] ?(\d{1,3})(?: ?(?:pk|pack|ct|count))?\)?$",
+            _count_first,
+        ),
         # "6-12 oz" is six cans or a range of weights, and either guess would give a wrong unit price.
         (r"[\d.]+ ?(?:-|–|to) ?[\d.]+ ?[a-z]+(?:\.? oz)?", ""),
     )
@@ -66,16 +78,16 @@ _LONGEST = 100
 def number_in(text: str) -> float | None:
     """The first number, unless it is zero."""
     found = _FIRST_NUMBER.search(text[:_LONGEST])
-    return (_value(found[0]) or None) if found else None
+    return (value_of(found[0]) or None) if found else None
 
 
 @lru_cache(4096)
 def size_of(text: str) -> Size | None:
     """The first weight or volume in the text, or else the first count."""
     sizes = [
-        Size(amount * _UNITS[unit].amount, _UNITS[unit].unit)
+        Size(amount * UNITS[unit].amount, UNITS[unit].unit)
         for amount, unit in _measures(text)
-        if unit in _UNITS
+        if unit in UNITS
     ]
     return min(sizes, key=lambda size: size.unit == "each", default=None)
 
@@ -90,7 +102,7 @@ def _measures(text: str) -> list[tuple[float, str]]:
     return [
         (amount, (fluid.strip(". ") + word).removesuffix("s"))
         for packs, number, fluid, word in _MEASURE.findall(_respelled(text))
-        if (amount := math.prod(map(int, re.findall(r"\d+", packs))) * _value(number))
+        if (amount := math.prod(map(int, re.findall(r"\d+", packs))) * value_of(number))
     ]
 
 
@@ -108,7 +120,7 @@ def _in_ounces(found: re.Match[str]) -> str:
     return f"{16 * pounds + ounces:g} oz" if ounces < 16 else found[0]
 
 
-def _value(number: str) -> float:
+def value_of(number: str) -> float:
     if "/" not in number:
         return float(number.replace(",", ""))
     whole, _, fraction = number.rpartition(" ")
