@@ -37,10 +37,12 @@ def test_a_shop_without_a_network(steward, hits, later):
     shop = output(
         steward, "search", "-", "--avoid", "nuts", "--compare", 108, input="cookies\nbananas\ncaviar\n"
     )
-    assert "bananas Produce Bananas about 0.38 lb $0.21 $0.55/lb $0.71 cookies 09B Ginger Cookies" in shop
+    assert "bananas Produce Bananas about 0.38 lb $0.21 $0.55/lb $0.71" in shop
+    assert "cookies 09B Ginger Cookies" in shop
     for words in (
         "ALLERGENS UNKNOWN",
         "Nothing matches",
+        "Total: $2.71 for 2 products. It leaves out: caviar (not found).",
         "Store 108: $3.71 for the 2 items",
         "Avoiding tree nut",
     ):
@@ -52,6 +54,38 @@ def test_a_shop_without_a_network(steward, hits, later):
     assert output(steward, "clear", 108) == "Deleted 14 products of 1 store."
     assert output(steward, "clear") == "Deleted 14 products of 1 store."
     assert "cannot be reached" in steward.quickly("grocery", "search", "milk").stderr
+
+
+def test_the_household_and_a_budget(steward, hits):
+    output(steward, "load", 74, hits)
+    output(steward, "use", 74)
+    assert "Nothing is kept" in output(steward, "household")
+    output(steward, "household", "--avoid", "nuts", "--ingredient", "nutmeg")
+    kept = output(steward, "household", "--usual", "milk", "077890944271")
+    assert "tree nut, peanut Also avoided nutmeg My milk Hill Vitamin D Whole Milk, 1 gallon" in kept
+    shop = output(steward, "search", "3 gallons of my milk", "--budget", 8, "--lift", "peanut")
+    for words in (
+        "buy 3 for $8.97",
+        "$0.97 over",
+        "Avoiding tree nut, nutmeg.",
+        "Lifted for this list: peanut",
+    ):
+        assert words in shop
+    assert "not filtered" in output(steward, "query", "SELECT 1")
+
+
+def test_check_saves_what_a_maintainer_needs_and_no_key(online, wegmans, tmp_path):
+    moved = {"planogram": None, "shelfSpot": "5A", "link": f"/p?key={wegmans.key}"}
+    wegmans.stock([each | moved for each in small_store()])
+    steward, file = Installation(online), tmp_path / "report.json"
+    assert steward.quickly("grocery", "check", "--save", file).exit_code == 1
+    report = json.loads(text := file.read_text(encoding="utf-8"))
+    assert [each["assumption"] for each in report["findings"] if each["status"] == "broken"] == [
+        "Hits have aisles"
+    ]
+    assert [record["hit"]["shelfSpot"] for record in report["records"][1:]] == ["5A"] * 3
+    assert wegmans.key not in text
+    assert "exists" in steward.quickly("grocery", "check", "--save", file).stderr
 
 
 def test_upkeep_with_a_network(online, wegmans):

@@ -167,10 +167,43 @@ def test_what_a_products_page_says(http, load, product, said):
     assert "safe" not in page.lower()
 
 
-def test_a_list_keeps_unknown_labels_apart_and_out_of_the_total(http):
+def test_a_list_marks_an_unknown_label_and_counts_it(http):
     page = words(http.get("/grocery/list", params={"items": "onions\nbananas", "avoid peanut": "true"}))
-    assert "onions Red Onions 1 lb. · Produce Allergens unknown." in page
-    assert "1 item, one of each, before deals $0.21" in page
+    assert "onions Unknown $1.29 Red Onions" in page
+    assert "2 products $1.50" in page
+    assert "† Judged by its ingredients alone" in page
+
+
+def test_a_product_is_swapped_and_a_line_added_without_scripts(http):
+    asked = {"items": "2 gallons milk", "budget": "$5"}
+    before = http.get("/grocery/list", params=asked)
+    assert 'name="pick milk" value="4"' in before.text
+    assert "$4.56 over your budget of $5.00. With cheaper choices it comes to $5.98." in words(before)
+    after = words(http.get("/grocery/list", params=asked | {"pick milk": "4", "add": "2 bananas"}))
+    assert "2 × Hill Vitamin D Whole Milk" in after
+    assert "2 products $6.40" in after
+
+
+def test_the_household_is_kept_on_its_page_and_filters_the_search(http):
+    http.send_form("/grocery/household", ingredients="nutmeg, red 40", **{"avoid tree nut": "true"})
+    http.send_form("/grocery/household", usual="milk", product_id="4")
+    kept = words(http.send_form("/grocery/household", remove="red 40"))
+    assert (
+        "Tree nut Allergen Remove Nutmeg Avoided ingredient Remove Hill Vitamin D Whole Milk My milk" in kept
+    )
+    found = http.get("/grocery?text=cookies")
+    assert sorted(products(found)) == ["11", "12", "13"]
+    assert "Avoiding tree nut, nutmeg." in words(found)
+    assert "3 products left out" in words(found)
+    lifted = http.get(html.unescape(re.search('href="([^"]*lift=[^"]*)', found.text)[1]))
+    assert len(products(lifted)) == 6
+    assert "Every match is ruled out" in words(http.get("/grocery?text=marzipan"))
+    assert "Not for your household: it has tree nut" in words(http.get("/grocery/products/9"))
+
+
+def test_a_search_takes_the_start_of_a_word_and_a_wish_for_protein(http):
+    assert products(http.get("/grocery?text=yog")) == ["14"]
+    assert products(http.get("/grocery?text=high+protein+milk"))[0] == "4"
 
 
 @pytest.mark.parametrize(
@@ -193,7 +226,7 @@ def test_each_page_of_the_demo_says_that_its_store_is_made_up():
         anyio.run(demo.fill, settings)
         with web_server(None, settings) as site, signed_in(site) as http:
             addresses = [each for each in every_page(site).values() if each.startswith("/grocery")]
-            assert len(addresses) == 5
+            assert len(addresses) == 6
             for address in ["/", *addresses]:
                 assert samples.WARNING in words(http.get(address)), address
             stores = words(http.get("/grocery/stores"))
@@ -216,7 +249,7 @@ def test_a_refusal_names_no_tool_argument_or_id(http, load):
         "/grocery/sql?sql=SELECT+qqqq+FROM+products": "Tables and columns",
         "/grocery/sql?sql=SELECT+1&database=stores": "cannot be reached",
         "/grocery/list?items=milk&diet=keto": "Diet: No product here has the tag",
-        "/grocery/list?items=" + "milk,+" * 30: "Put one item on each line.",
+        "/grocery/list?items=" + "milk,+" * 90: "Put one item on each line.",
         "/grocery/products/12_345": "no such product",
     }
     shown = [(notices(http.get(address)), said) for address, said in refusals.items()]

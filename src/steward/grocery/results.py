@@ -2,13 +2,17 @@
 
 import sqlite3
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
 
 from steward.core import clock
 from steward.core.calls.models import Omissible, Remark, Result
 from steward.core.i18n.messages import joined
 from steward.core.text import clip
 from steward.grocery.products.hits import moment_of
+
+BY_INGREDIENTS_ALONE = "Judged by its ingredients alone: no contains statement"
 
 
 class Provenance(Result):
@@ -37,6 +41,21 @@ class Offer(Result):
     aisle: str | None
 
 
+class Protein(Result):
+    g_per_dollar: float | None
+    g_per_100_kcal: float | None
+
+
+class Verdict(NamedTuple):
+    """What a shopper's restrictions say of one product."""
+
+    ruled_out: str | None = None
+    """Why, in words that follow the product's name."""
+    unknown: str | None = None
+    """Why the catalogue cannot say."""
+    by_ingredients_alone: bool = False
+
+
 class Match(Result):
     product_id: str
     name: str
@@ -50,11 +69,14 @@ class Match(Result):
     deal: Omissible[Deal]
     available: Omissible[Literal[False]]
     why_unknown: Omissible[str] = None
+    caution: Omissible[str] = None
+    protein: Omissible[Protein] = None
     elsewhere: Omissible[dict[str, Offer | None]] = None
     """By store number. None where that store does not list the product."""
 
     @classmethod
-    def of(cls, product: sqlite3.Row) -> "Match":
+    def of(cls, product: sqlite3.Row, verdict: Verdict, with_protein: bool = False) -> "Match":
+        protein = (product["protein_g_per_dollar"], product["protein_g_per_100_kcal"])
         return cls(
             product_id=product["product_id"],
             name=clip(product["name"], 150),
@@ -64,21 +86,78 @@ class Match(Result):
             per=product["per"],
             aisle=product["aisle"],
             about_lb=product["weight_lb"] if product["is_sold_by_weight"] else None,
-            deal=_current_deal(product),
+            deal=current_deal(product),
+            why_unknown=verdict.unknown,
+            caution=BY_INGREDIENTS_ALONE if verdict.by_ingredients_alone else None,
+            protein=Protein(g_per_dollar=protein[0], g_per_100_kcal=protein[1]) if with_protein else None,
             available=False if product["is_available"] == 0 else None,
         )
 
 
+class Need(Result):
+    quantity: float
+    unit: Literal["g", "mL", "each", "pack", "part"]
+
+
+class Buy(Result):
+    """Of the first match, for its item and for those that are counted with it."""
+
+    packs: Omissible[int]
+    pounds: Omissible[float]
+    cost: float | None
+    before_deals: float | None
+    assumed: Omissible[Literal[True]]
+    """An amount could not be turned into packs, so this may be too little."""
+
+
 class Item(Result):
     item: str
+    line: Omissible[str]
+    """The line that it was a part of."""
+    name: str
+    understood: str
+    need: Omissible[Need]
     aisle: str | None
+    buy: Omissible[Buy] = None
+    counted_with: Omissible[str] = None
+    """An earlier item that has the same product, and whose `buy` covers this one."""
+    usual: Omissible[Literal[True]]
     matches: list[Match]
     unknown: Omissible[list[Match]]
+    ruled_out: Omissible[str]
+    substitutes: Omissible[list[Match]]
     note: Omissible[Remark]
 
 
+class LeftOut(Result):
+    item: str
+    why: str
+
+
+class Saving(Result):
+    item: str
+    product_id: str
+    name: str
+    pack_size: str | None
+    saves: float
+
+
 class Basket(Result):
-    """The first match of each item that has a price in every store compared."""
+    total: float
+    """With the loyalty card's deals, and without tax or deposits."""
+    before_deals: float
+    products: int
+    left_out: list[LeftOut]
+    budget: Omissible[float] = None
+    over_budget: Omissible[float] = None
+    cheaper: Omissible[list[Saving]] = None
+    """The largest savings."""
+    cheapest_total: Omissible[float] = None
+    """With every saving, named or not."""
+
+
+class StoreTotal(Result):
+    """One of the first match of each item that has a price in every store compared."""
 
     storeNumber: str
     fetchedAt: str
@@ -86,17 +165,41 @@ class Basket(Result):
     items_compared: int
 
 
-class ShoppingList(Provenance):
+class Usual(Result):
+    product_id: str
+    name: str
+    pack_size: str | None
+
+
+class Household(Result):
+    avoid: list[str] = Field(default_factory=list)
+    ingredients: list[str] = Field(default_factory=list)
+    diet: list[str] = Field(default_factory=list)
+    usual: dict[str, Usual] = Field(default_factory=dict)
+
+
+class Filtered(Provenance):
+    """What held for this answer, from the household and from the call."""
+
     avoid: list[str]
+    avoid_ingredients: Omissible[list[str]]
     diet: list[str]
+    lifted: Omissible[list[str]]
     allergy_notice: Omissible[str]
+
+
+class ShoppingList(Filtered):
     walking_order: Literal["store", "typical"]
+    basket: Basket
+    skipped: Omissible[list[str]]
+    """Lines that were taken for headings or a recipe's steps."""
     items: list[Item]
-    comparison: Omissible[list[Basket]]
+    comparison: Omissible[list[StoreTotal]]
 
 
 class Found(Match):
     protein_g_per_dollar: float | None
+    protein_g_per_100_kcal: float | None
 
 
 class Nutrient(Result):
@@ -116,6 +219,8 @@ class Details(Match):
     warnings: str | None
     allergens: dict[str, str]
     """The status of each one that the label names. The others are unknown."""
+    ruled_out: str | None
+    """Why the household cannot have it."""
     allergen_source: str | None
     allergen_caution: bool
     nutrients: list[Nutrient]
@@ -128,7 +233,10 @@ class Details(Match):
     serving_count: float | None
 
 
-class Products(Provenance):
+class Products(Filtered):
+    order: str
+    ruled_out: int
+    """How many were passed over on the way to these."""
     products: list[Found]
     note: Remark | None
     next_cursor: str | None
@@ -141,6 +249,7 @@ class Product(Provenance):
 class Filters(Result):
     diets: list[str]
     always_avoided: list[str]
+    household: Household
 
 
 class StoreState(Result):
@@ -198,6 +307,7 @@ class Table(Provenance):
     rows: list[Any]
     row_count: int
     truncated: bool
+    allergy_notice: Omissible[str] = None
 
 
 class Schema(Result):
@@ -223,13 +333,15 @@ class Finding(Result):
 class Checked(Result):
     storeNumber: str
     findings: list[Finding]
+    records: Omissible[list[Any]] = None
+    """A few as the site sent them, if they were asked for."""
 
 
 def stamp(moment: datetime) -> str:
     return f"{moment:%Y-%m-%dT%H:%M:%SZ}"
 
 
-def _current_deal(product: sqlite3.Row) -> Deal | None:
+def current_deal(product: sqlite3.Row) -> Deal | None:
     price, ends = product["price_in_store_loyalty"], product["deal_ends"]
     if price is None or (ends and _has_passed(ends)):
         return None

@@ -1,5 +1,5 @@
 from tests.faults.limits.trials import A_BYTE, change_settings, file, megabytes, trial
-from tests.grocery.records import as_lines, small_store
+from tests.grocery.records import as_lines, hit, small_store
 from tests.grocery.stand_in import standing_in
 
 
@@ -49,6 +49,42 @@ async def endless_query(call, seconds):
 @trial("A list")
 async def long_list(call, items):
     await in_store(call, "find_products", items=["milk"] * items)
+
+
+@trial("A line of a list")
+async def long_line(call, characters):
+    await in_store(call, "find_products", items=[("milk, or cream and 1/2 (" * 30)[: characters - 1] + "s"])
+
+
+@trial("A household's ingredients and usual products")
+async def household(call, count):
+    for start in range(0, count, 50):
+        await call(
+            "grocery", "set_household", ingredients=[f"e{n}" for n in range(count)][start : start + 50]
+        )
+
+
+@trial("A line of saved hits", step=A_BYTE, within="full")
+async def long_record(call, size):
+    line = as_lines([hit(1)]).strip().ljust(megabytes(size))
+    await call("grocery", "load_store", storeNumber="74", file=file(line))
+
+
+@trial("Levels of a product's category")
+async def deep_category(call, levels):
+    await call(
+        "grocery",
+        "load_store",
+        storeNumber="74",
+        file=file(as_lines([hit(1, path=" > ".join("a" * levels))])),
+    )
+
+
+@trial("A product's category")
+async def long_category(call, characters):
+    await call(
+        "grocery", "load_store", storeNumber="74", file=file(as_lines([hit(1, path="a" * characters)]))
+    )
 
 
 @trial("Matches for an item")

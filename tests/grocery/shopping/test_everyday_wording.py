@@ -3,7 +3,7 @@
 import pytest
 
 from steward.grocery.products.sizes import FLUID_OUNCE, POUND, size_of
-from steward.grocery.shopping.planner import look_up
+from steward.grocery.shopping.planner import Terms, look_up
 from tests.grocery.records import hit, small_store
 
 
@@ -19,6 +19,10 @@ from tests.grocery.records import hit, small_store
         ("half gallon", 64 * FLUID_OUNCE),
         ("½ gallon", 64 * FLUID_OUNCE),
         ("4/4 oz", POUND),
+        ("15 oz x 4", 3.75 * POUND),
+        ("500g × 2", 1000),
+        ("12 fl. oz. x 6 pack", 72 * FLUID_OUNCE),
+        ("8 oz (x2)", POUND),
         ("3/4 lb", 0.75 * POUND),
         ("16 oz (8 ct)", POUND),
         ("1 lb. 8 oz.", 1.5 * POUND),
@@ -63,13 +67,5 @@ def test_the_first_match(load, line, name):
         hit(22, "Half and Half"),
         hit(23, "Vanilla Yogurt", path="Dairy > Yogurt > Greek"),
     ]
-    [item], _ = look_up(load(small_store() + more), [line], [], [], 1, False)
+    [item] = look_up(load(small_store() + more), [line], Terms(limit=1)).items
     assert [match.name for match in item.matches] == ([name] if name else [])
-
-
-def test_an_unlabelled_product_says_what_its_name_suggests(load):
-    [item], _ = look_up(
-        load([*small_store(), hit(20, "Roasted Peanuts")]), ["peanuts"], ["peanut"], [], 1, False
-    )
-    assert item.matches == []
-    assert item.unknown[0].why_unknown.endswith("Its name suggests peanut")

@@ -49,13 +49,15 @@ async def test_items_as_people_write_them(shopper):
 
 
 async def test_a_guess_says_that_it_is_one(shopper):
-    misspelled, partial = await find(shopper, "yoghurt"), await find(shopper, "ripe bananas")
+    misspelled, partial = await find(shopper, "yoghurt"), await find(shopper, "cavendish bananas")
     assert (names(misspelled), names(partial)) == (["Plain Greek Yogurt"], ["Bananas"])
     assert "nearest" in misspelled["note"]
     assert "only: bananas" in partial["note"]
     for wish in ("garlic", "!!!", "NOT", "99999999"):
         assert await find(shopper, wish) == {
             "item": wish,
+            "name": wish.lower(),
+            "understood": wish.lower(),
             "aisle": None,
             "matches": [],
             "note": "Nothing matches. Try another word for it.",
@@ -103,7 +105,8 @@ async def test_the_avoid_setting_adds_to_every_call(settings, load):
     load(small_store())
     async with in_process("grocery", settings.model_copy(update={"grocery_avoid": ("dairy",)})) as assistant:
         result = await assistant.call("find_products", items=["milk"], avoid=["egg"], storeNumber=74)
-    assert (result["avoid"], names(result["items"][0])) == (["milk", "egg"], ["Original Almondmilk"])
+    assert result["avoid"] == ["milk", "egg"]
+    assert names(result["items"][0], "substitutes") == ["Original Almondmilk"]
 
 
 async def test_a_catalogue_without_allergen_data_refuses_the_filter(shopper, load):
@@ -150,6 +153,6 @@ async def test_a_long_list_loses_matches_but_no_item(shopper, load):
     assert "Send fewer items" in result["warning"]
 
 
-@pytest.mark.parametrize("items", [[], [" "], ["milk"] * 51, ["m" * 101]])
+@pytest.mark.parametrize("items", [[], [" "], ["milk"] * 51, ["m" * 501]])
 async def test_a_list_past_its_limits_is_refused(shopper, items):
     assert (await shopper.refused("find_products", items=items)).startswith("VALIDATION_ERROR: items")

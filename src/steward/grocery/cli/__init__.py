@@ -2,10 +2,12 @@
 
 import click
 
-from steward.grocery.cli import catalogue, maintenance, shopping_list
+from steward.grocery.cli import catalogue, household, maintenance, shopping_list
 
 
-@click.group(commands=[*catalogue.COMMANDS, *shopping_list.COMMANDS, *maintenance.COMMANDS])
+@click.group(
+    commands=[*catalogue.COMMANDS, *shopping_list.COMMANDS, *household.COMMANDS, *maintenance.COMMANDS]
+)
 def commands() -> None:
     """Look things up in a Wegmans store. The service that this reads is unofficial.
 

@@ -80,6 +80,8 @@ async def query(terminal: Terminal, sql: str, database: str, store: str | None) 
         numeric = [name for name, values in columns if not any(isinstance(value, str) for value in values)]
         table(result["columns"], result["rows"], right=numeric)
         note(counted(result["row_count"], "row"))
+        if "allergy_notice" in result:
+            note(result["allergy_notice"])
         show_cautions(result)
 
     text = sys.stdin.read() if sql == "-" else sql

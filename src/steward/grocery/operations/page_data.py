@@ -11,21 +11,20 @@ from steward.core.calls.paging import Cursor, offset_of, page_of
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience
 from steward.core.text import clip
-from steward.grocery.operations.arguments import AnotherStore
+from steward.grocery.operations.arguments import AnotherStore, Lift
+from steward.grocery.operations.household import Rules, always_avoided
 from steward.grocery.operations.stores import state_of
-from steward.grocery.products.allergen_words import resolve_allergens
 from steward.grocery.results import (
     CurrentStore,
     Details,
     Filters,
-    Found,
     Product,
     Products,
 )
-from steward.grocery.settings import GrocerySettings
+from steward.grocery.shopping import household
 from steward.grocery.shopping.details import details_of
-from steward.grocery.shopping.restrictions import tags_by_diet
-from steward.grocery.shopping.search import Order, search
+from steward.grocery.shopping.restrictions import diet_of, tags_in
+from steward.grocery.shopping.search import Order, Results, search
 from steward.grocery.store.access import StoreAccess
 from steward.grocery.store.chosen import chosen_store
 
@@ -47,19 +46,29 @@ async def search_products(
     limit: Annotated[int, Field(ge=1, le=100)] = 25,
     cursor: Cursor = None,
     storeNumber: AnotherStore = None,
+    lift: Lift = [],  # noqa: B006
 ) -> Products:
-    """Every product that the words find, or without words every product. Allergens are not filtered."""
+    """Every product that the words find, or without words every product, but for those that the household
+    rules out."""
     access = StoreAccess(call)
     catalogue, offset = await access.catalogue(await access.store(storeNumber)), offset_of(cursor)
+    rules = await Rules.of(call, catalogue, lift=lift)
 
-    def look() -> tuple[list[Found], str | None]:
+    def look() -> Results:
         with catalogue.open() as database:
-            return search(database, text, department, order, offset, limit + 1)
+            return search(
+                database, text, department, order, rules.restrictions, range(offset, offset + limit + 1)
+            )
 
-    found, note = await to_thread.run_sync(look)
-    products, next_cursor = page_of(found, offset, limit)
+    found = await to_thread.run_sync(look)
+    products, next_cursor = page_of(found.products, offset, limit)
     return Products(
-        **vars(access.provenance(catalogue)), products=products, note=note, next_cursor=next_cursor
+        **vars(rules.stated(access.provenance(catalogue))),
+        order=found.order,
+        ruled_out=found.ruled_out,
+        products=products,
+        note=found.caveat,
+        next_cursor=next_cursor,
     )
 
 
@@ -69,10 +78,11 @@ async def get_product(
     """One product's prices, nutrition and allergens."""
     access = StoreAccess(call)
     catalogue = await access.catalogue(await access.store(storeNumber))
+    rules = await Rules.of(call, catalogue)
 
     def look() -> Details | None:
         with catalogue.open() as database:
-            return details_of(database, product_id)
+            return details_of(database, product_id, rules.restrictions)
 
     if (product := await to_thread.run_sync(look)) is None:
         raise StewardError(
@@ -88,14 +98,18 @@ async def get_product(
 
 
 async def list_filters(call: Call, storeNumber: AnotherStore = None) -> Filters:
-    """The diets that `find_products` takes in this store, and the allergens that it avoids unasked."""
+    """The diets that `find_products` takes in this store, and what it avoids unasked."""
     access = StoreAccess(call)
     catalogue = await access.catalogue(await access.store(storeNumber))
+    home = await call.read(household.stored)
 
     def look() -> Filters:
-        always_avoided = resolve_allergens(list(call.settings.of(GrocerySettings).grocery_avoid))
         with catalogue.open() as database:
-            return Filters(diets=sorted(tags_by_diet(database)), always_avoided=always_avoided)
+            return Filters(
+                diets=sorted(set(map(diet_of, tags_in(database)))),
+                always_avoided=always_avoided(call),
+                household=home,
+            )
 
     return await to_thread.run_sync(look)
 

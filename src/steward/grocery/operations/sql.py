@@ -11,6 +11,7 @@ from steward.core.errors import StewardError
 from steward.grocery.operations.arguments import AnotherStore
 from steward.grocery.results import Schema, Table
 from steward.grocery.settings import GrocerySettings
+from steward.grocery.shopping import household
 from steward.grocery.sql.guide import DatabaseName, compact_schema, whole_schema
 from steward.grocery.sql.refusals import refusal
 from steward.grocery.sql.sandbox import Sandbox
@@ -42,7 +43,16 @@ async def query(
         raise StewardError("VALIDATION_ERROR", "That SQL selects nothing.", "Send a SELECT.", field="sql")
     if answer["truncated"]:
         provenance.warn(_CUT)
-    return Table(**vars(provenance), **answer, row_count=len(answer["rows"]))
+    notice = await _unfiltered(call) if database == "products" else None
+    return Table(**vars(provenance), **answer, row_count=len(answer["rows"]), allergy_notice=notice)
+
+
+async def _unfiltered(call: Call) -> str | None:
+    home = await call.read(household.stored)
+    avoided = dict.fromkeys(
+        [*home.avoid, *call.settings.of(GrocerySettings).grocery_avoid, *home.ingredients]
+    )
+    return f"These rows are not filtered, and the household avoids {', '.join(avoided)}." if avoided else None
 
 
 query.__doc__ = f"{inspect.getdoc(query)}\n\n{compact_schema()}"

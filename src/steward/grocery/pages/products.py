@@ -9,9 +9,13 @@ from steward.serving.pages.section import View
 
 
 async def search(page: Page, store: Json) -> Response:
-    found = await page.try_call("search_products", **page.fields("text", "department", "order", "cursor"))
+    found = await page.try_call(
+        "search_products", **page.fields("text", "department", "order", "cursor", "lift")
+    )
     departments = [category["path"] for category in (await page.call("list_categories"))["categories"]]
-    return page.render("grocery/search.html", store=store, found=found, departments=departments)
+    home = await page.call("get_household")
+    kept = [*home["avoid"], *home["ingredients"], *home["diet"]]
+    return page.render("grocery/search.html", store=store, found=found, departments=departments, kept=kept)
 
 
 async def product(page: Page, store: Json) -> Response:

@@ -1,9 +1,10 @@
-"""A pasted list, in walking order."""
+"""A pasted list or recipe, as a basket in walking order."""
 
 from starlette.responses import Response
 
 from steward.core.calls.service import Json
 from steward.core.errors import StewardError
+from steward.grocery.pages.household import ticked_allergens
 from steward.grocery.pages.stores import needing_a_store
 from steward.grocery.products.allergen_words import ALLERGENS
 from steward.serving.pages.page import Page
@@ -11,26 +12,37 @@ from steward.serving.pages.section import View
 
 
 async def plan(page: Page, store: Json) -> Response:
-    filters = await page.call("list_filters")
-    # Each box has a name of its own, since an address that survives a sign-in keeps one value for a name.
-    avoid = [allergen for allergen in ALLERGENS if page.query.get(f"avoid {allergen}")]
-    asked = page.fields("items", "diet", "cheapest")
-    shop = await page.try_call("find_products", avoid=avoid, **asked) if "items" in asked else None
+    """All that makes the list is in its address, so that it needs no script and no storage."""
+    state = {name: value for name, value in page.query.items() if value.strip() and name != "add"}
+    if added := page.query.get("add", "").strip():
+        state["items"] = f"{state.get('items', '').rstrip()}\n{added}".lstrip()
+    avoid = ticked_allergens(page)
+    shop = (
+        await page.try_call("find_products", avoid=avoid, **_arguments(state)) if "items" in state else None
+    )
     if page.error and (page.error.field or "").startswith("items."):
         page.error = StewardError(
             "VALIDATION_ERROR", "A line is too long.", "Put one item on each line.", field="items"
         )
-    firsts = [item["matches"][0] for item in shop["items"] if item["matches"]] if shop else []
-    prices = [match["price"] for match in firsts if match["price"]]
     return page.render(
         "grocery/list.html",
         store=store,
         shop=shop,
-        prices=prices,
+        state=state,
         allergens=ALLERGENS,
         avoid=avoid,
-        **filters,
+        **await page.call("list_filters"),
     )
+
+
+def _arguments(state: dict[str, str]) -> Json:
+    def named(prefix: str) -> dict[str, str]:
+        return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}
+
+    arguments: Json = {name: state[name] for name in ("items", "diet", "cheapest", "rank") if name in state}
+    if "budget" in state:
+        arguments["budget"] = state["budget"].strip(" $")
+    return arguments | {"picks": named("pick "), "lift": list(named("lift "))}
 
 
 ROUTES = [View("/grocery/list", needing_a_store(plan))]

@@ -1,42 +1,77 @@
-"""A whole list: its matches, in walking order, and what they cost elsewhere."""
+"""A whole list: its matches, its basket, and what it costs elsewhere."""
 
-import sqlite3
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from steward.core.calls.paging import PAGE_CHARACTERS
 from steward.core.errors import StewardError
-from steward.core.i18n.messages import by_audience
+from steward.core.text import clip
 from steward.grocery.catalogue.reader import Catalogue
-from steward.grocery.products.allergens import hinted_by
-from steward.grocery.results import Basket, Item, Match, Offer, stamp
-from steward.grocery.shopping.ranking import UNIT_PRICE, Ranked, Ranker
-from steward.grocery.shopping.restrictions import Restrictions, resolve_diets
+from steward.grocery.lists.lines import read_lines
+from steward.grocery.lists.wishes import Rank
+from steward.grocery.results import Basket, Item, Match, Need, Offer, StoreTotal, Usual, stamp
+from steward.grocery.shopping.basket import Till
+from steward.grocery.shopping.choosing import Choice, Chooser, Option
+from steward.grocery.shopping.ranking import UNIT_PRICE, Shelves
+from steward.grocery.shopping.restrictions import Restrictions
 
+MAX_ITEMS = 50
+
+_SIZES_COMPARED = 4
 _OFFER = f"SELECT price_in_store AS price, {UNIT_PRICE}, aisle FROM products WHERE product_id = ?"
+_RANKED = {
+    "unit_price": "cheapest first",
+    "protein_per_dollar": "most protein per dollar first",
+    "protein_per_calorie": "most protein per calorie first",
+}
 
 
-def look_up(
-    catalogue: Catalogue, wishes: list[str], avoid: list[str], diet: list[str], limit: int, cheapest: bool
-) -> tuple[list[Item], Restrictions]:
-    if avoid and not catalogue.has_allergen_data:
-        lack = f"has no allergen data, so it cannot be filtered for {', '.join(avoid)}."
-        raise StewardError(
-            "CONFLICT",
-            by_audience(
-                f"Store {catalogue.store}'s catalogue (from {catalogue.source}) {lack}",
-                page=f"This store's catalogue {lack}",
-            ),
-            "Search without avoid and the setting grocery_avoid, and read each package.",
-            terminal="Search without --avoid and STEWARD_GROCERY_AVOID, and read each package.",
-            page="Make the list with no allergen ticked, and read each package.",
-            field="avoid",
-        )
+@dataclass(frozen=True)
+class Terms:
+    """How a list is to be shopped."""
+
+    restrictions: Restrictions = field(default_factory=Restrictions)
+    limit: int = 3
+    rank: Rank | None = None
+    budget: float | None = None
+    usual: dict[str, Usual] = field(default_factory=dict)
+    picks: dict[str, str] = field(default_factory=dict)
+
+
+class Plan(NamedTuple):
+    items: list[Item]
+    basket: Basket
+    skipped: list[str]
+
+
+def look_up(catalogue: Catalogue, lines: list[str], terms: Terms) -> Plan:
     with catalogue.open() as database:
-        restrictions = Restrictions(avoid, resolve_diets(database, diet) if diet else {})
-        ranker = Ranker(database, restrictions, limit, cheapest)
-        return [_item(wish, ranker.best(wish), bool(avoid)) for wish in wishes], restrictions
+        shelves, till = Shelves(database), Till(database)
+        wishes, skipped = read_lines(lines, shelves, MAX_ITEMS + 1)
+        if len(wishes) > MAX_ITEMS:
+            raise StewardError(
+                "VALIDATION_ERROR",
+                f"These lines hold more than {MAX_ITEMS} items.",
+                "Make two lists of them.",
+                field="items",
+            )
+        most = max(terms.limit, _SIZES_COMPARED)
+        chooser = Chooser(shelves, terms.restrictions, most, terms.rank, terms.usual, terms.picks)
+        choices = [chooser.choose(wish) for wish in wishes]
+        # A line's own "no nuts" was held against its own products only.
+        till.take_best_sizes(
+            [each for each in choices if each.options and not (each.is_settled or each.wish.without)]
+        )
+        basket, bought = till.ring_up(choices, terms.budget)
+    items = {id(choice): _item(choice, terms) for choice in choices}
+    for (first, *others), buy in bought:
+        items[id(first)].buy = buy
+        for other in others:
+            items[id(other)].counted_with = first.wish.text
+    return Plan(list(items.values()), basket, [clip(line, 60) for line in skipped])
 
 
-def compare(items: list[Item], home: Catalogue, others: list[Catalogue]) -> list[Basket]:
+def compare(items: list[Item], home: Catalogue, others: list[Catalogue]) -> list[StoreTotal]:
     """Gives each match its `elsewhere`."""
     matches = [match for item in items for match in item.matches]
     for other in others:
@@ -51,7 +86,7 @@ def compare(items: list[Item], home: Catalogue, others: list[Catalogue]) -> list
     ]
     everywhere = [row for row in prices if all(row)]
     return [
-        Basket(
+        StoreTotal(
             storeNumber=catalogue.store,
             fetchedAt=stamp(catalogue.fetched_at),
             total=round(sum(row[column] or 0 for row in everywhere), 2),
@@ -61,30 +96,39 @@ def compare(items: list[Item], home: Catalogue, others: list[Catalogue]) -> list
     ]
 
 
-def shorten_to_fit(items: list[Item], limit: int) -> int:
-    """Drops the last match of every item, never an item, until all fit in a result. Returns the new limit."""
-    while limit > 1 and sum(len(item.model_dump_json()) for item in items) > PAGE_CHARACTERS:
+def shorten_to_fit(items: list[Item], limit: int, room: int) -> int:
+    """Drops the last match of every item, never an item, until all fit beside `room`. Returns the limit."""
+    while limit > 1 and sum(len(item.model_dump_json()) for item in items) > PAGE_CHARACTERS - room:
         limit -= 1
         for item in items:
             item.matches = item.matches[:limit]
             item.unknown = item.unknown and item.unknown[:limit]
+            item.substitutes = item.substitutes and item.substitutes[:limit]
     return limit
 
 
-def _item(wish: str, ranked: Ranked, avoiding: bool) -> Item:
-    matches, unknown = [Match.of(row) for row in ranked.matches], [_unknown(row) for row in ranked.unknown]
-    aisle = next((match.aisle for match in matches + unknown), None)
+def _item(choice: Choice, terms: Terms) -> Item:
+    def shown(options: list[Option]) -> list[Match]:
+        by_protein = choice.rank not in (None, "unit_price")
+        return [Match.of(candidate.product, verdict, by_protein) for candidate, verdict in options]
+
+    wish, offered = choice.wish, shown(choice.options)
+    unknown = [match for match in offered if match.why_unknown]
+    # The product that was asked for leads even if its label cannot say. Other such products stay apart.
+    matches = offered[:1] + [match for match in offered[1:] if not match.why_unknown]
+    thing = f"{wish.amount.said} {choice.name.removeprefix('canned ')}" if wish.amount else choice.name
+    remarks = [*(f"not {words}" for words in wish.without), *([_RANKED[choice.rank]] if choice.rank else [])]
     return Item(
-        item=wish, aisle=aisle, matches=matches, unknown=unknown if avoiding else None, note=ranked.note
+        item=wish.text,
+        line=wish.line and clip(wish.line, 100),
+        name=choice.name,
+        understood=", ".join([thing, *remarks]),
+        need=wish.amount and Need(quantity=round(wish.amount.quantity, 2), unit=wish.amount.unit),
+        aisle=matches[0].aisle if matches else None,
+        matches=matches[: terms.limit],
+        unknown=unknown[: terms.limit] if terms.restrictions.allergens or unknown else None,
+        substitutes=shown(choice.substitutes[: terms.limit]) or None,
+        ruled_out=choice.ruled_out,
+        usual=choice.is_usual or None,
+        note=" ".join(choice.notes) or None,
     )
-
-
-def _unknown(product: sqlite3.Row) -> Match:
-    match = Match.of(product)
-    vague = product["allergen_caution"]
-    match.why_unknown = (
-        "Warns of allergens that it does not name" if vague else "No ingredients or contains statement"
-    )
-    if hinted := hinted_by(product["name"]):
-        match.why_unknown += f". Its name suggests {', '.join(hinted)}"
-    return match

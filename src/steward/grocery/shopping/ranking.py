@@ -1,136 +1,244 @@
-"""The best products for one line of a list."""
+"""The products that a wish means, the best first. No diet or allergy has a say here."""
 
 import json
+import re
 import sqlite3
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
 from typing import NamedTuple
 
-from steward.grocery.products.names import singular
-from steward.grocery.shopping.restrictions import Restrictions
-from steward.grocery.shopping.terms import Search, barcodes_in, is_restricted, searches_for
+from steward.grocery.lists.wishes import Wish
+from steward.grocery.lists.wording import CLASSES, FLAVOURS, GENERA
+from steward.grocery.products.names import phrase_of, singular, stems_of
+from steward.grocery.shopping.kinds import Title, phrase_in, title_of
+from steward.grocery.shopping.terms import Search, barcodes_in, searches_for
 
-AS_GOOD_WITHIN = 1.1
-"""Matches that score this close to the best are the same kind of thing, so their prices may decide."""
-MAX_COMPARED = 200
-UNIT_PRICE = "coalesce(price_per_lb, price_per_fl_oz, price_each) AS unit_price"
+UNIT_PRICE = "round(coalesce(price_per_lb, price_per_fl_oz, price_each), 4) AS unit_price"
 MATCH_COLUMNS = f"""
-    p.product_id, p.name, pack_size, aisle, price_in_store, price_in_store_loyalty, deal, deal_ends,
-    is_available, is_sold_by_weight, weight_lb, allergen_caution, {UNIT_PRICE},
+    p.product_id, p.name, brand, pack_size, aisle, category_path, price_in_store, price_in_store_loyalty,
+    deal, deal_quantity, deal_ends, is_available, is_sold_by_weight, weight_lb, protein_g_per_dollar,
+    ingredients, allergens AS warnings, tags_filter, tags_popular, {UNIT_PRICE},
+    CASE WHEN NOT label_suspect AND calories > 0 THEN round(100 * protein_g / calories, 1) END
+        AS protein_g_per_100_kcal,
     CASE WHEN price_per_lb THEN 'lb' WHEN price_per_fl_oz THEN 'fl oz' WHEN price_each THEN 'each' END AS per
 """
 
 # Text relevance alone puts "Milk Chocolate" first for milk. These ask whether the product *is* the thing.
-SCORE = """
+# Among equals, one with a label comes first.
+_SCORE = """
     CASE WHEN r.noun IN (:noun, :joined) THEN 2 WHEN instr(:spaced, ' ' || r.noun || ' ') THEN 1 ELSE 0 END
     + 2 * (instr(r.keywords, :keyword) > 0)
     + 2 * (r.section IN (:noun, :phrase))
     + 1.5 * (instr(r.categories, :spaced_noun) > 0)
-    - r.penalty"""
+    - r.penalty - 0.1 * r.allergens_unknown"""
 _BY_WORDS = "products_fts JOIN _ranking r ON r.id = products_fts.rowid WHERE products_fts MATCH :match"
 # Only a whole level counts, or "Onions and Garlic" would offer onions for garlic.
 _BY_CATEGORY = f"{_BY_WORDS} AND instr(r.categories, '| ' || :phrase || ' |')"
 _BY_BARCODE = """product_upcs JOIN products p USING (product_id) JOIN _ranking r ON r.id = p.rowid
     WHERE product_upcs.upc IN (:code, :code_with_check)"""
-_PRODUCTS = f"SELECT {MATCH_COLUMNS} FROM json_each(?) chosen CROSS JOIN products p ON p.rowid = chosen.value"
+_PRODUCTS = f"""SELECT r.id, r.section, r.categories, r.keywords, {MATCH_COLUMNS} FROM json_each(?) chosen
+    CROSS JOIN products p ON p.rowid = chosen.value CROSS JOIN _ranking r ON r.id = p.rowid"""
+_READ_CLOSELY = 16
+"""So many of the index's best are ranked again, by their whole names."""
 
 
 class Source(NamedTuple):
-    """Rows of `_ranking r` that may be what a line means."""
+    """Rows of `_ranking r` that may be what a wish means."""
 
     sql: str
     """To follow FROM. It ends in a condition."""
     parameters: dict[str, str]
-    caveat: str | None
 
 
-def sources_for(database: sqlite3.Connection, item: str) -> Iterator[Source]:
-    """From the strictest to the loosest."""
-    if codes := barcodes_in(item):
-        yield Source(
-            _BY_BARCODE, _terms(Search([item])) | {"code": codes[0], "code_with_check": codes[1]}, None
+class Candidate(NamedTuple):
+    product: sqlite3.Row
+    title: Title
+    score: float
+    is_the_thing: bool
+    """False if the words are only a part of its name, as limes are of lime yogurt."""
+
+
+class Lazily:
+    """Candidates that are read once, and only as far as anyone goes."""
+
+    def __init__(self, candidates: Iterator[Candidate]) -> None:
+        self._rest = candidates
+        self._read: list[Candidate] = []
+
+    def __iter__(self) -> Iterator[Candidate]:
+        for place in count():
+            if place == len(self._read):
+                if (candidate := next(self._rest, None)) is None:
+                    return
+                self._read.append(candidate)
+            yield self._read[place]
+
+
+@dataclass
+class Ranking:
+    search: Search
+    source: Source
+    best: Candidate
+    candidates: Lazily
+    is_exact: bool
+    """Each candidate is what was asked for, whatever its name: by barcode, or by category."""
+
+    def is_same_kind(self, other: Candidate) -> bool:
+        """As the best candidate."""
+        best = self.best
+        if self.is_exact or other is best:
+            return True
+        if other.is_the_thing != best.is_the_thing or not self.is_shelved_alike(other):
+            return False
+        # Breasts and thighs are both chicken, to someone who asks for chicken.
+        is_broad = best.is_the_thing and best.title.kind.noun not in map(singular, self.search.words)
+        return other.title.kind == best.title.kind or (
+            is_broad and other.product["section"] == best.product["section"]
         )
-    for search in searches_for(database, item):
-        yield Source(_BY_CATEGORY if search.by_category else _BY_WORDS, _terms(search), search.caveat)
+
+    def is_shelved_alike(self, other: Candidate) -> bool:
+        """A name alone would take candy eggs for eggs."""
+        best, noun = self.best.product, self.best.title.kind.noun
+        return bool(
+            other.product["categories"].split("|")[:3] == best["categories"].split("|")[:3]
+            or f" {noun} " in other.product["categories"]
+            or f"|{noun}|" in other.product["keywords"]
+        )
 
 
-class Ranked(NamedTuple):
-    matches: list[sqlite3.Row]
-    unknown: list[sqlite3.Row]
-    """When allergens are avoided, the products whose labels cannot say."""
-    note: str | None
+class Shelves:
+    """One catalogue, as a list is looked up in it."""
 
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
 
-class Ranker:
-    def __init__(
-        self, database: sqlite3.Connection, restrictions: Restrictions, limit: int, cheapest: bool
-    ) -> None:
-        self._database = database
-        self._avoiding = bool(restrictions.avoid)
-        self._conditions, self._parameters = restrictions.conditions()
-        self._limit = limit
-        self._cheapest = cheapest
+    def sells(self, words: list[str]) -> bool:
+        """A category or a brand of that name is not enough."""
+        nouns, keyword = GENERA.union(map(singular, words)), f"|{phrase_of(' '.join(words))}|"
+        return any(
+            each.title.kind.noun in nouns or keyword in each.product["keywords"]
+            for each in self._things(words)
+        )
 
-    def best(self, item: str) -> Ranked:
-        for source in sources_for(self._database, item):
-            if ranked := self._among(*source):
-                return ranked
-        if is_restricted(item):
-            return Ranked(
-                [], [], "No product's name says that. Ask for the plain item, with a diet or an allergen."
+    def sells_as_one(self, words: list[str]) -> bool:
+        in_a_row = re.compile(r"\w* (?:and |n )?".join(map(singular, words)))
+        return any(in_a_row.search(phrase_of(each.product["name"])) for each in self._things(words))
+
+    def _things(self, words: list[str]) -> list[Candidate]:
+        ranking = self.rank(Wish("", [words]), Search(words))
+        return [
+            each for each in islice(ranking.candidates if ranking else (), _READ_CLOSELY) if each.is_the_thing
+        ]
+
+    def mentions(self, words: list[str]) -> bool:
+        return bool(self.database.execute(f"SELECT 1 FROM {_BY_WORDS}", _terms(Search(words))).fetchone())
+
+    def look_for(self, wish: Wish) -> Ranking | None:
+        """The strictest search that finds the thing itself, or else the first that finds all of its words."""
+        if codes := barcodes_in(wish.text):
+            search = Search([wish.text])
+            by_code = Source(
+                _BY_BARCODE, _terms(Search(codes)) | {"code": codes[0], "code_with_check": codes[1]}
             )
-        return Ranked([], [], "Nothing matches. Try another word for it.")
+            if ranking := self._rank(Wish(""), search, by_code, is_exact=True):
+                return ranking
+        mentioned = None
+        for search in searches_for(self.database, wish):
+            if ranking := self.rank(wish, search):
+                if ranking.best.is_the_thing:
+                    return ranking
+                mentioned = mentioned or (None if search.dropped else ranking)
+        return mentioned
 
-    def _among(self, source: str, parameters: dict[str, str], caveat: str | None) -> Ranked | None:
-        """None if the source is empty, whatever the shopper's restrictions."""
-        if self._avoiding:
-            matches = self._top(f"{source} AND NOT r.allergens_unknown", parameters)
-            unknown = self._top(f"{source} AND r.allergens_unknown", parameters)
-        else:
-            matches, unknown = self._top(source, parameters), []
-        if matches or unknown:
-            return Ranked(matches, unknown, caveat)
-        if self._conditions and self._database.execute(f"SELECT 1 FROM {source}", parameters).fetchone():
-            return Ranked([], [], "Every match is ruled out by the diet or the allergens to avoid.")
-        return None
+    def rank(self, wish: Wish, search: Search) -> Ranking | None:
+        source = Source(_BY_CATEGORY if search.by_category else _BY_WORDS, _terms(search))
+        return self._rank(wish, search, source, is_exact=search.by_category)
 
-    def _top(self, source: str, parameters: dict[str, str]) -> list[sqlite3.Row]:
-        scored = self._database.execute(
-            f"SELECT r.id, {SCORE} AS score FROM {source}{self._conditions}"
-            " ORDER BY score DESC, r.id LIMIT :limit",
-            {**parameters, **self._parameters, "limit": MAX_COMPARED if self._cheapest else self._limit},
-        ).fetchall()
-        if not scored:
-            return []
-        good = scored[0]["score"] - AS_GOOD_WITHIN
-        ids = dict.fromkeys(row["id"] for row in scored if not self._cheapest or row["score"] >= good)
-        products = self._database.execute(_PRODUCTS, [json.dumps(list(ids))]).fetchall()
-        return _cheapest_first(products)[: self._limit] if self._cheapest else products
+    def products(self, ids: list[int]) -> list[sqlite3.Row]:
+        return self.database.execute(_PRODUCTS, [json.dumps(ids)]).fetchall()
+
+    def by_id(self, product_id: str) -> Candidate | None:
+        ids = self.database.execute("SELECT rowid FROM products WHERE product_id = ?", [product_id])
+        products = self.products([row[0] for row in ids])
+        return next(
+            (Candidate(each, title_of(each["name"], each["brand"]), 0, True) for each in products), None
+        )
+
+    def _rank(self, wish: Wish, search: Search, source: Source, *, is_exact: bool) -> Ranking | None:
+        scored = self.database.execute(
+            f"SELECT r.id, {_SCORE} AS score FROM {source.sql} ORDER BY score DESC, r.id", source.parameters
+        )
+        reader = _Reader(wish, search, is_exact)
+
+        def read() -> Iterator[Candidate]:
+            while scores := dict(map(tuple, scored.fetchmany(_READ_CLOSELY))):
+                wanted = filter(reader.allows, self.products(list(scores)))
+                batch = [reader.candidate(product, scores[product["id"]]) for product in wanted]
+                yield from sorted(batch, key=lambda candidate: -candidate.score)
+
+        candidates = Lazily(read())
+        best = next(iter(candidates), None)
+        return best and Ranking(search, source, best, candidates, is_exact)
+
+
+class _Reader:
+    """Holds a product's name against the wish."""
+
+    def __init__(self, wish: Wish, search: Search, is_exact: bool) -> None:
+        self._asked = title_of(" ".join([*search.dropped, *search.name]))
+        self._sought = title_of(" ".join(search.name)).stems
+        self._phrase = " ".join(map(singular, search.name))
+        self._said = frozenset(
+            stems_of(" ".join([*wish.hints, *(word for name in wish.names for word in name)]))
+        )
+        self._said |= self._sought
+        self._unwanted = [phrase_in(words) for words in wish.without]
+        self._is_exact = is_exact
+
+    def allows(self, product: sqlite3.Row) -> bool:
+        if not self._unwanted:
+            return True
+        said = phrase_in(f"{product['name']}, {product['ingredients'] or ''}")
+        return not any(words in said for words in self._unwanted)
+
+    def candidate(self, product: sqlite3.Row, score: float) -> Candidate:
+        title = title_of(product["name"], product["brand"])
+        is_the_thing = self._is_exact or self._is_the_thing(product, title)
+        score += 3 * is_the_thing + 0.6 * len(title.stems & self._said - self._sought)
+        # A name that the line accounts for, and best of all one that also accounts for the line.
+        score += 0.5 * (title.stems <= self._said) + 2 * (title.stems == self._said)
+        return Candidate(product, title, score, is_the_thing)
+
+    def _is_the_thing(self, product: sqlite3.Row, title: Title) -> bool:
+        asked, kind = self._asked.kind, title.kind
+        if kind.noun == asked.noun:
+            return kind.variety == asked.variety
+        return bool(
+            title.stems <= self._said
+            or kind.noun == singular(self._phrase.replace(" ", ""))
+            or (
+                kind.noun in self._sought
+                and kind.noun not in CLASSES
+                and asked.noun in title.stems - set(title.lead)
+            )
+            or (kind.noun in GENERA and title.lead[-2:-1] == [asked.noun] and asked.noun not in FLAVOURS)
+            or f"|{self._phrase}|" in product["keywords"]
+            or product["section"] == self._phrase
+            or self._phrase == phrase_of(product["name"].partition("(")[2])
+            or self._sought <= set(stems_of(product["brand"] or ""))
+        )
 
 
 def _terms(search: Search) -> dict[str, str]:
-    stems = [singular(word) for word in search.words]
-    phrase = " ".join(stems)
+    stems = [singular(word) for word in search.name]
+    phrase = " ".join(map(singular, search.words) if search.by_category else stems)
     return {
         "match": search.expression,
         "noun": stems[-1],
         "spaced_noun": f" {stems[-1]} ",
-        "joined": singular("".join(search.words)),
+        "joined": singular("".join(search.name[-2:])),
         "phrase": phrase,
         "spaced": f" {phrase} ",
         "keyword": f"|{phrase}|",
     }
-
-
-def _cheapest_first(products: list[sqlite3.Row]) -> list[sqlite3.Row]:
-    """Prices in different units cannot be compared, so the commonest unit comes first."""
-    units = [
-        unit for unit, _ in Counter(product["per"] for product in products if product["per"]).most_common()
-    ]
-    return sorted(
-        products,
-        key=lambda product: (
-            [*units, None].index(product["per"]),
-            product["unit_price"] or product["price_in_store"] or float("inf"),
-        ),
-    )

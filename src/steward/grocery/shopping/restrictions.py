@@ -1,65 +1,151 @@
-"""A shopper's diet and allergies, as conditions on a product."""
+"""A shopper's allergies and diets, and what they say of one product. They never choose one."""
 
 import json
 import sqlite3
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from steward.core.errors import StewardError
 from steward.core.text import clip
+from steward.grocery.products.allergens import Findings, findings_for
 from steward.grocery.products.names import words_of
+from steward.grocery.results import Verdict
+from steward.grocery.shopping.kinds import phrase_in
+
+COMMON_DIETS = ("Gluten Free", "Kosher", "Lactose Free", "Organic", "Vegan")
 
 # "Made With No Gluten Containing Ingredients" is left out: it makes no promise about contact with gluten.
 _SAME_DIET = {"NationalBrandGlutenFree": "Gluten Free", "Gluten Free with Oats": "Gluten Free"}
+_ALWAYS_TAGGED = ("Organic", "Wegmans Brand", "Private Label", "Family Pack", "Whole Grain", "Ready To Cook")
+"""Where these hold the store says so. It does not tag a banana gluten free."""
+_MEATS = "meat beef veal pork bacon ham sausage lamb chicken turkey duck bison steak gelatin lard"
+_AGAINST_DIET = {
+    "Gluten Free": "wheat barley rye malt beer",
+    "Lactose Free": "milk",
+    "Vegan": f"milk egg fish shellfish honey {_MEATS}",
+    "Kosher": f"shellfish {_MEATS}",
+}
+_OTHER_NAMES = {
+    "red 40": ("allura red", "e129"),
+    "red 3": ("erythrosine", "e127"),
+    "yellow 5": ("tartrazine", "e102"),
+    "yellow 6": ("sunset yellow", "e110"),
+    "blue 1": ("brilliant blue", "e133"),
+    "msg": ("monosodium glutamate",),
+    "mustard": ("dijon",),
+    "celery": ("celeriac",),
+    "corn": ("maize", "masa", "hominy", "polenta", "popcorn", "cornbread"),
+    "pork": ("bacon", "ham", "lard", "prosciutto", "pancetta"),
+    "gluten": ("wheat", "barley", "rye", "malt", "malted", "spelt", "semolina", "durum", "enriched flour"),
+    "sulfite": ("sulphite", "bisulfite", "metabisulfite", "sulfur dioxide"),
+}
+_STATUSES = {
+    "declared": "contains {}",
+    "ingredient": "has {} among its ingredients",
+    "precautionary": "may contain {}",
+    "name": "has {} by its name",
+}
 
 
-class Restrictions(NamedTuple):
-    avoid: list[str]
-    diets: dict[str, list[str]]
-    """Each diet, with the tags that stand for it."""
+@dataclass(frozen=True)
+class Restrictions:
+    allergens: list[str] = field(default_factory=list)
+    ingredients: list[str] = field(default_factory=list)
+    diets: list[str] = field(default_factory=list)
 
-    def conditions(self) -> tuple[str, dict[str, str]]:
-        """SQL to follow a WHERE on `_ranking r`, and its parameters."""
-        sql, parameters = "", {}
-        if self.avoid:
-            parameters["avoid"] = json.dumps(self.avoid)
-            sql += """ AND NOT EXISTS (SELECT 1 FROM product_allergens a WHERE a.product_id = r.product_id
-                AND +allergen IN (SELECT value FROM json_each(:avoid)))"""
-        for number, tags in enumerate(self.diets.values()):
-            parameters[f"diet{number}"] = json.dumps(tags)
-            sql += f""" AND EXISTS (SELECT 1 FROM product_tags t WHERE t.product_id = r.product_id
-                AND tag_name IN (SELECT value FROM json_each(:diet{number})))"""
-        return sql, parameters
+    def __bool__(self) -> bool:
+        return bool(self.allergens or self.ingredients or self.diets)
+
+    def judge(self, product: sqlite3.Row) -> Verdict:
+        if not self:
+            return Verdict()
+        lacking = [diet for diet in self.diets if diet not in _diets_of(product)]
+        for diet in lacking:
+            if not _may_suit(product, diet):
+                return Verdict(f"is not tagged {diet}")
+        label = label_of(product)
+        for allergen in self.allergens:
+            if status := label.statuses.get(allergen):
+                return Verdict(_STATUSES[status].format(allergen))
+        for ingredient in self.ingredients:
+            if _names(product, _spellings(ingredient)):
+                return Verdict(f"names {ingredient} on its label")
+        doubts = [f"Not tagged {', '.join(lacking)}"] if lacking else []
+        if (self.allergens or self.ingredients) and label.source is None:
+            doubts.insert(0, "No ingredients or contains statement")
+        elif self.allergens and label.unspecified:
+            doubts.insert(0, "Warns of allergens that it does not name")
+        elif self.ingredients and not product["ingredients"]:
+            doubts.insert(0, "No list of ingredients")
+        return Verdict(
+            None, ". ".join(doubts) or None, bool(self.allergens) and label.source == "ingredients"
+        )
+
+
+def label_of(product: sqlite3.Row) -> Findings:
+    """Read afresh, so that a catalogue from an earlier release is judged by today's words."""
+    return _findings(*(product[name] or "" for name in ("name", "warnings", "ingredients", "tags_filter")))
+
+
+_findings = lru_cache(4096)(findings_for)
+
+
+def _may_suit(product: sqlite3.Row, diet: str) -> bool:
+    """Whether it is a plain food, which may well suit the diet without its tag."""
+    is_plain = "," not in (product["ingredients"] or "")
+    if diet in _ALWAYS_TAGGED or not is_plain:
+        return False
+    against, allergens = _AGAINST_DIET.get(diet, "").split(), label_of(product).statuses
+    # The words for allergens have their own reading: coconut milk is no milk.
+    others = [phrase_in(word) for word in against if word not in ("milk", "egg", "fish", "wheat")]
+    return allergens.keys().isdisjoint(against) and not _names(product, others)
+
+
+def _names(product: sqlite3.Row, phrases: Iterable[str]) -> bool:
+    label = phrase_in(f"{product['name']}, {product['ingredients'] or ''}, {product['warnings'] or ''}")
+    return any(phrase in label for phrase in phrases)
+
+
+@lru_cache(256)
+def _spellings(ingredient: str) -> list[str]:
+    phrase = phrase_in(ingredient)
+    others = next((names for name, names in _OTHER_NAMES.items() if phrase_in(name) == phrase), ())
+    return [phrase, *map(phrase_in, others)]
+
+
+def _diets_of(product: sqlite3.Row) -> set[str]:
+    return _diets_in(product["tags_filter"]) | _diets_in(product["tags_popular"])
+
+
+@lru_cache(1024)
+def _diets_in(tags: str | None) -> set[str]:
+    return set(map(diet_of, json.loads(tags or "[]")))
 
 
 def diet_of(tag: str) -> str:
     return _SAME_DIET.get(tag, tag)
 
 
-def tags_by_diet(database: sqlite3.Connection) -> dict[str, list[str]]:
-    diets: dict[str, list[str]] = {}
-    for (tag,) in database.execute("SELECT DISTINCT name FROM tags ORDER BY name"):
-        diets.setdefault(diet_of(tag), []).append(tag)
-    return diets
+def tags_in(database: sqlite3.Connection) -> list[str]:
+    return [tag for (tag,) in database.execute("SELECT DISTINCT name FROM tags ORDER BY name")]
 
 
-def resolve_diets(database: sqlite3.Connection, wishes: list[str]) -> dict[str, list[str]]:
-    known = tags_by_diet(database)
-    by_letters = {_letters(name): diet for diet, tags in known.items() for name in (diet, *tags)}
-    diets = {}
+def resolve_diets(tags: list[str], wishes: list[str]) -> list[str]:
+    by_letters = {letters_of(name): diet_of(tag) for tag in tags for name in (tag, diet_of(tag))}
     for wish in wishes:
-        if (diet := by_letters.get(_letters(wish))) is None:
-            tags = f"This store's tags: {', '.join(known) or 'none'}."
+        if letters_of(wish) not in by_letters:
+            known = f"This store's tags: {', '.join(dict.fromkeys(by_letters.values())) or 'none'}."
             raise StewardError(
                 "VALIDATION_ERROR",
                 f"No product here has the tag {clip(wish, 40)!r}.",
-                f"{tags} For an allergen, use avoid.",
-                terminal=f"{tags} For an allergen, use --avoid.",
+                f"{known} For an allergen, use avoid.",
+                terminal=f"{known} For an allergen, use --avoid.",
                 page="Choose one of those offered.",
                 field="diet",
             )
-        diets[diet] = known[diet]
-    return diets
+    return list(dict.fromkeys(by_letters[letters_of(wish)] for wish in wishes))
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
     return "".join(words_of(text))

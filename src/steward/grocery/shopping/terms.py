@@ -1,49 +1,46 @@
-"""A line of a shopping list, as searches from the strictest to the loosest."""
+"""A wish, as searches from the strictest to the loosest."""
 
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from steward.core.text import fold
-from steward.grocery.products.names import words_of
+from steward.grocery.lists.wishes import Wish, is_restricted
+from steward.grocery.lists.wording import FORMS, GENERA, PREPARED, STORAGE, by_another_name
+from steward.grocery.products.allergen_words import named_in
+from steward.grocery.products.names import singular, words_of
 
-MAX_WORDS = 12
-
-_HOLDERS = """lb|pound|oz|ounce|gal|gallon|quart|pint|dozen|bag|box|boxe|can|jar|bottle|bunch|bunche|carton
-    |pack|package|loaf|loave|head|stick"""
-_QUANTITY = re.compile(
-    rf"""^\W*(?:\[.\]\W*)?(?:\d+[.)]\ )?  # a bullet, a box to tick or a number in the list
-    (?:(?:[\d./]+\ ?x?|an?|some|one|two|three|four|six|half\ a)\ ?(?:(?:{_HOLDERS})s?\.?)?\ )?
-    (?:(?:{_HOLDERS})s?\ of\ |dozen\ )?
-    |[\ ,:(-]+(?:x\ ?\d+|\d+\ ?x|[\d./]+\ ?(?:{_HOLDERS}|ct|count|pk)s?\.?)\)?$  # or after it
-    |(?:\ \(|\ -\ |[,:]\ )\d+\)?$""",
-    re.VERBOSE,
-)
-_SMALL_WORDS = frozenset(("of", "and", "n", "the", "with", "for", "s"))
-_RESTRICTING = frozenset(("free", "no", "non", "nondairy", "without", "vegan", "kosher", "halal"))
-_HARMLESSLY_FREE = re.compile("(?:cage|fat).free|free.range")
 _SIMILAR_ENOUGH = 80
 
 
 class Search(NamedTuple):
     words: list[str]
     by_category: bool = False
-    caveat: str | None = None
+    is_respelled: bool = False
+    dropped: tuple[str, ...] = ()
+    """Words of the wish that it does without."""
+
+    @property
+    def name(self) -> list[str]:
+        return [word for word in self.words if word not in STORAGE] or self.words
 
     @property
     def expression(self) -> str:
         """For MATCH. A word holds only letters and digits, so the quotes are safe."""
-        every_word = " ".join(f'"{word}"' for word in self.words)
+        every_word = " ".join(f'"{word}"' for word in (self.words if self.by_category else self.name))
         # "Peanut free" must stand together, or it would find gluten-free peanut cookies.
         every_word = re.sub(r'" "(?=free")', " ", every_word)
         every_word = re.sub(r'("non?)" "', r"\1 ", every_word)
         every_word = every_word.replace('"half" "half"', '("half half" OR "half and half")')
         if self.by_category:
             return f"category_path: ({every_word})"
+        every_word = re.sub(r'"lea(?:f|ves)"', '("leaf" OR "leaves")', every_word.replace('" "', '" AND "'))
+        every_word = re.sub(r'(?<=[")]) (?=[("])', " AND ", every_word)
         # "Almond milk" is sold as almondmilk.
-        joined = f' OR "{"".join(self.words)}"' if len(self.words) == 2 else ""
-        return f"{{name brand keywords}}: (({every_word}){joined})"
+        joined = " AND ".join(f'"{word}"' for word in [*self.name[:-2], "".join(self.name[-2:])])
+        stored = "".join(f' AND "{word}"' for word in self.words if word not in self.name)
+        return f"{{name brand keywords}}: (({every_word}) OR ({joined})){stored}"
 
 
 def barcodes_in(item: str) -> list[str]:
@@ -55,31 +52,59 @@ def barcodes_in(item: str) -> list[str]:
     return [digits.zfill(14), f"{digits}{check}".zfill(14)]
 
 
-def is_restricted(item: str) -> bool:
-    """Whether it says what the product must be without."""
-    return not _RESTRICTING.isdisjoint(words_of(_HARMLESSLY_FREE.sub("", fold(item))))
+def searches_for(database: sqlite3.Connection, wish: Wish) -> Iterator[Search]:
+    for words in wish.names:
+        yield from map(Search, _wordings(words))
+        if "canned" in words and (uncanned := [word for word in words if word != "canned"]):
+            yield from (Search(wording, dropped=("canned",)) for wording in _wordings(uncanned))
+    for words in wish.names:
+        yield Search(words, by_category=True)
+    respelled = [[_respelled(database, word, wish) for word in words] for words in wish.names[-2:]]
+    for words in respelled:
+        if words not in wish.names:
+            yield Search(words, is_respelled=True)
+    for words in wish.names[-2:]:
+        # Any bread is no answer to "gluten free bread", and half a loaf is none to "half and half".
+        if not is_restricted(words) and len(set(words)) > 1:
+            yield from _with_fewer_words(words)
 
 
-def searches_for(database: sqlite3.Connection, item: str) -> Iterator[Search]:
-    words = words_of(_QUANTITY.sub("", fold(item).strip())) or words_of(item)
-    if not (words := [word for word in words if word not in _SMALL_WORDS][:MAX_WORDS]):
-        return
-    yield Search(words)
-    yield Search(words, by_category=True)
-    respelled = [_respelled(database, word) for word in words]
-    if respelled != words:
-        yield Search(respelled, caveat="Nothing is spelled that way. These are the nearest.")
-    # Any bread is no answer to "gluten free bread", and half a loaf is none to "half and half".
-    if is_restricted(item) or len(set(words)) == 1:
-        return
-    for start in range(1, len(words)):
-        caveat = f"Nothing has all of these words. These match only: {' '.join(words[start:])}."
-        yield Search(respelled[start:], caveat=caveat)
+def _wordings(words: list[str]) -> list[list[str]]:
+    """Ways to say the same thing."""
+    wordings = [words, _bare(words), by_another_name(words), _bare(by_another_name(words))]
+    # "Tuna fish" and "parmesan cheese" say it twice.
+    if (
+        words[1:]
+        and singular(words[-1]) in GENERA
+        and named_in(words[-1]) & named_in(words[-2])
+        and words[-2] != "cream"
+    ):
+        wordings.append(words[:-1])
+    return [wording for place, wording in enumerate(wordings) if wording not in wordings[:place]]
 
 
-def _respelled(database: sqlite3.Connection, word: str) -> str:
+def _bare(words: list[str]) -> list[str]:
+    while words[1:] and singular(words[-1]) in FORMS and words[-2] not in PREPARED | STORAGE:
+        words = words[:-1]
+    return words
+
+
+def _with_fewer_words(words: list[str]) -> Iterator[Search]:
+    """The noun always stays, so that a stray word of the line finds nothing."""
+    *others, noun = _bare(by_another_name(words))
+    all_but_one = [others[:place] + others[place + 1 :] for place in range(len(others))]
+    for kept in [*all_but_one[:4], *(others[start:] for start in range(2, len(others) + 1))]:
+        yield Search([*kept, noun], dropped=tuple(word for word in others if word not in kept))
+
+
+def _respelled(database: sqlite3.Connection, word: str, wish: Wish) -> str:
+    """A word that the store does not know may be the start of one, or a slip."""
     known = "SELECT 1 FROM products_fts WHERE products_fts MATCH ? LIMIT 1"
-    if len(word) < 5 or database.execute(known, [f'"{word}"']).fetchone():
+    if len(word) < 3 or database.execute(known, [f'"{word}"']).fetchone():
+        return word
+    if not wish.is_measured and (completed := _commonest_word(database, word)):
+        return completed
+    if len(word) < 5:
         return word
     from rapidfuzz import fuzz, process
 
@@ -87,5 +112,14 @@ def _respelled(database: sqlite3.Connection, word: str) -> str:
         "SELECT term FROM _vocabulary WHERE term BETWEEN ? AND ?", [word[0], word[0] + "~"]
     )
     terms: list[str] = [term for (term,) in alike]
-    nearest = process.extractOne(word, terms, scorer=fuzz.ratio, score_cutoff=_SIMILAR_ENOUGH)
-    return nearest[0] if nearest else word
+    nearest = process.extractOne(singular(word), terms, scorer=fuzz.ratio, score_cutoff=_SIMILAR_ENOUGH)
+    # The index holds stems, which may be no words.
+    return (_commonest_word(database, nearest[0].removesuffix("i")) or nearest[0]) if nearest else word
+
+
+def _commonest_word(database: sqlite3.Connection, start: str) -> str | None:
+    names = database.execute(
+        "SELECT name FROM products_fts WHERE products_fts MATCH ? LIMIT 100", [f'name: "{start}"*']
+    )
+    words = Counter(word for (name,) in names for word in words_of(name) if word.startswith(start))
+    return max(words, key=words.__getitem__, default=None)

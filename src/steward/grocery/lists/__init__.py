@@ -1,0 +1,1 @@
+"""Shopping lists and recipes, as people write them."""
