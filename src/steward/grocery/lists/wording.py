@@ -55,8 +55,9 @@ GENERA = frozenset(
 FLAVOURS = frozenset(
     stems_of(
         """apple banana orange lemon lime cherry grape strawberry blueberry cranberry raisin pumpkin
-        potato tomato onion garlic spinach olive corn egg milk butter cream cheese honey chocolate vanilla cinnamon ginger
-        chicken turkey beef pork walnut almond coconut rosemary basil rice coffee jelly"""
+        potato tomato onion garlic spinach olive corn egg milk butter cream cheese honey chocolate
+        vanilla cinnamon ginger chicken turkey beef pork walnut almond coconut rosemary basil rice
+        coffee jelly"""
     )
 )
 """Not so after these: banana bread is no banana."""
