@@ -56,6 +56,7 @@ async def test_the_list_and_its_ticks_outlast_a_reload_a_tab_a_swap_and_the_sign
         await tab.get_by_text("Whole Milk, 0.5 gallon").click()
         await tab.get_by_role("button", name="Take Whole Milk, 1 gallon").click()
         await expect(tab.locator(".total")).to_contain_text("$9.40")
+        await tab.locator("body[data-kept-offline]").wait_for()
         await tab.go_back()
         await expect(tab.get_by_text("The list has changed")).to_be_visible()
         await tab.get_by_role("link", name="List", exact=True).click()

@@ -51,12 +51,12 @@ class Rows:
         ingredients = plain(hit.get("ingredients", ""))
         statements = [hit.get("allergensAndWarnings", ""), *[panel.get("contains", "") for panel in panels]]
         warnings = plain("\n".join(dict.fromkeys(filter(None, statements))))
-        allergens = findings_for(name, warnings, ingredients, " ".join(hit.get("filterTags", ())))
+        path = max(hit.get("categories", {}).values(), key=len, default="")
+        allergens = findings_for(name, warnings, ingredients, " ".join(hit.get("filterTags", ())), path)
         self.pending["product_allergens"] += [(product_id, *pair) for pair in allergens.statuses.items()]
 
         codes = [code.zfill(14) for code in hit.get("upc", ()) if code]
         self.pending["product_upcs"] += [(product_id, code) for code in codes]
-        path = max(hit.get("categories", {}).values(), key=len, default="")
         self.paths[path] += 1
         self._add_ranking(product_id, name, path, hit, allergens)
         place = hit.get("planogram", {})

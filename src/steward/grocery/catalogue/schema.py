@@ -71,7 +71,7 @@ CREATE TABLE nutrition_facts (
 CREATE TABLE product_allergens (
   product_id TEXT,  -- no row means unknown, never absent
   allergen TEXT,  -- milk, egg, fish, shellfish, tree nut, peanut, wheat, soy, sesame
-  status TEXT,  -- the first that holds of 'declared', 'ingredient', 'precautionary', 'name'
+  status TEXT,  -- the first that holds of 'declared', 'ingredient', 'precautionary', 'name', 'category'
   PRIMARY KEY (product_id, allergen)
 ) WITHOUT ROWID;
 CREATE TABLE product_tags (

@@ -14,54 +14,70 @@ _CHEESES = """cheddar mozzarella parmesan parmigiano reggiano romano pecorino ri
     scamorza stracciatella bocconcini ciliegine fromage formaggio kasseri kefalotyri kashkaval mizithra
     manouri requeson panela asadero boursin cambozola appenzeller tilsit mimolette morbier epoisses
     robiola piave montasio tomme idiazabal mahon cantal beaufort gjetost brunost paneer quark labneh
-    labne twarog parm"""
+    labne twarog parm swiss bleu oaxaca chihuahua cheshire lancashire caerphilly provola caciotta toma
+    crescenza stracchino abondance ossau iraty savarin coulommiers chaource valencay crottin bucheron
+    langres livarot cabrales valdeon garrotxa tetilla roncal zamorano sbrinz vacherin leerdammer maasdam
+    beemster butterkase esrom danbo graviera kefalograviera myzithra akkawi bryndza oscypek sulguni
+    tvorog velveeta cheez cheesy bellavitano dubliner"""
 _FISHES = """anchovy anchovies salmon tuna cod pollock pollack haddock tilapia sardine trout mackerel
     herring halibut flounder sole bass seabass snapper grouper mahi mahimahi perch pike hake whiting carp
     eel bonito albacore skipjack swai pangasius menhaden sprat smelt branzino bronzino barramundi char
     walleye turbot steelhead sockeye coho chinook keta yellowtail yellowfin bluefin ahi hamachi amberjack
     wahoo marlin shark skate sturgeon shad mullet plaice fluke bream seabream dorade porgy pompano cobia
     corvina croaker roughy hoki basa scrod lingcod saithe coley pilchard brisling capelin whitebait
-    escolar opah zander pickerel unagi maguro bacalao baccala boquerones atun pescado"""
+    escolar opah zander pickerel unagi maguro bacalao baccala boquerones atun pescado dory gurnard
+    cusk tautog ono kanpachi kampachi pomfret barracuda snook grayling kokanee cisco bluegill crappie
+    bullhead scup hiramasa saba brill megrim rouget tonno salmone acciughe anchoa bacalhau merluza
+    haddie niboshi"""
 _PASTAS = """pasta macaroni spaghetti orzo noodle penne linguine linguini fettuccine fettuccini
     tagliatelle pappardelle rigatoni rotini fusilli farfalle ziti ditalini cavatappi orecchiette bucatini
     capellini gemelli lasagna lasagne ravioli tortellini tortelloni manicotti gnocchi spaetzle udon ramen
-    soba somen"""
+    soba somen vermicelli rotelle campanelle cavatelli conchiglie radiatori paccheri casarecce trofie
+    tortiglioni mostaccioli agnolotti cannelloni farfalline pastina fregola fideo mein yakisoba"""
 _BAKED_GOODS = """bread breading breaded breadstick flatbread shortbread gingerbread cornbread sourdough
     pretzel cracker saltine cookie biscuit biscotti wafer cake brownie pastry pastries croissant brioche
     challah bagel baguette ciabatta focaccia pita naan lavash bun muffin donut doughnut waffle pancake
     crepe scone strudel streusel ladyfinger crouton crostini rusk phyllo filo wonton dumpling pierogi
-    tempura roux pizza oreo"""
+    tempura roux pizza oreo dough batter battered stuffing toast cupcake shortcake poundcake cheesecake
+    fruitcake crispbread panettone stollen babka bialy churro cannoli eclair madeleine shortcrust roti
+    chapati paratha gyoza potsticker empanada samosa calzone stromboli kataifi"""
 _WORDS = {
     "milk": f"""milk dairy butter buttermilk butterfat butteroil milkfat cream creme crema cheese whey
         casein caseinate lactose lactalbumin lactoglobulin lactoferrin ghee yogurt yoghurt kefir curd
         custard skyr leche lait buttercream cheesecake butterscotch creamer alfredo gelato ganache
         bechamel tzatziki raita lassi smetana khoa beurre eggnog hollandaise bearnaise brioche tiramisu
-        quiche flan pesto {_CHEESES}""",
+        quiche flan pesto buttered creamed latte cappuccino toffee cajeta dahi malai ayran kashk panna
+        mornay gratin sherbet yogourt carbonara brulee souffle recaldent {_CHEESES}""",
     "egg": """egg yolk albumen albumin ovalbumin ovomucoid ovoglobulin ovotransferrin livetin vitellin
         lysozyme mayonnaise mayo meringue eggnog aioli hollandaise bearnaise remoulade custard huevo oeuf
         brioche challah quiche frittata omelet omelette ladyfinger macaron pavlova tiramisu flan
-        zabaglione""",
+        zabaglione ovo uova albuminate souffle carbonara brulee advocaat nougat caesar spaetzle kewpie
+        eclair madeleine""",
     "fish": f"""fish seafood caviar roe tobiko masago ikura bottarga tarama taramasalata lox gravlax
         gravadlax kipper lutefisk gefilte surimi kamaboko dashi katsuobushi garum colatura isinglass
-        worcestershire caesar {_FISHES}""",
+        worcestershire caesar kippered rollmop brandade bouillabaisse cioppino puttanesca nicoise sashimi
+        ceviche hondashi shottsuru patis bagoong krab {_FISHES}""",
     "shellfish": """shellfish seafood crustacean shrimp prawn crab crabmeat lobster crayfish crawfish
         crawdad krill langoustine langostino scampi camaron camarones gambas ebi belacan mollusk mollusc
         clam quahog littleneck geoduck cockle whelk oyster mussel scallop squid calamari octopus pulpo
-        cuttlefish abalone conch scungilli snail escargot""",
-    "tree nut": """nut treenut almond almondmilk cashew cashewmilk walnut pecan pistachio hazelnut
+        cuttlefish abalone conch scungilli snail escargot dungeness cherrystone periwinkle limpet urchin
+        langouste crevette gamberi vongole moules calamares jaiba yabby terasi saeujeot bagoong clamato
+        cioppino bouillabaisse krab glucosamine chitosan""",
+    "tree nut": """nut treenut almond cashew walnut pecan pistachio hazelnut
         filbert cobnut macadamia chestnut marron pignoli pignolia pinoli pinon pinenut marzipan praline
         nougat torrone turron gianduja gianduia frangipane amaretti orgeat nutella pesto romesco baklava
-        macaron brazils almendra marcona noisette nocciola""",
-    "peanut": "nut peanut groundnut goober arachis cacahuate cacahuete satay",
+        macaron brazils almendra marcona noisette nocciola nutmeat beechnut amandine amaretto frangelico
+        nocino mandorle nuez nueces avellana anacardo badam kaju muhammara dukkah rocher""",
+    "peanut": "nut peanut groundnut goober arachis arachide cacahuate cacahuete mani satay bamba pb",
     "wheat": f"""wheat flour gluten semolina durum spelt farro farina einkorn emmer kamut khorasan
         triticale bulgur bulghur couscous freekeh seitan graham matzo matzah matzoh panko breadcrumb atta
-        maida trigo tabbouleh tabouli baklava shoyu teriyaki hoisin ponzu gochujang {_PASTAS}
-        {_BAKED_GOODS}""",
+        maida trigo tabbouleh tabouli baklava shoyu teriyaki hoisin ponzu gochujang bulgar sooji rava
+        ptitim hefeweizen {_PASTAS} {_BAKED_GOODS}""",
     "soy": """soy tofu tempeh edamame miso tamari shoyu natto yuba okara kinako tvp teriyaki hoisin ponzu
-        gochujang doenjang doubanjiang""",
+        gochujang doenjang doubanjiang soja tempe aburaage ssamjang kecap beancurd""",
     "sesame": """sesame sesamum tahini tahina tehina tehini tahin benne benniseed gingelly gomasio
         gomashio ajonjoli halva halvah halwa zaatar zatar hummus houmous hommus ghanoush ganoush furikake
-        dukkah""",
+        dukkah tahine til goma simsim halawa humus ganouj mutabal pasteli shichimi togarashi""",
 }
 ALLERGENS = tuple(_WORDS)
 
@@ -76,6 +92,22 @@ _OTHER_FLOURS = """corn|masa|potato|tapioca|cassava|chickpea|garbanzo|bean|pea|l
 _WHEAT_FOODS = "|".join(f"flour gluten {_PASTAS} {_BAKED_GOODS}".split())
 OTHER_FLOUR = re.compile(rf"\b(?:{_PLANTS}|{_OTHER_FLOURS})\ (?:flour|starch|meal)", re.VERBOSE)
 _TREE_NUTS = r"\b(?:tree|pine|brazil|macadamia|cashew|pistachio|pecan|hazel|hickory|pili)\ nuts?\b"
+# Foods whose single words say nothing.
+_PHRASES = {
+    "milk": r"""(?:monterey|pepper|dry)\ jack|double\ gloucester|red\ leicester|port\ salut|saint\ andre
+        |half\ (?:and\ |n\ )?half|white\ chocolate|ranch\ (?:dressing|dip|seasoning|flavor)""",
+    "egg": r"tartar\ sauce|thousand\ island|royal\ icing|lemon\ curd|angel\ food|french\ toast",
+    "fish": r"nam\ pla|nuoc\ (?:mam|cham)|imitation\ (?:crab|lobster)|marine\ collagen|(?:black|red)\ drum",
+    "shellfish": r"xo\ sauce|frutti\ di\ mare",
+    "tree nut": r"(?:pine|pinyon)\ (?:kernel|seed)",
+    "peanut": r"kung\ pao|pad\ thai|(?:monkey|ground|beer)\ nut",
+    "wheat": r"""flour\ tortilla|(?:pie|tart)\ (?:crust|shell)|angel\ hair|acini\ di\ pepe|egg\ roll
+        |(?:sugar|cream)\ cone""",
+    "soy": r"""(?:textured|texturi[sz]ed|hydroly[sz]ed|vegetable)\ (?:vegetable\ |plant\ )?protein
+        |liquid\ amino|black\ bean\ sauce|glycine\ max""",
+    "sesame": r"za\ atar|everything\ (?:bagel|seasoning)",
+}
+_PHRASE = re.compile("|".join(rf"\b({_PHRASES[allergen]})s?\b" for allergen in ALLERGENS), re.VERBOSE)
 # Each pair turns a phrase that only sounds like an allergen into what it is.
 _FALSE_FRIENDS = [
     (re.compile(pattern, re.VERBOSE), meaning)
@@ -83,12 +115,10 @@ _FALSE_FRIENDS = [
         (r"\b(?:non\ ?dairy|dairy\ free)\ creamer", ""),
         (rf"\bgluten\ free\ (?:{_WHEAT_FOODS})s?\b", ""),
         (r"(?<!tamari\ )(?<!free\ )\bsoya?\ sauce", "shoyu"),
-        (r"\b(?:textured|texturized|hydroly[sz]ed)\ (?:vegetable|plant)\ protein|\bbean\ curd", "soy"),
-        (r"\b(?:pine|pinyon)\ (?:kernel|seed)s?\b", "treenut"),
-        (r"\b(?:monterey|pepper)\ jack\b|\bdouble\ gloucester|\bred\ leicester", "cheese"),
-        (r"\bnam\ pla\b|\bnuoc\ (?:mam|cham)\b", "fish"),
-        (r"\b(?:flour\ tortilla|pie\ (?:crust|shell))", "wheat"),
-        (r"\bza\ atar", "zaatar"),
+        (r"\bbean\ curd", "soy"),
+        (r"\bswiss\ (?:chard|style\ muesli|water)", ""),
+        (r"\bbread\ (?:and\ |n\ )?butter\ (?=pickle|chip)|\begg\ plant|\bcream(?:ed|\ style)\ (?:honey|corn)", ""),
+        (r"\boyster\ (?=cracker)|\b(?:pizza|pasta)\ (?=cheese|seasoning)|\bdonut\ (?=shop|peach)", ""),
         (r"\b(rice|corn)\ (?:cake|cracker|wafer)s?\b", r"\1"),
         (r"\b(?:pasta|spaghetti|pizza)\ sauce|\bcream\ soda|\bswedish\ fish|\bgoldfish", ""),
         (
@@ -97,33 +127,31 @@ _FALSE_FRIENDS = [
         ),
         (rf"\b({_PLANTS})\ (?:milk|cream|creamer|creme|yogurt)s?\b(?!\ (?:choc|protein|solid|fat))", r"\1"),
         (rf"\b({_PLANTS}|cocoa|cacao|shea|apple|mango|seed|sunflower|sesame)\ butters?\b(?!\ toffee)", r"\1"),
-        (rf"\b({_PLANTS}|{_OTHER_FLOURS})\ (?:flour|gluten|pasta|noodle)s?\b", r"\1"),
+        (rf"\b({_PLANTS}|{_OTHER_FLOURS})\ (?:flour|gluten|pasta|noodle|vermicelli)s?\b", r"\1"),
         (_TREE_NUTS, "treenut"),
         (r"\b(soy|corn|tiger|kola|cola|shea)\ nuts?\b", r"\1"),
         (r"\bcream\ of\ (?:tartar|coconut)|\bbutter\ (?:bean|lettuce)|\bmilk\ thistle", ""),
         (r"\bwater\ chestnut|\boyster\ mushroom|\bcrab\ apple", ""),
         (r"\bspaghetti\ squash|\bchar\ (?:broil|grill|siu)", ""),
         (r"\bshell\ fish", "shellfish"),
-        (r"\bhalf\ (?:and\ |n\ )?half\b", "cream"),
-        (r"\bbread\ crumb", "breadcrumb"),
     )
 ]
-# Labels run words together: "skimmilk", "soylecithin", "sablefish".
+# Labels run words together: "skimmilk", "soylecithin", "sablefish". And they misspell them.
 _COMPOUNDS = [
     (re.compile(pattern), allergen)
     for pattern, allergen in (
         (rf"(?!(?:{_PLANTS}|flax|pea|plant)milk).*milk", "milk"),
-        ("egg(?!plant)", "egg"),
-        ("(?!shell|cray|craw|cuttle).*fish$", "fish"),
-        ("peanut", "peanut"),
+        (".*cheese(?!cloth)|(?:ice|sour|sweet)cream|whey|casein|moz+arel+a|parm[ei][sg]", "milk"),
+        ("(?:whole)?egg(?!plant)", "egg"),
+        ("(?!shell|cray|craw|cuttle).*fish(?:es)?$|fish(?:cake|stick|meal|oil|ball)|anchov|codliver", "fish"),
+        ("crab(?!apple)|shrimp|lobster", "shellfish"),
+        (".*(?:almond|cashew|walnut|pecan|pistac|haz[el]+nut|macadam)", "tree nut"),
+        (".*peanut", "peanut"),
         ("(?!buck).*wheat", "wheat"),
         ("soy", "soy"),
-        ("sesame", "sesame"),
+        (".*sesam", "sesame"),
     )
 ]
-_SPLIT_NAMES = re.compile(
-    r"crumb|half|(?:vegetable|plant) protein|pine |pinyon|jack|cester|nam pla|nuoc|pie |za atar"
-)
 _SAID_AROUND_AN_ALLERGEN = ("no", "free", "allergy", "all", "and", "or", "seed", "seeds", "products")
 _WORD = re.compile("[a-z]+")
 _NOTHING: frozenset[str] = frozenset()
@@ -134,11 +162,12 @@ def named_in(phrase: str) -> frozenset[str]:
     """The allergens in one folded phrase with no commas, such as "roasted cashew butter"."""
     words = _WORD.findall(phrase)
     phrase = " ".join(words)
-    if not any(map(_meaning_of, words)) and not _SPLIT_NAMES.search(phrase):
-        return _NOTHING
+    found = frozenset(ALLERGENS[(each.lastindex or 1) - 1] for each in _PHRASE.finditer(phrase))
+    if not any(map(_meaning_of, words)):
+        return found
     for pattern, meaning in _FALSE_FRIENDS:
         phrase = pattern.sub(meaning, phrase)
-    return _NOTHING.union(*map(_meaning_of, phrase.split()))
+    return found.union(*map(_meaning_of, phrase.split()))
 
 
 @lru_cache(32_768)

@@ -37,11 +37,18 @@ _CLAIMS = [
     (re.compile(claim), allergens)
     for claim, allergens in (
         (r"vegan|plant.based", {"milk", "egg", "fish", "shellfish"}),
-        (r"dairy.free|non.?dairy|(?:almond|oat|soy|coconut|cashew)milk", {"milk"}),
+        (r"dairy.free|non.?dairy|(?:almond|oat|soy|coconut|cashew)milk(?! (?:&|and|\+) dairy)", {"milk"}),
         (r"(?:gluten|wheat|grain).?free", {"wheat"}),
         (r"egg.?(?:free|less)", {"egg"}),
     )
 ]
+_BOTH_FREE = re.compile(r"\bpeanut (?:&|and) (?=(?:tree )?nut[ -]free\b)")
+# No list has every cheese and fish, but the store knows where it put them.
+_SHELVES = {
+    "milk": r"> [^>]*\b(?:cheeses?|mozzarella)\b(?! compliments| toppings| tools)",
+    "fish": r"^seafood > (?:[^>]*\b(?:fish|salmon)\b|.* > smoked$)|> (?:fish sticks|canned tuna)",
+    "shellfish": r"^seafood > (?:shellfish|lobster|shrimp|scallops)",
+}
 
 
 class Statement(NamedTuple):
@@ -71,18 +78,25 @@ def findings_in(warnings: str, ingredients: str) -> Findings:
     return Findings(statuses, None if _PLACEHOLDER.match(listed) else "ingredients", unspecified)
 
 
-def findings_for(name: str, warnings: str, ingredients: str, tags: str) -> Findings:
-    """The label's findings, and what the name adds to them. `tags` are the store's, in any one text."""
-    findings = findings_in(warnings, ingredients)
-    if named := _named(name := fold(name)) - findings.statuses.keys():
-        claims = f"{name} {tags.lower()}"
+def findings_for(name: str, warnings: str, ingredients: str, tags: str, category: str = "") -> Findings:
+    """The label's findings, and what the name and the shelf add. `tags` are the store's, in any one text."""
+    findings, name = findings_in(warnings, ingredients), fold(name)
+    implied = dict.fromkeys(_shelved_as(category), "category")
+    implied |= dict.fromkeys(_named(_BOTH_FREE.sub("", name)), "name")
+    if added := implied.keys() - findings.statuses.keys():
+        claims = f"{name} {tags} {category}".lower()
         for claim, allergens in _CLAIMS:
-            named -= allergens if claim.search(claims) else set()
+            added -= allergens if claim.search(claims) else set()
         # Cookies of rice flour are still called cookies.
         if "wheat" not in name and OTHER_FLOUR.search(fold(ingredients)):
-            named.discard("wheat")
-        findings.statuses.update(dict.fromkeys(named, "name"))
+            added.discard("wheat")
+        findings.statuses.update({allergen: implied[allergen] for allergen in added})
     return findings
+
+
+@lru_cache(2048)
+def _shelved_as(category: str) -> list[str]:
+    return [allergen for allergen, shelf in _SHELVES.items() if re.search(shelf, category.lower())]
 
 
 def _without_statements(ingredients: str) -> tuple[str, str]:

@@ -45,6 +45,7 @@ _STATUSES = {
     "ingredient": "has {} among its ingredients",
     "precautionary": "may contain {}",
     "name": "has {} by its name",
+    "category": "has {} by its category",
 }
 
 
@@ -85,7 +86,8 @@ class Restrictions:
 
 def label_of(product: sqlite3.Row) -> Findings:
     """Read afresh, so that a catalogue from an earlier release is judged by today's words."""
-    return _findings(*(product[name] or "" for name in ("name", "warnings", "ingredients", "tags_filter")))
+    columns = ("name", "warnings", "ingredients", "tags_filter", "category_path")
+    return _findings(*(product[column] or "" for column in columns))
 
 
 _findings = lru_cache(4096)(findings_for)
