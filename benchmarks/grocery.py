@@ -92,7 +92,7 @@ async def measure_list(bench, grocery):
     async with echo_server() as echo:
         seconds = await bench.medians(sides | {"echo": calling(echo, "echo", text="milk")}, rounds=5)
     for name in sides:
-        bench.ratio(f"{name} / echo", seconds[name], seconds["echo"], at_most=60)
+        bench.ratio(f"{name} / echo", seconds[name], seconds["echo"], at_most=30)
 
 
 def measure_fetch(bench, steward, wegmans):

@@ -29,11 +29,11 @@ from steward.grocery.store.access import StoreAccess
 from steward.grocery.store.chosen import chosen_store
 
 
-async def current_store(call: Call) -> CurrentStore:
-    """The chosen store as it is on disk. It never waits, and fetches nothing."""
-    if (store := await chosen_store(call)) is None:
-        return CurrentStore(store=None)
+async def current_store(call: Call, storeNumber: AnotherStore = None) -> CurrentStore:
+    """The chosen store as it is on disk. It fetches no catalogue, and waits for none."""
     access = StoreAccess(call)
+    if (store := await access.store(storeNumber) if storeNumber else await chosen_store(call)) is None:
+        return CurrentStore(store=None)
     download = None if access.cache.catalogue(store) else access.download_of(store)
     return CurrentStore(store=state_of(access, store, download, refreshed=False))
 

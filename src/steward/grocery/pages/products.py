@@ -10,7 +10,7 @@ from steward.serving.pages.section import View
 
 async def search(page: Page, store: Json) -> Response:
     found = await page.try_call(
-        "search_products", **page.fields("text", "department", "order", "cursor", "lift")
+        "search_products", **page.fields("text", "department", "order", "cursor", "lift", "storeNumber")
     )
     departments = [category["path"] for category in (await page.call("list_categories"))["categories"]]
     home = await page.call("get_household")
@@ -19,7 +19,7 @@ async def search(page: Page, store: Json) -> Response:
 
 
 async def product(page: Page, store: Json) -> Response:
-    found = await page.try_call("get_product", product_id=page.path["id"])
+    found = await page.try_call("get_product", product_id=page.path["id"], **page.fields("storeNumber"))
     if found is None:
         return page.render("grocery/missing.html", store=store)
     return page.render("grocery/product.html", store=store, product=found["product"])

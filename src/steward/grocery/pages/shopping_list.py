@@ -6,9 +6,11 @@ from steward.core.calls.service import Json
 from steward.core.errors import StewardError
 from steward.grocery.pages.household import ticked_allergens
 from steward.grocery.pages.stores import needing_a_store
-from steward.grocery.products.allergen_words import ALLERGENS
+from steward.grocery.products.allergen_words import ALLERGENS, resolve_allergens
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import View
+
+_AS_THEY_ARE = ("cheapest", "rank", "budget", "limit", "storeNumber")
 
 
 async def plan(page: Page, store: Json) -> Response:
@@ -31,15 +33,32 @@ async def plan(page: Page, store: Json) -> Response:
         state=state,
         allergens=ALLERGENS,
         avoid=avoid,
-        **await page.call("list_filters"),
+        **await page.call("list_filters", **page.fields("storeNumber")),
     )
+
+
+def query_for(arguments: Json) -> dict[str, str]:
+    """The address of the list that `find_products` makes of these. The page compares no stores."""
+
+    def listed(name: str) -> list[str]:
+        value = arguments.get(name) or []
+        return list(map(str, value if isinstance(value, list | tuple) else str(value).splitlines()))
+
+    query = {"items": "\n".join(listed("items")), "diet": ", ".join(listed("diet"))}
+    query |= {name: str(arguments[name]) for name in _AS_THEY_ARE if arguments.get(name) is not None}
+    query |= {f"avoid {each}": "true" for each in resolve_allergens(listed("avoid") + listed("alwaysAvoid"))}
+    query |= {f"lift {entry}": "true" for entry in listed("lift")}
+    query |= {f"pick {name}": str(product) for name, product in (arguments.get("picks") or {}).items()}
+    return {name: value for name, value in query.items() if value not in ("", "False")}
 
 
 def _arguments(state: dict[str, str]) -> Json:
     def named(prefix: str) -> dict[str, str]:
         return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}
 
-    arguments: Json = {name: state[name] for name in ("items", "diet", "cheapest", "rank") if name in state}
+    arguments: Json = {name: state[name] for name in ("items", *_AS_THEY_ARE) if name in state}
+    if "diet" in state:
+        arguments["diet"] = state["diet"].split(",")
     if "budget" in state:
         arguments["budget"] = state["budget"].strip(" $")
     return arguments | {"picks": named("pick "), "lift": list(named("lift "))}

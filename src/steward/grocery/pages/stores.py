@@ -26,7 +26,7 @@ def needing_a_store(handler: Callable[[Page, Json], Awaitable[Response]]) -> Han
     """Until a catalogue is on disk, the page says to choose a store, or shows it arriving."""
 
     async def view(page: Page) -> Response:
-        store = (await page.call("current_store"))["store"]
+        store = (await page.call("current_store", **page.fields("storeNumber")))["store"]
         if store and store["status"] == "ready":
             return await handler(page, store)
         return page.render("grocery/waiting.html", store=store)
