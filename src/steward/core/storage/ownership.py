@@ -20,14 +20,13 @@ from steward.core.manifest import manifests
 metadata = sa.MetaData()
 
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+_AS_ID_LETTERS = (_ID_LETTERS.encode() * 9)[:256]
 
 
 def new_id() -> str:
     """A random id that is easy to read out, and that never looks like a number or a flag."""
-    number = secrets.randbits(80)
-    return _ID_LETTERS[number % 23] + "".join(
-        _ID_LETTERS[(number >> shift) % 31] for shift in range(6, 72, 6)
-    )
+    drawn = secrets.token_bytes(12)
+    return _ID_LETTERS[drawn[0] % 23] + drawn[1:].translate(_AS_ID_LETTERS).decode()
 
 
 class Moment(sa.TypeDecorator[datetime]):
