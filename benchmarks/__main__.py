@@ -16,6 +16,7 @@ from tests.support.needs import ROOT
 BENCHMARKS = {
     "launch": [],
     "cellar": ["memory"],
+    "cellar_import": ["postgresql"],
     "cellar_pages": [],
     "grocery": ["datasette"],
     "study": [],

@@ -24,17 +24,18 @@ _FIELD_TITLES = {
 }
 _SHORT_FORMS = {"st": "saint", "ste": "sainte", "ch": "chateau", "dom": "domaine", "1er": "premier"}
 # Stars and plus signs stay: "Auslese **" and "Auslese ***" are two wines.
-_ASCII_PUNCTUATION = re.compile(r"[^\w*+\x80-\U0010ffff]|_")
-_SPELT_OUT_UMLAUT = re.compile("(?<=[aou])e")
+_ASCII_PUNCTUATION = "".join(sign if sign.isalnum() or sign in "*+" else " " for sign in map(chr, range(128)))
+_SPELT_OUT_UMLAUT = re.compile("e(?<=[aou]e)")
 
 
 @lru_cache(NAMES_CACHED)
 def key(text: str) -> str:
     """The name without case, accents, punctuation or abbreviations. Equal keys are the same name."""
-    plain = _ASCII_PUNCTUATION.sub(" ", fold(text))
+    plain = fold(text).translate(_ASCII_PUNCTUATION)
     if not plain.isascii():
         plain = "".join(" " if unicodedata.category(sign)[0] in "PZC" else sign for sign in plain)
-    return " ".join(_SHORT_FORMS.get(word, word) for word in plain.split()) or text.strip()
+    words = plain.split()
+    return " ".join(map(_SHORT_FORMS.get, words, words)) or text.strip()
 
 
 @lru_cache(NAMES_CACHED)

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from decimal import Decimal
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import PlainSerializer
@@ -20,6 +21,11 @@ class Source(Result):
     source: Literal["typed", "imported", "label", "rule", "model", "assistant"]
     confidence: Omissible[Confidence] = None
     model: Omissible[str] = None
+
+    @cached_property
+    def stored(self) -> dict[str, str]:
+        """Shared by all the fields that have this source."""
+        return self.model_dump()
 
 
 TYPED = Source.model_construct(source="typed")

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NotRequired, TypedDict
 
 from steward.cellar.names import STANDARD_ML, full_name, key, size_text
 
+WINES_CACHED = 20_000
 FACTS = ("typed", "imported")
 """The sources that are no guesses."""
 
@@ -83,6 +86,7 @@ class Wine(Description):
         return 2 * (year - end - 1) <= end - (self.vintage or end)
 
 
+_IDENTIFYING = attrgetter("name", "winery", "vintage", "non_vintage", "bottle_size_ml")
 _NOTHING_KNOWN = dict.fromkeys(field.name for field in fields(Description)) | {
     "name": "",
     "non_vintage": False,
@@ -91,16 +95,26 @@ _NOTHING_KNOWN = dict.fromkeys(field.name for field in fields(Description)) | {
 
 def described(values: Mapping[str, Any]) -> Description:
     """From whichever fields a caller, a sentence or a file's row has given."""
-    known: dict[str, Any] = {name: values.get(name) or blank for name, blank in _NOTHING_KNOWN.items()}
+    known: dict[str, Any] = _NOTHING_KNOWN | {
+        name: values[name] for name in _NOTHING_KNOWN if values.get(name)
+    }
     known["grapes"] = known["grapes"] or []
     return Description(**known)
 
 
 def identity_text(wine: Description) -> str:
-    year = "NV" if wine.non_vintage else wine.vintage or ""
-    return f"{key(full_name(wine.name, wine.winery))}|{year}|{wine.bottle_size_ml or STANDARD_ML}"
+    return _identity_text(*_IDENTIFYING(wine))
 
 
 def identity_of(wine: Description) -> str:
     """Equal for the same winery, name, vintage and size, whether or not the name repeats the winery."""
-    return hashlib.blake2b(identity_text(wine).encode(), digest_size=12).hexdigest()
+    return _identity(*_IDENTIFYING(wine))
+
+
+def _identity_text(name: str, winery: str | None, vintage: int | None, is_nv: bool, ml: int | None) -> str:
+    return f"{key(full_name(name, winery))}|{'NV' if is_nv else vintage or ''}|{ml or STANDARD_ML}"
+
+
+@lru_cache(WINES_CACHED)
+def _identity(*identifying: Any) -> str:
+    return hashlib.blake2b(_identity_text(*identifying).encode(), digest_size=12).hexdigest()

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import accumulate, combinations
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Column, bindparam, case, func, select
+from sqlalchemy import Column, Table, bindparam, case, func, select
 
 from steward.cellar import names
 from steward.cellar.collection import twins
@@ -27,6 +28,16 @@ PLACE_MARK, GRAPE_MARK = "|", ";"
 SIGNED_QUANTITY = case((movements.c.movement_type == "in", movements.c.quantity), else_=-movements.c.quantity)
 
 
+class Parts(NamedTuple):
+    """What a wine's rows in the other tables amount to."""
+
+    ledger: Sequence[int]
+    placed: Sequence[int]
+    ordered: Sequence[int]
+    ratings: Sequence[float]
+    """0 for a tasting without one."""
+
+
 def _of_wines(wine_id: Column[str], value: Any) -> Any:
     return select(wine_id, value).where(wine_id.in_(bindparam("ids")), value.is_not(None))
 
@@ -37,7 +48,6 @@ _LEDGERS = _of_wines(movements.c.wine_id, SIGNED_QUANTITY).order_by(
 )
 _PLACED = _of_wines(locations.c.wine_id, locations.c.quantity)
 _ORDERED = _of_wines(orders.c.wine_id, orders.c.quantity)
-# A tasting without a rating counts as 0.
 _RATINGS = _of_wines(tastings.c.wine_id, func.coalesce(tastings.c.rating, 0))
 _STORE = wines.update().where(wines.c.id == bindparam("wine"))
 _SAME = select(wines.c.identity, wines.c.id).where(wines.c.identity.in_(bindparam("ids")))
@@ -47,31 +57,40 @@ def refresh(tx: Transaction, wine_ids: Collection[str]) -> None:
     ids, identities = list(wine_ids), []
     for start in range(0, len(ids), BATCH_SIZE):
         batch = ids[start : start + BATCH_SIZE]
-        ledgers, placed, ordered, ratings = (
-            _grouped(tx, query, batch) for query in (_LEDGERS, _PLACED, _ORDERED, _RATINGS)
-        )
-        rows: list[dict[str, Any]] = [
-            {
-                "wine": wine.id,
-                "quantity": _stock(wine, ledgers[wine.id], sum(placed[wine.id])),
-                "on_order": sum(ordered[wine.id]) or None,
-                "absence": _absence(wine, ledgers[wine.id], ordered[wine.id], bool(ratings[wine.id])),
-                "rating": round(fmean(filter(None, ratings[wine.id])), 2) if any(ratings[wine.id]) else None,
-                "identity": identity_of(wine),
-                "incomplete": bool(missing_fields(wine)),
-                **_words(wine),
-            }
+        parts = [_grouped(tx, query, batch) for query in (_LEDGERS, _PLACED, _ORDERED, _RATINGS)]
+        rows = [
+            {"wine": wine.id, **tallies(wine, Parts(*(each[wine.id] for each in parts))), **words(wine)}
             for wine in fetch(tx, _WINES, {"ids": batch})
         ]
         if rows:
             tx.execute(_STORE, rows)
             identities.append([row["identity"] for row in rows])
     for batch in identities:
-        _refuse_duplicates(tx, batch)
+        for same in _grouped(tx, _SAME, batch).values():
+            if len(same) > 1:
+                refuse_duplicates(fetch(tx, _WINES, {"ids": same}))
 
 
 def refresh_all(tx: Transaction, settings: Settings) -> None:
     refresh(tx, tx.scalars(select(wines.c.id)))
+
+
+@cache
+def of(table: Table) -> frozenset[str]:
+    return frozenset(column.name for column in table.columns if column.info.get("derived"))
+
+
+def tallies(wine: Wine, parts: Parts) -> dict[str, Any]:
+    """The derived columns, but for the `words`."""
+    ledger, placed, ordered, ratings = parts
+    return {
+        "quantity": _stock(wine, ledger, sum(placed)),
+        "on_order": sum(ordered) or None,
+        "absence": _absence(wine, ledger, ordered, bool(ratings)),
+        "rating": round(fmean(filter(None, ratings)), 2) if any(ratings) else None,
+        "identity": identity_of(wine),
+        "incomplete": bool(missing_fields(wine)),
+    }
 
 
 def missing_fields(wine: Wine) -> list[str]:
@@ -106,7 +125,7 @@ def _absence(wine: Wine, ledger: Sequence[int], ordered: Sequence[int], is_taste
     )
 
 
-def _words(wine: Wine) -> dict[str, str]:
+def words(wine: Wine) -> dict[str, str]:
     """What searches look in: `2015 lynch bages red | pauillac | medoc | bordeaux | ; merlot ;`."""
     name = names.loose(wine.label)
     region = inference.locate(wine)
@@ -127,21 +146,19 @@ def _indexable(text: str) -> str:
     return text.encode()[:MAX_INDEXED_BYTES].decode(errors="ignore")
 
 
-def _refuse_duplicates(tx: Transaction, identities: list[Any]) -> None:
-    for same in _grouped(tx, _SAME, identities).values():
-        namesakes = fetch(tx, _WINES, {"ids": same}) if len(same) > 1 else []
-        for one, other in combinations(namesakes, 2):
-            if not twins.differ(one, other):
-                raise StewardError(
-                    "CONFLICT",
-                    by_audience(
-                        f"Two wines ({one.id} and {other.id}) would both be {one.label}.",
-                        page=f"Two wines would both be {one.label}.",
-                    ),
-                    "If they are one wine, use merge_wines.",
-                    terminal="If they are one wine, merge them on its page, in steward serve.",
-                    page="If they are one wine, merge them under Edit.",
-                )
+def refuse_duplicates(namesakes: Sequence[Wine]) -> None:
+    for one, other in combinations(namesakes, 2):
+        if not twins.differ(one, other):
+            raise StewardError(
+                "CONFLICT",
+                by_audience(
+                    f"Two wines ({one.id} and {other.id}) would both be {one.label}.",
+                    page=f"Two wines would both be {one.label}.",
+                ),
+                "If they are one wine, use merge_wines.",
+                terminal="If they are one wine, merge them on its page, in steward serve.",
+                page="If they are one wine, merge them under Edit.",
+            )
 
 
 def _grouped(tx: Transaction, query: Any, ids: list[str]) -> dict[str, list[Any]]:

@@ -1,14 +1,16 @@
 """The journal. Every write goes through a `Change`, which keeps what is needed to take it back."""
 
-from collections.abc import Mapping
-from datetime import datetime, timedelta
+from collections.abc import Iterable
+from datetime import timedelta
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json
 from sqlalchemy import Executable, Table, bindparam, select
+from sqlalchemy.types import UserDefinedType
 
 from steward.cellar.collection import derived
+from steward.cellar.collection.editor import Editor, Record, columns_of
 from steward.cellar.tables import changes, wineries, wines
 from steward.core import clock
 from steward.core.storage.database import Row, Transaction
@@ -16,8 +18,17 @@ from steward.core.storage.ownership import new_id
 
 KEPT_FOR = timedelta(days=90)
 
+
+class _JsonText(UserDefinedType[str]):
+    """JSON that is written out already, so that a large one need not be while the lock is held."""
+
+    cache_ok = True
+
+
 NEWEST_FIRST = select(changes).order_by(changes.c.created_at.desc())
+_LAST = NEWEST_FIRST.with_only_columns(changes.c.id).limit(1)
 _FORGET_OLD = changes.delete().where(changes.c.created_at < bindparam("before"))
+_RECORD = changes.insert().inline().values(steps=bindparam("json", type_=_JsonText()), undone=False)
 
 
 class Step(NamedTuple):
@@ -26,105 +37,125 @@ class Step(NamedTuple):
     table: str
     id: str
     wine_id: str | None
-    before: dict[str, Any] | None
-    after: dict[str, Any] | None
+    before: Record | None
+    after: Record | None
 
 
-class _Statements(NamedTuple):
+# A server of the first release knows too little to undo this release's changes. This step makes it refuse.
+_NO_SUCH_ROW = Step("wines", "", None, None, {})
+# A photo's content never changes, and a copy here would outlive the photo.
+_NOT_COMPARED = {"id", "created_at", "updated_at", "sources", "content"}
+
+
+class Statements(NamedTuple):
     insert: Executable
-    select: Executable
     update: Executable
     delete: Executable
 
 
-class Change:
+class Change(Editor):
+    """It writes each row at once."""
+
     def __init__(self, tx: Transaction) -> None:
+        super().__init__(tx.owner)
         self.tx = tx
         self._steps: list[Step] = []
-        self._moment = clock.now()
 
-    def insert(self, table: Table, **values: Any) -> str:
-        row = _blank(table) | {"id": new_id(), "created_at": self._next_moment()}
-        if table is wines:
-            row["updated_at"] = row["created_at"]
-        row |= values
-        self.tx.execute(_statements(table).insert, row)
-        self._note(table, row, None, row)
-        return str(row["id"])
-
-    def update(self, table: Table, row_id: str, /, **values: Any) -> None:
-        row = _values(self.tx.execute(_statements(table).select, {"row_id": row_id}).one())
-        if altered := {name: value for name, value in values.items() if row[name] != value}:
-            if table is wines:
-                altered.setdefault("updated_at", self._next_moment())
-            self.tx.execute(_statements(table).update, {"row_id": row_id, **altered})
-            self._note(table, row, {name: row[name] for name in altered}, altered)
+    def rows(self, table: Table, **equal: object) -> list[Record]:
+        found = self.tx.all(selecting(table, *equal), equal)
+        return [dict(zip(columns_of(table), row, strict=True)) for row in found]
 
     def delete(self, table: Table, row_id: str) -> None:
-        row = _values(self.tx.execute(_statements(table).delete, {"row_id": row_id}).one())
-        self._note(table, row, row, None)
+        row = self.row(table, row_id)
+        self.tx.execute(statements(table).delete, {"row_id": row_id})
+        self._steps.append(step(table, row, row, None))
 
     def finish(self, summary: str, undoes: str | None = None) -> str | None:
         """Bring derived columns up to date, and return the change's id: None if it did nothing."""
         if not self._steps:
             return None
         derived.refresh(self.tx, self._touched_wines())
-        self.tx.execute(_FORGET_OLD, {"before": self._moment - KEPT_FOR})
-        entry = {"summary": summary, "undone": False, "undoes": undoes, "steps": as_json(self._steps)}
-        change_id = new_id()
-        self.tx.insert(changes, [{"id": change_id, "created_at": self._next_moment(), **entry}])
-        return change_id
+        return record(self.tx, summary, as_json(self._steps), undoes)
 
-    def _note(
-        self,
-        table: Table,
-        row: Mapping[str, Any],
-        before: dict[str, Any] | None,
-        after: dict[str, Any] | None,
-    ) -> None:
-        wine_id = row["id"] if table is wines else row.get("wine_id")
-        self._steps.append(Step(table.name, row["id"], wine_id, before, after))
+    def _add(self, table: Table, row: Record) -> None:
+        self.tx.execute(statements(table).insert, row)
+        self._steps.append(step(table, row, None, row))
+
+    def _alter(self, table: Table, row: Record, altered: Record) -> None:
+        self.tx.execute(statements(table).update, {"row_id": row["id"], **altered})
+        self._steps.append(step(table, row, {name: row[name] for name in altered}, altered))
 
     def _touched_wines(self) -> set[str]:
-        touched = {step.wine_id for step in self._steps}
-        for step in self._steps:
-            if step.before and step.after:
-                touched.add(step.after.get("wine_id"))
-                if step.table == wineries.name:
-                    touched.update(self.tx.scalars(select(wines.c.id).where(wines.c.winery_id == step.id)))
+        touched = {each.wine_id for each in self._steps}
+        for each in self._steps:
+            if each.before and each.after:
+                touched.add(each.after.get("wine_id"))
+                if each.table == wineries.name:
+                    touched.update(self.tx.scalars(select(wines.c.id).where(wines.c.winery_id == each.id)))
         return {wine_id for wine_id in touched if wine_id}
 
-    def _next_moment(self) -> datetime:
-        """Rows are ordered by age, so no two may share a moment, however coarse the clock."""
-        self._moment = max(clock.now(), self._moment + timedelta(microseconds=1))
-        return self._moment
 
-
-def find(tx: Transaction, table: Table, row_id: str) -> Row | None:
-    return tx.first(_statements(table).select, {"row_id": row_id})
-
-
-def as_json(value: Any) -> Any:
-    return to_jsonable_python(value, bytes_mode="base64")
-
-
-@cache
-def _statements(table: Table) -> _Statements:
-    """Built once: an import runs them for thousands of rows."""
-    this = table.c.id == bindparam("row_id")
-    return _Statements(
-        table.insert().inline(),
-        select(table).where(this),
-        table.update().where(this),
-        table.delete().where(this).returning(table),
+def step(table: Table, row: Record, before: Record | None, after: Record | None) -> Step:
+    """Of a new row, it keeps only what shows a later change. What it leaves out of that was None."""
+    if before is None:
+        after = {name: row[name] for name in _noted(table) if row[name] is not None}
+    return Step(
+        str(table.name), row["id"], row["id"] if table is wines else row.get("wine_id"), before, after
     )
 
 
+def steps_of(past: Row) -> list[Step]:
+    return [each for each in map(Step._make, past.steps) if each != _NO_SUCH_ROW]
+
+
 @cache
-def _blank(table: Table) -> dict[str, Any]:
-    # A column's name is of a subclass of str, which pydantic is slow to write as JSON.
-    return {str(column.name): None for column in table.columns if column.default is None}
+def compared(table: Table) -> list[str]:
+    """The columns in which a row must be as a change left it, for that change to be undone."""
+    return [name for name in columns_of(table) if name not in _NOT_COMPARED | derived.of(table)]
 
 
-def _values(row: Row) -> dict[str, Any]:
-    return {name: value for name, value in row._asdict().items() if name != "owner_id"}
+def as_json(steps: Iterable[Step]) -> str:
+    written = bytearray(b"[")
+    for each in steps:
+        written += to_json(each, bytes_mode="base64", ensure_ascii=True) + b","
+    written += to_json(_NO_SUCH_ROW) + b"]"
+    return written.decode()
+
+
+def record(tx: Transaction, summary: str, steps: str, undoes: str | None = None) -> str:
+    """Enter a change whose rows are written, and return its id."""
+    now, change_id = clock.now(), new_id()
+    tx.execute(_FORGET_OLD, {"before": now - KEPT_FOR})
+    tx.execute(
+        _RECORD, {"id": change_id, "created_at": now, "summary": summary, "undoes": undoes, "json": steps}
+    )
+    return change_id
+
+
+def version(tx: Transaction) -> str | None:
+    """The last change's id. While it is the same, so is the collection."""
+    last: str | None = tx.scalar(_LAST)
+    return last
+
+
+def find(tx: Transaction, change_id: str) -> Row | None:
+    return tx.first(selecting(changes, "id"), {"id": change_id})
+
+
+@cache
+def _noted(table: Table) -> list[str]:
+    return [*compared(table), "identity"] if table is wines else compared(table)
+
+
+@cache
+def selecting(table: Table, *equal: str) -> Executable:
+    matching = (table.c[name] == bindparam(name) for name in equal)
+    query = select(*table.c[*columns_of(table)]).where(*matching)
+    # To sort by age, a database may pass over the unique index that would find the one row.
+    return query if {"id", "key"}.intersection(equal) else query.order_by(table.c.created_at)
+
+
+@cache
+def statements(table: Table) -> Statements:
+    this = table.c.id == bindparam("row_id")
+    return Statements(table.insert().inline(), table.update().where(this), table.delete().where(this))

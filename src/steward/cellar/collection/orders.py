@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from sqlalchemy import select
 
 from steward.cellar.collection import lookup, stock
+from steward.cellar.collection.editor import Editor
 from steward.cellar.collection.journal import Change
 from steward.cellar.collection.stock import Lot
 from steward.cellar.fields import today
@@ -49,7 +50,7 @@ def reschedule(change: Change, order: Order, day: date | None) -> None:
     change.update(orders, order.id, expected_on=day)
 
 
-def place(change: Change, wine_id: str, lot: Lot, expected_on: date | None = None) -> None:
+def place(change: Editor, wine_id: str, lot: Lot, expected_on: date | None = None) -> None:
     change.insert(
         orders,
         wine_id=wine_id,
@@ -63,9 +64,9 @@ def place(change: Change, wine_id: str, lot: Lot, expected_on: date | None = Non
     change.update(wines, wine_id, wished=None)
 
 
-def bring_to(change: Change, wine_id: str, lots: Sequence[Lot]) -> None:
+def bring_to(change: Editor, wine_id: str, lots: Sequence[Lot]) -> None:
     """Have as many bottles on order as these lots have. Orders that are there keep their details."""
-    open_orders = of_wine(change.tx, wine_id)
+    open_orders = [Order(**row) for row in change.rows(orders, wine_id=wine_id)]
     missing = sum(lot.quantity for lot in lots) - sum(order.quantity for order in open_orders)
     for order in open_orders:
         if gone := min(order.quantity, max(0, -missing)):
@@ -98,7 +99,7 @@ def receive(change: Change, wine_id: str, order: Order, quantity: int, day: date
     )
 
 
-def reduce(change: Change, order: Order, quantity: int) -> None:
+def reduce(change: Editor, order: Order, quantity: int) -> None:
     if quantity > order.quantity:
         raise StewardError(
             "CONFLICT",

@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, func, select
 
 from steward.cellar import names
 from steward.cellar.collection import lookup
+from steward.cellar.collection.editor import Editor, Record
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Name
 from steward.cellar.results import Location
@@ -56,6 +57,11 @@ def of_wine(tx: Transaction, wine_id: str) -> list[Location]:
     return [as_location(row) for row in tx.all(_OF_WINE, {"wine": wine_id})]
 
 
+def held(change: Editor, wine_id: str) -> list[Location]:
+    """`of_wine`, in the midst of a change."""
+    return [_location(change, row) for row in change.rows(locations, wine_id=wine_id)]
+
+
 def by_wine(tx: Transaction) -> dict[str, list[Location]]:
     found = defaultdict(list)
     for row in tx.all(LOCATIONS):
@@ -90,28 +96,30 @@ def slots_in_use(tx: Transaction, cellar_id: str) -> list[Row]:
     )
 
 
-def put(change: Change, wine_id: str, place: Place, quantity: int, *, deepen: bool = False) -> None:
-    """With `deepen`, the slots of a cellar that has no size yet are taken to hold what is put there."""
+def has_slot_capacity(cellar: Mapping[str, Any]) -> bool:
+    """A cellar that was only named may have boxes for slots, so they hold whatever is put there."""
+    return bool(cellar["slot_capacity"] or all(cellar[size] for size in AXES.values()))
+
+
+def put(change: Editor, wine_id: str, place: Place, quantity: int) -> None:
     cellar = _cellar(change, place)
-    spot = {"cellar_id": cellar and cellar.id, **{axis: getattr(place, axis) for axis in AXES}}
+    spot = {"cellar_id": cellar and cellar["id"], **{axis: getattr(place, axis) for axis in AXES}}
     if cellar:
-        check_fits(cellar._asdict(), spot)
+        check_fits(cellar, spot)
     if cellar and place.is_slot:
-        there = change.tx.all(LOCATIONS.where(*(part == spot[part.name] for part in _SLOT)))
-        if taken := next((each for each in there if each.wine_id != wine_id), None):
-            occupant = lookup.wine(change.tx, taken.wine_id).label
+        there = change.rows(locations, **spot)
+        if taken := next((each for each in there if each["wine_id"] != wine_id), None):
             raise StewardError(
                 "CONFLICT",
-                f"{in_words(taken._asdict())} holds {occupant}.",
+                f"{_location(change, taken).place} holds {change.wine(taken['wine_id']).label}.",
                 "Move that first, or choose another slot.",
             )
-        needed, room = quantity + sum(each.quantity for each in there), slot_capacity(cellar._asdict())
-        if needed > room and deepen and not cellar.shelves:
-            change.update(cellars, cellar.id, slot_capacity=needed)
-        elif needed > room:
+        needed, room = quantity + sum(each["quantity"] for each in there), slot_capacity(cellar)
+        if needed > room and has_slot_capacity(cellar):
             raise StewardError(
                 "CONFLICT",
-                f"A slot of {cellar.name} holds {counted(room, 'bottle')}, and this one would have {needed}.",
+                f"A slot of {cellar['name']} holds {counted(room, 'bottle')}, "
+                f"and this one would have {needed}.",
                 "Use next_free to spread them, or raise slot_capacity with update_cellar.",
                 page="Put them in the next free slots, or give the rack deeper slots.",
                 terminal="Give the rack deeper slots on its page, in steward serve.",
@@ -123,7 +131,7 @@ def put(change: Change, wine_id: str, place: Place, quantity: int, *, deepen: bo
 
 def put_in_free_slots(change: Change, wine_id: str, place: Place, quantity: int) -> None:
     """Shelf by shelf and row by row, within the shelf, row or column that `place` names."""
-    cellar = lookup.cellar(change.tx, place.cellar, "cellar") if place.cellar else _only_cellar(change.tx)
+    cellar = lookup.cellar(change.tx, place.cellar or _only_cellar(change)["id"], "cellar")
     room = slot_capacity(cellar._asdict())
     used: dict[tuple[int, ...], Row] = {
         (each.shelf, each.row, each.column): each for each in slots_in_use(change.tx, cellar.id)
@@ -138,8 +146,8 @@ def put_in_free_slots(change: Change, wine_id: str, place: Place, quantity: int)
     ]
     left = quantity
     for slot in product(*reach):
-        held = used.get(slot)
-        space = room if held is None else room - held.quantity if held.wine_id == wine_id else 0
+        there = used.get(slot)
+        space = room if there is None else room - there.quantity if there.wine_id == wine_id else 0
         if (count := min(left, space)) > 0:
             spot = dict(zip(AXES, slot, strict=True))
             change.insert(locations, wine_id=wine_id, cellar_id=cellar.id, **spot, quantity=count)
@@ -154,11 +162,10 @@ def put_in_free_slots(change: Change, wine_id: str, place: Place, quantity: int)
     )
 
 
-def free(change: Change, wine: Wine, quantity: int, location_id: str | None = None) -> list[Location]:
+def free(change: Editor, wine: Wine, quantity: int, location_id: str | None = None) -> list[Location]:
     """Take up to `quantity` bottles from one of a wine's places, or from those that were filled first."""
-    held = [at(change.tx, wine, location_id, quantity)] if location_id else of_wine(change.tx, wine.id)
     freed = []
-    for location in held:
+    for location in [at(change, wine, location_id, quantity)] if location_id else held(change, wine.id):
         if taken := min(quantity, location.quantity):
             quantity -= taken
             freed.append(location.model_copy(update={"quantity": taken}))
@@ -169,11 +176,11 @@ def free(change: Change, wine: Wine, quantity: int, location_id: str | None = No
     return freed
 
 
-def at(tx: Transaction, wine: Wine, location_id: str, at_least: int, field: str = "location_id") -> Location:
-    held = of_wine(tx, wine.id)
-    location = next((each for each in held if each.id == location_id), None)
+def at(change: Editor, wine: Wine, location_id: str, at_least: int, field: str = "location_id") -> Location:
+    located = held(change, wine.id)
+    location = next((each for each in located if each.id == location_id), None)
     if location is None:
-        raise StewardError("NOT_FOUND", f"{wine.label} has no such location.", offered(held), field=field)
+        raise StewardError("NOT_FOUND", f"{wine.label} has no such location.", offered(located), field=field)
     if location.quantity < at_least:
         raise StewardError(
             "CONFLICT",
@@ -184,21 +191,23 @@ def at(tx: Transaction, wine: Wine, location_id: str, at_least: int, field: str 
     return location
 
 
-def offered(held: list[Location]) -> str:
-    listed = (lookup.with_id(f"{each.quantity} in {each.place}", each.id) for each in held[:20])
+def offered(located: list[Location]) -> str:
+    listed = (lookup.with_id(f"{each.quantity} in {each.place}", each.id) for each in located[:20])
     whole = joined("Its bottles: ", joined(*listed, separator="; "), ".", separator="")
-    return whole if held else "None of its bottles has a place."
+    return whole if located else "None of its bottles has a place."
 
 
-def combine(change: Change, wine_id: str) -> None:
+def combine(change: Editor, wine_id: str) -> None:
     """Leave one row for each place that the wine lies in."""
-    first: dict[object, Location] = {}
-    for each in of_wine(change.tx, wine_id):
-        spot = (each.cellar_id, each.shelf, each.row, each.column, names.key(each.bin or ""))
-        if (kept := first.setdefault(spot, each)) is not each:
-            kept.quantity += each.quantity
-            change.update(locations, kept.id, quantity=kept.quantity)
-            change.delete(locations, each.id)
+    first: dict[object, str] = {}
+    located = change.rows(locations, wine_id=wine_id)
+    for each in located if len(located) > 1 else []:
+        spot = (*(each[part.name] for part in _SLOT), names.key(each["bin"] or ""))
+        if (kept := first.setdefault(spot, each["id"])) != each["id"]:
+            change.update(
+                locations, kept, quantity=change.row(locations, kept)["quantity"] + each["quantity"]
+            )
+            change.delete(locations, each["id"])
 
 
 def check_fits(cellar: Mapping[str, Any], spot: Mapping[str, Any], *, resizing: bool = False) -> None:
@@ -229,17 +238,21 @@ def extent(tx: Transaction, cellar_id: str) -> dict[str, Any]:
     return tx.execute(highest.where(locations.c.cellar_id == cellar_id)).one()._asdict()
 
 
-def _cellar(change: Change, place: Place) -> Row | None:
+def _location(change: Editor, row: Record) -> Location:
+    named = row | {"cellar": row["cellar_id"] and change.row(cellars, row["cellar_id"])["name"]}
+    return Location(**named, place=in_words(named))
+
+
+def _cellar(change: Editor, place: Place) -> Record | None:
     if place.cellar:
-        if known := lookup.by_id_or_name(change.tx, cellars, place.cellar):
-            return known
-        change.insert(cellars, name=place.cellar, key=names.key(place.cellar))
-        return lookup.by_id_or_name(change.tx, cellars, place.cellar)
-    return _only_cellar(change.tx) if place.shelf or place.row or place.column else None
+        return change.named(cellars, place.cellar) or change.row(
+            cellars, change.insert(cellars, name=place.cellar, key=names.key(place.cellar))
+        )
+    return _only_cellar(change) if place.shelf or place.row or place.column else None
 
 
-def _only_cellar(tx: Transaction) -> Row:
-    if len(only := tx.all(select(cellars).limit(2))) != 1:
+def _only_cellar(change: Editor) -> Record:
+    if len(only := change.rows(cellars)) != 1:
         raise StewardError(
             "VALIDATION_ERROR",
             by_audience(

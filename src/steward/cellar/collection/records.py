@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import select
-
 from steward.cellar import names
 from steward.cellar.collection import guesses, lookup, orders, places, stock, twins
+from steward.cellar.collection.editor import Editor
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import WINDOW, NewWine, today, window_fault
 from steward.cellar.knowledge import regions
@@ -78,7 +77,7 @@ def buy(
     return wine_id, existing is not None
 
 
-def create(change: Change, values: Values, sources: Sources) -> str:
+def create(change: Editor, values: Values, sources: Sources) -> str:
     columns = {
         "grapes": [],
         "non_vintage": False,
@@ -89,7 +88,7 @@ def create(change: Change, values: Values, sources: Sources) -> str:
     return change.insert(wines, **columns, identity=identity_of(described(values)))
 
 
-def complete(change: Change, wine: Wine, values: Values, sources: Sources) -> None:
+def complete(change: Editor, wine: Wine, values: Values, sources: Sources) -> None:
     """Take what the wine lacks from another description of it. A fact also replaces a guess."""
 
     taken = {
@@ -140,7 +139,7 @@ def edit(change: Change, wine: Wine, stated: Values, cleared: set[str]) -> None:
         stock.reprice(change, wine.id, values.get("price", wine.price), values.get("currency", wine.currency))
 
 
-def write(change: Change, wine: Wine, values: Values, sources: Sources) -> None:
+def write(change: Editor, wine: Wine, values: Values, sources: Sources) -> None:
     """Guesses that rest on these values follow them."""
     if "estimated_value" in values and "valued_on" not in values:
         values = {**values, "valued_on": None if values["estimated_value"] is None else today()}
@@ -158,8 +157,8 @@ def window_holds(wine: Description, values: Values) -> bool:
 
 def delete(change: Change, wine_id: str) -> None:
     for table in WINE_PARTS:
-        for part_id in change.tx.scalars(select(table.c.id).where(table.c.wine_id == wine_id)):
-            change.delete(table, part_id)
+        for part in change.rows(table, wine_id=wine_id):
+            change.delete(table, part["id"])
     change.delete(wines, wine_id)
 
 
@@ -173,19 +172,19 @@ def merge(change: Change, duplicate: Wine, kept: Wine) -> None:
     complete(change, kept, vars(duplicate), sources)
     if kept.price is None and duplicate.price is not None:
         paid = {"price": duplicate.price, "currency": duplicate.currency}
-        write(change, lookup.wine(change.tx, kept.id), paid, sources)
+        write(change, change.wine(kept.id), paid, sources)
     if kept.estimated_value is None and duplicate.estimated_value is not None:
         valued = {field: getattr(duplicate, field) for field in VALUATION}
-        write(change, lookup.wine(change.tx, kept.id), valued, sources)
+        write(change, change.wine(kept.id), valued, sources)
     change.update(wines, kept.id, wished=kept.wished or duplicate.wished)
     for table in WINE_PARTS:
-        for part_id in change.tx.scalars(select(table.c.id).where(table.c.wine_id == duplicate.id)):
-            change.update(table, part_id, wine_id=kept.id)
+        for part in change.rows(table, wine_id=duplicate.id):
+            change.update(table, part["id"], wine_id=kept.id)
     places.combine(change, kept.id)
     change.delete(wines, duplicate.id)
 
 
-def _columns(change: Change, values: Values) -> dict[str, Any]:
+def _columns(change: Editor, values: Values) -> dict[str, Any]:
     columns = dict(values)
     if columns.get("country"):
         columns["country"] = regions.country_name(columns["country"])
@@ -199,13 +198,13 @@ def _noted(earlier: Values, values: Values, sources: Sources) -> dict[str, Any]:
     noted = {field: origin for field, origin in earlier.items() if field not in values}
     for field, value in values.items():
         if field not in _DEPENDENT_FIELDS and value is not False and value not in (None, []):
-            noted[field] = sources.get(field, TYPED).model_dump()
+            noted[field] = sources.get(field, TYPED).stored
     return noted
 
 
-def _find_or_create_winery(change: Change, name: str) -> str:
-    known = lookup.by_id_or_name(change.tx, wineries, name)
-    return known.id if known else change.insert(wineries, name=name, key=names.key(name))
+def _find_or_create_winery(change: Editor, name: str) -> str:
+    known = change.named(wineries, name)
+    return known["id"] if known else change.insert(wineries, name=name, key=names.key(name))
 
 
 def _with_winery_name(tx: Transaction, stated: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,23 +5,21 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from steward.cellar.amounts import SIZE_NAMES
-from steward.cellar.collection.journal import NEWEST_FIRST
+from steward.cellar.collection import journal
 from steward.cellar.knowledge import grapes, regions
 from steward.cellar.knowledge.vocabulary import type_called
-from steward.cellar.tables import changes, wines
+from steward.cellar.tables import wines
 from steward.core.settings import Settings
 from steward.core.storage.database import Transaction
 
 MAX_CACHED = 32
-
-_LAST_CHANGE = NEWEST_FIRST.with_only_columns(changes.c.id).limit(1)
 
 
 class Vocabularies:
     """Each collection's words. They are cached by owner and last change, so an entry is never out of date."""
 
     def __init__(self, settings: Settings) -> None:
-        self._cached: dict[tuple[str, str], str] = {}
+        self._cached: dict[tuple[str, str | None], str] = {}
 
     def has(self, tx: Transaction) -> bool:
         """Whether `of` would answer without reading every wine."""
@@ -60,5 +58,5 @@ def corrections(vocabulary: str, words: Sequence[str]) -> dict[str, list[str]]:
     return corrected
 
 
-def _version(tx: Transaction) -> tuple[str, str]:
-    return tx.owner, tx.scalar(_LAST_CHANGE)
+def _version(tx: Transaction) -> tuple[str, str | None]:
+    return tx.owner, journal.version(tx)

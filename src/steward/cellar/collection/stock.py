@@ -1,23 +1,24 @@
 """The ledger of bottles in and out, and what the bottles that are left cost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from sqlalchemy import bindparam, func, select
 
 from steward.cellar.amounts import money_text
 from steward.cellar.collection import places
-from steward.cellar.collection.derived import SIGNED_QUANTITY
-from steward.cellar.collection.journal import Change, find
+from steward.cellar.collection.editor import Editor, Record
+from steward.cellar.collection.journal import Change
 from steward.cellar.fields import today
 from steward.cellar.results import IMPORTED, TYPED, Location, Source
 from steward.cellar.tables import movements, wines
 from steward.cellar.wine import Wine
 from steward.core.errors import StewardError
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
 Reason = Literal["purchase", "gift", "drunk", "sold", "broken", "correction"]
@@ -28,7 +29,6 @@ ODD_PRICE_FACTOR = 50
 
 _NEWEST_FIRST = (movements.c.movement_date.desc(), movements.c.created_at.desc())
 _PURCHASES = select(movements).where(movements.c.movement_type == "in", movements.c.reason != HISTORY)
-_BALANCE = select(func.sum(SIGNED_QUANTITY)).where(movements.c.wine_id == bindparam("wine"))
 _PRICED = select(func.count()).where(wines.c.currency == bindparam("currency"), wines.c.price > 0)
 _CHEAPER = _PRICED.where(wines.c.price <= bindparam("price"))
 
@@ -44,7 +44,7 @@ class Lot(NamedTuple):
 
 
 def book_in(
-    change: Change,
+    change: Editor,
     wine_id: str,
     quantity: int,
     price: Decimal | None,
@@ -62,14 +62,14 @@ def book_in(
     _book(
         change, wine_id, "in", quantity, reason, day, notes=notes, merchant=merchant, company=company, **paid
     )
-    if wine := find(change.tx, wines, wine_id):
-        priced = paid | {"sources": wine.sources | {"price": source.model_dump()}} if paid else {}
-        if priced or wine.wished:
-            change.update(wines, wine_id, **priced, wished=None)
+    wine = change.row(wines, wine_id)
+    priced = paid | {"sources": wine["sources"] | {"price": source.stored}} if paid else {}
+    if any(wine[name] != value for name, value in priced.items()) or wine["wished"]:
+        change.update(wines, wine_id, **priced, wished=None)
 
 
 def book_out(
-    change: Change,
+    change: Editor,
     wine: Wine,
     quantity: int,
     *,
@@ -79,7 +79,7 @@ def book_out(
     **details: object,
 ) -> list[Location]:
     """Returns the places to take the bottles from. Unless one is named, unplaced bottles go first."""
-    if quantity > (held := balance(change.tx, wine.id)):
+    if quantity > (held := balance(change, wine.id)):
         raise StewardError(
             "CONFLICT",
             f"{wine.label} has {counted(held, 'bottle')} in stock, so {quantity} cannot go out.",
@@ -89,12 +89,12 @@ def book_out(
     _book(change, wine.id, "out", quantity, reason, day, **details)
     if location_id:
         return places.free(change, wine, quantity, location_id)
-    unplaced = held - sum(each.quantity for each in places.of_wine(change.tx, wine.id))
+    unplaced = held - sum(each.quantity for each in places.held(change, wine.id))
     return places.free(change, wine, max(0, quantity - unplaced))
 
 
 def book_consumed(
-    change: Change, wine_id: str, lot: Lot, day: date | None, reason: str, notes: str | None
+    change: Editor, wine_id: str, lot: Lot, day: date | None, reason: str, notes: str | None
 ) -> None:
     """Book bottles that left before the ledger knew of them. Stock and places stay as they are."""
     _book(
@@ -111,59 +111,66 @@ def book_consumed(
     _book(change, wine_id, "out", lot.quantity, reason, day, notes=notes)
 
 
-def balance(tx: Transaction, wine_id: str) -> int:
-    return int(tx.scalar(_BALANCE, {"wine": wine_id}) or 0)
+def balance(change: Editor, wine_id: str) -> int:
+    ledger = change.rows(movements, wine_id=wine_id)
+    return sum(each["quantity"] * (1 if each["movement_type"] == "in" else -1) for each in ledger)
+
+
+def left_of_purchases(change: Editor, wine_id: str) -> Iterator[tuple[Record, int]]:
+    """As `lots`, for one wine: each purchase, and how many of its bottles are in stock."""
+    left = balance(change, wine_id)
+    purchases = [each for each in change.rows(movements, wine_id=wine_id) if _is_a_purchase(each)]
+    for purchase in sorted(purchases, key=itemgetter("movement_date", "created_at"), reverse=True):
+        left -= (held := min(purchase["quantity"], left))
+        yield purchase, held
 
 
 def reprice(change: Change, wine_id: str, price: Decimal | None, currency: str) -> None:
     """Correct the last priced purchase, and price those that have none. None forgets that one price."""
-    purchases = change.tx.all(
-        _PURCHASES.where(movements.c.wine_id == wine_id).order_by(movements.c.created_at)
-    )
-    priced = [each.id for each in purchases if each.price is not None]
-    unpriced = [] if price is None else [each.id for each in purchases if each.price is None]
+    purchases = [each for each in change.rows(movements, wine_id=wine_id) if _is_a_purchase(each)]
+    priced = [each["id"] for each in purchases if each["price"] is not None]
+    unpriced = [] if price is None else [each["id"] for each in purchases if each["price"] is None]
     for purchase_id in [*priced[-1:], *unpriced]:
         change.update(movements, purchase_id, price=price, currency=None if price is None else currency)
 
 
-def price_as(change: Change, wine_id: str, listed: Sequence[Lot], may_correct: bool) -> bool:
+def price_as(change: Editor, wine_id: str, listed: Sequence[Lot], may_correct: bool) -> bool:
     """Give the bottles in stock the prices that a list has for them. Returns whether any changed."""
     wanted: Counter[tuple[Decimal | None, str | None]] = Counter()
     for lot in listed:
         wanted[lot.price, lot.currency] += 0 if lot.price is None else lot.quantity
     if not wanted.total():
         return False
-    left = balance(change.tx, wine_id)
-    unmatched: list[tuple[Row, int]] = []
-    for purchase in change.tx.all(_PURCHASES.where(movements.c.wine_id == wine_id).order_by(*_NEWEST_FIRST)):
-        left -= (held := min(purchase.quantity, left))
-        agreeing = min(held, wanted[purchase.price, purchase.currency])
-        wanted[purchase.price, purchase.currency] -= agreeing
-        if held > agreeing and (may_correct or purchase.price is None):
+    unmatched: list[tuple[Record, int]] = []
+    for purchase, held in left_of_purchases(change, wine_id):
+        agreeing = min(held, wanted[purchase["price"], purchase["currency"]])
+        wanted[purchase["price"], purchase["currency"]] -= agreeing
+        if held > agreeing and (may_correct or purchase["price"] is None):
             unmatched.append((purchase, held - agreeing))
     last = None
-    for purchase, bottles in sorted(unmatched, key=lambda each: each[0].price is not None):
-        rest = purchase.quantity
+    for purchase, bottles in sorted(unmatched, key=lambda each: each[0]["price"] is not None):
+        rest = purchase["quantity"]
         for price, currency in list(+wanted):
             if count := min(bottles, wanted[price, currency]):
                 wanted[price, currency] -= count
                 bottles, rest, last = bottles - count, rest - count, {"price": price, "currency": currency}
                 if rest:
-                    change.update(movements, purchase.id, quantity=rest)
+                    change.update(movements, purchase["id"], quantity=rest)
                     _book(
                         change,
                         wine_id,
                         "in",
                         count,
-                        purchase.reason,
-                        purchase.movement_date,
-                        merchant=purchase.merchant,
+                        purchase["reason"],
+                        purchase["movement_date"],
+                        merchant=purchase["merchant"],
                         **last,
                     )
                 else:
-                    change.update(movements, purchase.id, **last)
-    if last and (wine := find(change.tx, wines, wine_id)):
-        change.update(wines, wine_id, **last, sources=wine.sources | {"price": IMPORTED.model_dump()})
+                    change.update(movements, purchase["id"], **last)
+    if last:
+        sources = change.row(wines, wine_id)["sources"] | {"price": IMPORTED.stored}
+        change.update(wines, wine_id, **last, sources=sources)
     return last is not None
 
 
@@ -195,8 +202,12 @@ def odd_price(price: Decimal, currency: str) -> str:
     return f"{money_text(price, currency)} is {ODD_PRICE_FACTOR} times the median price or more. Check it."
 
 
+def _is_a_purchase(movement: Record) -> bool:
+    return bool(movement["movement_type"] == "in" and movement["reason"] != HISTORY)
+
+
 def _book(
-    change: Change,
+    change: Editor,
     wine_id: str,
     direction: str,
     quantity: int,

@@ -9,7 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from steward.cellar.collection import places
-from steward.cellar.collection.journal import KEPT_FOR, NEWEST_FIRST, Change, Step, find
+from steward.cellar.collection.editor import Record
+from steward.cellar.collection.journal import KEPT_FOR, NEWEST_FIRST, Change, Step, compared, find, steps_of
 from steward.cellar.tables import WINE_PARTS, Amount, cellars, changes, locations, wineries, wines
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
@@ -39,7 +40,7 @@ _DECODERS: dict[type, Any] = {
 def target(tx: Transaction, change_id: str | None) -> Row:
     """That change, or else the last one that still stands."""
     standing = NEWEST_FIRST.where(~changes.c.undone, changes.c.undoes.is_(None)).limit(1)
-    found = find(tx, changes, change_id) if change_id else tx.first(standing)
+    found = find(tx, change_id) if change_id else tx.first(standing)
     if found is None:
         kept = f"those of the last {KEPT_FOR.days} days"
         raise StewardError(
@@ -62,7 +63,7 @@ def target(tx: Transaction, change_id: str | None) -> Row:
 
 def undo(tx: Transaction, past: Row) -> str | None:
     """Returns the id of the undoing, which is a change too."""
-    steps = [Step(*step) for step in past.steps]
+    steps = steps_of(past)
     try:
         with tx.savepoint():
             change = Change(tx)
@@ -94,23 +95,22 @@ def _reverse(change: Change, step: Step, concerns_wines: bool) -> None:
     in_use = step.before is None and _is_referred_to(change.tx, table, step.id)
     if in_use and concerns_wines and table is not wines:
         return
-    row = find(change.tx, table, step.id)
+    row = next(iter(change.rows(table, id=step.id)), None)
     after = _decoded(table, step.after)
+    if step.before is None:
+        after = dict.fromkeys(compared(table)) | after
     if in_use or row is None or _was_altered(table, row, after):
         raise StewardError("CONFLICT", "A later change builds on it.")
     if step.before is None:
         change.delete(table, step.id)
         return
     if "sources" in before:
-        before["sources"] = _restored_sources(row.sources, before["sources"], after["sources"])
+        before["sources"] = _restored_sources(row["sources"], before["sources"], after["sources"])
     change.update(table, step.id, **before)
 
 
-def _was_altered(table: sa.Table, row: Row, left_as: Mapping[str, Any]) -> bool:
-    compared = (
-        name for name in left_as.keys() - {"updated_at", "sources"} if not table.c[name].info.get("derived")
-    )
-    return any(row._mapping[name] != left_as[name] for name in compared)
+def _was_altered(table: sa.Table, row: Record, left_as: Mapping[str, Any]) -> bool:
+    return any(row[name] != left_as[name] for name in compared(table) if name in left_as)
 
 
 def _restored_sources(
@@ -140,7 +140,7 @@ def _toggle(tx: Transaction, past: Row | None) -> None:
     """Undoing an undo puts the first change back in force."""
     while past:
         tx.execute(changes.update().where(changes.c.id == past.id).values(undone=not past.undone))
-        past = past.undoes and find(tx, changes, past.undoes)
+        past = past.undoes and find(tx, past.undoes)
 
 
 def _later_changes(tx: Transaction, past: Row) -> str:
@@ -162,7 +162,7 @@ def _later_changes(tx: Transaction, past: Row) -> str:
 
 def _subjects(past: Row) -> set[str]:
     subjects = set()
-    for step in (Step(*each) for each in past.steps):
+    for step in steps_of(past):
         values = step.after or step.before or {}
         subjects |= {step.id, step.wine_id, *(values.get(name) for name in ("cellar_id", "identity", "key"))}
         if step.table == wines.name and step.before is None:

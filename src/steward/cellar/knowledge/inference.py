@@ -9,9 +9,7 @@ from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.knowledge.grapes import Grape
 from steward.cellar.knowledge.regions import Estate, Region, Style
 from steward.cellar.names import LOST_LETTER, STANDARD_ML, full_name, loose, with_wildcards
-from steward.cellar.wine import Description, described
-
-WINES_CACHED = 20_000
+from steward.cellar.wine import WINES_CACHED, Description, described
 
 # How a rank on the label stretches the years to wait, and the years to keep.
 _STRETCH = {

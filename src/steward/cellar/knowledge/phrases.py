@@ -47,6 +47,8 @@ class Phrases(Generic[T]):
     def _find(self, text: str) -> Sequence[Found[T]]:
         """The names in a text, from left to right. The longest wins: Petite Syrah is not Syrah."""
         words, found, start = loose(text).split(), [], 0
+        if self._longest.keys().isdisjoint(words):
+            return ()
         while start < len(words):
             for end in range(min(start + self._longest.get(words[start], 0), len(words)), start, -1):
                 if (name := " ".join(words[start:end])) in self.by_name:

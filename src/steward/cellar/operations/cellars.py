@@ -87,9 +87,13 @@ def update_cellar(
         lookup.free_name(call.tx, cellars, name, cellar.id) if name else {}
     )
     places.check_fits(cellar._asdict() | values, places.extent(call.tx, cellar.id), resizing=True)
-    depth = places.slot_capacity(cellar._asdict() | values)
-    fullest = max((each.quantity for each in places.slots_in_use(call.tx, cellar.id)), default=0)
-    if depth < min(fullest, places.slot_capacity(cellar._asdict())):
+    depth, fullest = places.slot_capacity(cellar._asdict() | values), _fullest_slot(call.tx, cellar)
+    was_open = not places.has_slot_capacity(cellar._asdict())
+    if was_open and not layout.slot_capacity:
+        # Its first size must not make the slots too small for what is in them.
+        if places.has_slot_capacity(cellar._asdict() | values) and depth < fullest:
+            values["slot_capacity"] = fullest
+    elif depth < fullest and (was_open or depth < places.slot_capacity(cellar._asdict())):
         raise StewardError(
             "CONFLICT",
             f"A slot of {cellar.name} holds {fullest} bottles.",
@@ -144,7 +148,8 @@ def bottles_by_cellar(tx: Transaction) -> Counter[str | None]:
 
 
 def occupancy(tx: Transaction, cellar: Row, held: Counter[str | None]) -> dict[str, Any]:
-    depth = places.slot_capacity(cellar._asdict())
+    is_open = not places.has_slot_capacity(cellar._asdict())
+    depth = max(1, _fullest_slot(tx, cellar)) if is_open else places.slot_capacity(cellar._asdict())
     capacity = (
         cellar.capacity or depth * prod(getattr(cellar, size) or 0 for size in places.AXES.values()) or None
     )
@@ -161,6 +166,10 @@ def occupancy(tx: Transaction, cellar: Row, held: Counter[str | None]) -> dict[s
         "bottles": held[cellar.id],
         "free": free,
     }
+
+
+def _fullest_slot(tx: Transaction, cellar: Row) -> int:
+    return max((each.quantity for each in places.slots_in_use(tx, cellar.id)), default=0)
 
 
 def _changed(change: Change, cellar_id: str, summary: str) -> ChangedCellar:

@@ -1,5 +1,8 @@
 """Import and export. They are no tools: the terminal and the pages call them."""
 
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from shlex import quote
 from typing import Annotated
 
@@ -7,13 +10,14 @@ from anyio import to_thread
 from pydantic import Field
 
 from steward.cellar.advice import stats
-from steward.cellar.collection import lookup, stock
-from steward.cellar.collection.journal import Change
+from steward.cellar.collection import journal, stock
+from steward.cellar.collection.draft import Bulk, Draft
 from steward.cellar.fields import today
 from steward.cellar.names import field_title
 from steward.cellar.results import Changed, Money
-from steward.cellar.sheets import export, reader, reconciliation, table
+from steward.cellar.sheets import export, grid, reader, reconciliation, table
 from steward.cellar.sheets.questions import Question
+from steward.cellar.tables import wines
 from steward.core.calls.call import Call
 from steward.core.calls.files import Download, Upload
 from steward.core.calls.models import Remark
@@ -25,6 +29,7 @@ from steward.core.storage.database import Transaction
 
 CHOICES = "cellar.columns"
 HEADERS_REMEMBERED = 50
+PLANS_WITHOUT_LOCK = 3
 
 _ADDED_BEFORE = by_audience(
     "This purchase was added before. To add it once more, set again.",
@@ -71,6 +76,18 @@ class Report(Changed):
     value_after: dict[str, Money]
 
 
+@dataclass
+class _Plan:
+    version: str | None
+    report: Report
+    bulk: Bulk | None
+    """None if there is nothing to write."""
+
+
+class _OutdatedError(Exception):
+    """The collection has changed since the plan was made."""
+
+
 async def import_wines(
     call: Call,
     file: Annotated[Upload, Field(description="CSV or xlsx.")],
@@ -78,24 +95,39 @@ async def import_wines(
 ) -> Report:
     """Import a CellarTracker or Vivino export, or a spreadsheet, as one change."""
     currency = options.currency or call.settings.currency
-    remembered = await call.read(preferences.get, CHOICES) or {}
-    sheet = await to_thread.run_sync(reader.read, file.content, options, currency, remembered)
-    _refuse_if_undecided(sheet, options.dry_run)
+    sheet = await _read(call, file, options, currency)
 
-    def apply(tx: Transaction) -> Report:
-        # A preview is the import itself, rolled back, so the two cannot differ.
-        with tx.connection.begin_nested() as attempt:
-            change = Change(tx)
-            run = reconciliation.Import(change, sheet, options.mode, currency, again=options.again)
-            run.run(call.progress)
-            report = _report(tx, sheet, run, change.finish(f"Imported {file.name}."), options.dry_run)
-            if options.columns:
-                _remember(tx, sheet.table)
-            if options.dry_run:
-                attempt.rollback()
-        return report
+    def plan(draft: Draft) -> _Plan:
+        attempt = sheet.copy()
+        run = reconciliation.Import(draft, attempt, options.mode, currency, again=options.again)
+        run.run(call.progress)
+        draft.settle()
+        report = _report(draft, attempt, run, options.dry_run)
+        return _Plan(
+            draft.version,
+            report,
+            draft.in_bulk() if report.changes_anything and not options.dry_run else None,
+        )
 
-    return await call.commit(apply)
+    async def planned() -> _Plan:
+        return await to_thread.run_sync(plan, await call.read(Draft), abandon_on_cancel=True)
+
+    def save(tx: Transaction, ready: _Plan) -> Report:
+        if ready.version != journal.version(tx):
+            raise _OutdatedError
+        if options.columns:
+            _remember(tx, sheet)
+        change_id = ready.bulk.save(tx, f"Imported {file.name}.") if ready.bulk else None
+        return ready.report.model_copy(update={"change_id": change_id})
+
+    if options.dry_run:
+        return (await planned()).report
+    _refuse_if_undecided(sheet)
+    for _attempt in range(PLANS_WITHOUT_LOCK):
+        with suppress(_OutdatedError):
+            return await call.commit(save, await planned())
+    # A steady stream of the user's own writes must not keep the import out for good.
+    return await call.commit(lambda tx: save(tx, plan(Draft(tx))))
 
 
 def export_wines(call: Call) -> Download:
@@ -105,12 +137,16 @@ def export_wines(call: Call) -> Download:
     )
 
 
-def _refuse_if_undecided(sheet: reader.Sheet, is_preview: bool) -> None:
-    """A preview goes on if it can, so that it can show the columns."""
-    may_be_named = any(question.may_hold == "name" for question in sheet.questions)
-    if not (may_be_named or sheet.table.columns.keys() & {"name", "winery"}):
-        raise table.no_header()
-    if sheet.questions and not is_preview:
+async def _read(call: Call, file: Upload, reading: reader.Reading, currency: str) -> reader.Sheet:
+    grid.check_size(file.content)
+    remembered = await call.read(preferences.get, CHOICES) or {}
+    find = partial(table.find, file.content, reading.sheet, reading.encoding, reading.columns, remembered)
+    found = await call.parse(find, file.name, grid.caps_for(file.content))
+    return await to_thread.run_sync(reader.read, found, reading, currency, abandon_on_cancel=True)
+
+
+def _refuse_if_undecided(sheet: reader.Sheet) -> None:
+    if sheet.questions:
         first = sheet.questions[0]
         asked = "; ".join(
             f"{each.title!r} may hold the {field_title(each.may_hold)}" for each in sheet.questions[:5]
@@ -125,21 +161,24 @@ def _refuse_if_undecided(sheet: reader.Sheet, is_preview: bool) -> None:
         )
 
 
-def _remember(tx: Transaction, found: table.Table) -> None:
+def _remember(tx: Transaction, sheet: reader.Sheet) -> None:
     known = preferences.get(tx, CHOICES) or {}
-    known.pop(key := table.fingerprint(found.header), None)
-    preferences.put(tx, CHOICES, dict([*known.items(), (key, dict(found.choices))][-HEADERS_REMEMBERED:]))
+    known.pop(key := table.fingerprint(sheet.header), None)
+    preferences.put(tx, CHOICES, dict([*known.items(), (key, dict(sheet.choices))][-HEADERS_REMEMBERED:]))
 
 
-def _report(
-    tx: Transaction, sheet: reader.Sheet, run: reconciliation.Import, change_id: str | None, dry_run: bool
-) -> Report:
+def _report(draft: Draft, sheet: reader.Sheet, run: reconciliation.Import, dry_run: bool) -> Report:
     held = [entry for entry in sheet.entries if entry.lot.quantity]
-    after = [lot for lots in stock.lots(tx, lookup.in_stock(tx)).values() for lot in lots]
+    after = [
+        (purchase["currency"], purchase["price"], left)
+        for wine in draft.rows(wines)
+        for purchase, left in stock.left_of_purchases(draft, wine["id"])
+        if left
+    ]
     return Report(
-        change_id=None if dry_run else change_id,
+        change_id=None,
         dry_run=dry_run,
-        changes_anything=change_id is not None,
+        changes_anything=draft.changes_anything,
         format=sheet.format.name,
         rows=len(sheet.entries) + len(sheet.problems),
         bottles=sum(entry.lot.quantity for entry in held),
@@ -156,10 +195,10 @@ def _report(
         warnings=[*sheet.warnings, _ADDED_BEFORE] if run.is_repeated else sheet.warnings,
         assumptions=sheet.assumptions,
         assumed_encoding=sheet.assumed_encoding,
-        columns=sheet.columns(),
+        columns=sheet.columns,
         questions=sheet.questions,
-        bottles_after=sum(lot.quantity for lot in after),
-        value_after=stats.by_currency((lot.currency, lot.price, lot.quantity) for lot in after),
+        bottles_after=sum(left for *_, left in after),
+        value_after=stats.by_currency(after),
     )
 
 

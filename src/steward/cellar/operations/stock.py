@@ -195,7 +195,7 @@ def _lift(change: Change, wine: Wine, placement: Placement, in_hand: Counter[str
     """Take up the bottles that a placement is about, and return how many they are."""
     wanted = placement.quantity or (1 if placement.is_slot else None)
     if placement.from_location_id:
-        held_there = places.at(change.tx, wine, placement.from_location_id, 1, "from_location_id").quantity
+        held_there = places.at(change, wine, placement.from_location_id, 1, "from_location_id").quantity
         wanted = wanted or held_there
         places.free(change, wine, wanted, placement.from_location_id)
     elif not placement.is_given:

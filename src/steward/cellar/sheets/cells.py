@@ -63,12 +63,15 @@ class Cells:
     def __init__(self, table: Table, line: Line, conventions: Conventions, *, verbatim: bool) -> None:
         self.table = table
         self.line = line
+        self.looked_at: set[int] = set()
         self._conventions = conventions
         self._nothing = {""} if verbatim else _NOTHING
 
     def text(self, field: str) -> str:
-        at = self.table.position(field)
-        cell = self.line.cells[at] if at is not None and at < len(self.line.cells) else ""
+        if (at := self.table.position(field)) is None:
+            return ""
+        self.looked_at.add(at)
+        cell = self.line.cells[at] if at < len(self.line.cells) else ""
         return "" if cell.lower() in self._nothing else cell
 
     def number(self, field: str) -> Decimal | None:

@@ -35,7 +35,7 @@ class Estimate(Input):
     valued_on: Day | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Entry:
     """One row."""
 

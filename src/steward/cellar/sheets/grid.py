@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from steward.cellar.amounts import CURRENCIES
 from steward.core.calls.files import MEGABYTE
+from steward.core.capped import Caps
 from steward.core.decoding import Decoded, decode, with_plain_line_ends
 from steward.core.errors import StewardError
 
@@ -20,6 +21,9 @@ MAX_COLUMNS = 300
 SEPARATORS = (",", ";", "\t", "|")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
+CAPS = Caps(seconds=60, memory_mb=500)
+
+_ZIP = b"PK\x03\x04"
 _CURRENCY_IN_FORMAT = re.compile(r'\[\$([^\]-]+)|"\s*([^"]+?)\s*"|([€£])')
 
 
@@ -39,13 +43,20 @@ class Grid(NamedTuple):
     """None for a workbook."""
 
 
-def read(content: bytes, encoding: str | None) -> list[Grid]:
-    """Every way to see the file as a table. The one with the best header is the right one."""
+def check_size(content: bytes) -> None:
     if len(content) > MAX_MEGABYTES * MEGABYTE:
         raise StewardError("TOO_LARGE", f"That file has over {MAX_MEGABYTES} MB.", "Split it.", field="file")
+
+
+def caps_for(content: bytes) -> Caps | None:
+    return CAPS if content.startswith(_ZIP) else CAPS.for_text(content)
+
+
+def read(content: bytes, encoding: str | None) -> list[Grid]:
+    """Every way to see the file as a table. The one with the best header is the right one."""
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise _unreadable("That is an old or password-protected Excel file.")
-    if not content.startswith(b"PK\x03\x04"):
+    if not content.startswith(_ZIP):
         return _text_grids("", content, encoding)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from statistics import median_low
 from typing import Annotated
 
@@ -77,7 +77,10 @@ class Problem(Result):
 @dataclass
 class Sheet:
     format: formats.Format
-    table: Table
+    header: list[str]
+    choices: table.Choices
+    columns: list[Column]
+    """Of a person's own sheet. A program's columns are fixed."""
     questions: list[Question]
     entries: list[Entry] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -85,31 +88,28 @@ class Sheet:
     assumptions: list[str] = field(default_factory=list)
     assumed_encoding: str | None = None
 
-    def refuse(self, entry: Entry, reason: str) -> None:
-        self.entries.remove(entry)
-        self.problems.append(Problem(line=entry.line, wine=clip(entry.wine["name"], 80), reason=reason))
-
-    def columns(self) -> list[Column]:
-        """Of a person's own sheet. A program's columns are fixed."""
-        read_as, lines = {at: name for name, at in self.table.columns.items()}, self.table.lines[:SAMPLE_ROWS]
-        return [
-            Column(
-                title=title,
-                field=read_as.get(at),
-                samples=[clip("".join(line.cells[at : at + 1]), 60) for line in lines],
-            )
-            for at, title in enumerate(self.table.header[:MAX_COLUMNS])
-            if title and self.format.program == "sheet"
+    def refuse(self, entries: Sequence[Entry], reason: str) -> None:
+        lines = {entry.line for entry in entries}
+        self.entries = [entry for entry in self.entries if entry.line not in lines]
+        self.problems += [
+            Problem(line=entry.line, wine=clip(entry.wine["name"], 80), reason=reason) for entry in entries
         ]
 
+    def copy(self) -> "Sheet":
+        """For one attempt at importing it, which adds its own problems and warnings."""
+        return replace(self, problems=[*self.problems], warnings=[*self.warnings])
 
-def read(content: bytes, reading: Reading, currency: str, remembered: Mapping[str, table.Choices]) -> Sheet:
-    found = table.find(content, reading.sheet, reading.encoding, reading.columns, remembered)
+
+def read(found: Table, reading: Reading, currency: str) -> Sheet:
     kind = formats.recognise(found)
-    sheet = Sheet(kind, found, questions.about(found) if kind.program == "sheet" else [])
+    columns, asked = (_columns(found), questions.about(found)) if kind.program == "sheet" else ([], [])
+    if not (found.columns.keys() & {"name", "winery"} or any(each.may_hold == "name" for each in asked)):
+        raise table.no_header()
+    sheet = Sheet(kind, found.header, found.choices, columns, asked)
     conventions = Conventions(found, reading.decimal, reading.dates)
     if kind.program == "cellartracker":
         conventions.dates = conventions.dates or "mdy"
+    reader = RowReader(kind, currency)
     rows = [Cells(found, line, conventions, verbatim=kind.program == "steward") for line in found.lines]
     for row in rows:
         if kind.program == "sheet" and key(next(filter(None, row.line.cells))) in _SUMS:
@@ -120,9 +120,8 @@ def read(content: bytes, reading: Reading, currency: str, remembered: Mapping[st
                 f"Line {row.line.number} ({clip(row.text('name'), 60)}) is a charge, not a wine."
             )
             continue
-        reader = RowReader(row, kind, currency)
         try:
-            sheet.entries.append(reader.entry())
+            sheet.entries.append(reader.entry(row))
             sheet.warnings += [f"Line {row.line.number}: {warning}" for warning in reader.warnings]
         except ValueError as error:
             sheet.problems.append(
@@ -146,22 +145,36 @@ def read(content: bytes, reading: Reading, currency: str, remembered: Mapping[st
     return sheet
 
 
+def _columns(found: Table) -> list[Column]:
+    read_as, lines = {at: name for name, at in found.columns.items()}, found.lines[:SAMPLE_ROWS]
+    return [
+        Column(
+            title=title,
+            field=read_as.get(at),
+            samples=[clip("".join(line.cells[at : at + 1]), 60) for line in lines],
+        )
+        for at, title in enumerate(found.header[:MAX_COLUMNS])
+        if title
+    ]
+
+
 def _is_a_charge(row: Cells) -> bool:
     """Porto is postage too, so the row must have nothing else that a wine has."""
+    if any(row.text(part) for part in ("vintage", "winery", "bottle_size", "wine_type", "region")):
+        return False
     name = key(row.text("name"))
-    is_bare = not any(row.text(part) for part in ("vintage", "winery", "bottle_size", "wine_type", "region"))
     rest = _CHARGES.sub("", name)
-    return is_bare and rest != name and not wine_signs(rest) and not re.search(r"\b(?:19|20)\d\d\b", rest)
+    return rest != name and not wine_signs(rest) and not re.search(r"\b(?:19|20)\d\d\b", rest)
 
 
 def _tell_wines_apart(sheet: Sheet) -> None:
     """Give each entry its identity. Rows of one name are several wines if type or appellation differs."""
-    namesakes = defaultdict(list)
+    namesakes, unclear = defaultdict(list), []
     for entry in sheet.entries:
         entry.identity = identity_of(wine := described(entry.wine))
         namesakes[entry.identity].append((entry, wine))
     for rows in namesakes.values():
-        if len({(wine.wine_type, wine.region) for _, wine in rows}) == 1:
+        if len(rows) == 1 or len({(wine.wine_type, wine.region) for _, wine in rows}) == 1:
             continue
         distinct: list[Description] = []
         for _, wine in sorted(rows, key=lambda row: not (row[1].wine_type and row[1].region)):
@@ -176,7 +189,8 @@ def _tell_wines_apart(sheet: Sheet) -> None:
             if len(fitting := [each for each in distinct if not twins.differ(wine, each)]) == 1:
                 entry.identity += "/{}/{}".format(*twins.marks(fitting[0]))
             else:
-                sheet.refuse(entry, UNCLEAR_TWIN)
+                unclear.append(entry)
+    sheet.refuse(unclear, UNCLEAR_TWIN)
 
 
 def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: str) -> list[object]:

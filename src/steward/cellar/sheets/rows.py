@@ -1,17 +1,18 @@
 """Reading one row of a table as a wine and its bottles."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
+from datetime import date
 from decimal import Decimal
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
 from steward.cellar import amounts
 from steward.cellar.collection.places import AXES, Place
 from steward.cellar.collection.stock import Lot
-from steward.cellar.fields import MAX_BOTTLES, WINDOW, Priced, WineFields
+from steward.cellar.fields import MAX_BOTTLES, WINDOW, Name, Priced, WineFields
 from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.names import field_title, key
 from steward.cellar.parsing.sentence import BRIDGED, Sentence
@@ -33,6 +34,7 @@ M = TypeVar("M", bound=Input)
 _NON_VINTAGE = {
     "nv", "n v", "non vintage", "nonvintage", "oj", "o j", "ohne jahrgang", "sa", "s a", "1001", "8888",
 }  # fmt: skip
+_YES = ("yes", "true", "1", "x")
 _NO_YEAR = (1001, 9999)
 _REASONS = {
     "drank": "drunk",
@@ -44,84 +46,113 @@ _REASONS = {
 }
 
 
+class _Named(Input):
+    name: Name
+    winery: Name | None = None
+
+
+class _Readings:
+    """What one part of a row came to, with its warnings, by the cells that it has ever looked at."""
+
+    def __init__(self) -> None:
+        self.positions: set[int] = set()
+        self.by_cells: dict[tuple[str, ...], tuple[Any, list[str]]] = {}
+
+    def key(self, cells: list[str]) -> tuple[str, ...]:
+        return tuple([cells[at] if at < len(cells) else "" for at in self.positions])
+
+
 class RowReader:
     """A fault in the wine's identity or count refuses the row. Any other costs only its cell."""
 
-    def __init__(self, row: Cells, kind: Format, currency: str) -> None:
-        self._row = row
+    _row: Cells
+
+    def __init__(self, kind: Format, currency: str) -> None:
         self._kind = kind
         self._currency = currency
+        self._readings: dict[str, _Readings] = defaultdict(_Readings)
         self.warnings: list[str] = []
+        """Of the last row."""
 
-    def entry(self) -> Entry:
-        row = self._row
+    def entry(self, row: Cells) -> Entry:
+        self._row, self.warnings = row, []
         if any(row.line.cells[len(row.table.header) :]):
             raise ValueError(
                 "it has more cells than the header; put quotes around a cell that holds the separator"
             )
-        bottles = self._kind.count(row)
-        if max(bottles) > MAX_BOTTLES:
-            raise ValueError(f"it has over {MAX_BOTTLES:,} bottles")
-        wine = _valid(WineFields, **self._identity()).stated()
-        for part in (self._origin, self._style, self._window, self._texts):
-            wine |= self._optional(partial(_checked, part)) or {}
-        if estimate := self._optional(self._estimate):
-            wine |= estimate.model_dump(exclude_none=True)
-        return Entry(
+        bottles = self._once(self._bottles)
+        wine = self._identity()
+        for part in (self._origin, self._style, self._window, self._texts, self._estimate):
+            wine |= self._optional(part) or {}
+        paid = self._optional(self._price) or (None, None)
+        entry = Entry(
             line=row.line.number,
             wine=wine,
             bottles=bottles,
             lot=Lot(
-                bottles.in_stock,
-                *self._optional(partial(self._price, bottles)) or (None, None),
-                self._optional(lambda: row.day("bought")),
-                clip(row.text("store"), 200) or None,
+                bottles.in_stock, *paid, self._optional(self._bought), clip(row.text("store"), 200) or None
             ),
             place=self._optional(self._place),
             details=self._optional(self._details) or Details(),
-            consumed_on=self._optional(lambda: row.day("ConsumptionDate") or row.day("Consumed"))
-            if bottles.consumed
-            else None,
-            consumed_why=_REASONS.get(row.text("ShortType").lower(), "correction"),
-            consumed_note=clip(row.text("ConsumptionNote"), 5000) or None,
         )
+        if bottles.consumed:
+            entry.consumed_on = self._optional(self._consumed)
+            entry.consumed_why = _REASONS.get(row.text("ShortType").lower(), "correction")
+            entry.consumed_note = clip(row.text("ConsumptionNote"), 5000) or None
+        return entry
+
+    def _once(self, read: Callable[[], T]) -> T:
+        """A long sheet repeats its regions, years and prices, so rows that agree share one reading."""
+        row, earlier = self._row, self._readings[read.__name__]
+        if known := earlier.by_cells.get(earlier.key(row.line.cells)):
+            self.warnings += known[1]
+            return cast(T, known[0])
+        row.looked_at, warned = set(earlier.positions), len(self.warnings)
+        value = read()
+        if row.looked_at != earlier.positions:
+            earlier.positions, earlier.by_cells = set(row.looked_at), {}
+        earlier.by_cells[earlier.key(row.line.cells)] = value, self.warnings[warned:]
+        return value
 
     def _optional(self, read: Callable[[], T]) -> T | None:
         try:
-            return read()
+            return self._once(read)
         except ValueError as error:
             self.warnings.append(f"{str(error).rstrip('.')}; that was left out.")
             return None
+
+    def _bottles(self) -> Bottles:
+        if max(bottles := self._kind.count(self._row)) > MAX_BOTTLES:
+            raise ValueError(f"it has over {MAX_BOTTLES:,} bottles")
+        return bottles
 
     def _identity(self) -> dict[str, Any]:
         row = self._row
         name = row.text("name") or (row.text("winery") and (row.text("appellation") or row.text("winery")))
         if not name:
             raise ValueError("it has no wine name")
-        non_vintage = key(row.text("vintage")) in _NON_VINTAGE or row.text("non_vintage").lower() in (
-            "yes",
-            "true",
-            "1",
-            "x",
-        )
-        vintage = None if non_vintage else _year(row, "vintage")
-        if "vintage" not in row.table.columns and not non_vintage:
+        bottling = self._once(self._bottling)
+        if "vintage" not in row.table.columns and not bottling.get("non_vintage"):
             vintage, is_none = take_vintage(sentence := Sentence(name))
             if (vintage or is_none) and (
                 rest := " ".join(sentence.rest.replace(BRIDGED, " ").split()).strip(" ,")
             ):
-                name, non_vintage = rest, bool(is_none)
+                name = rest
+                bottling = (
+                    bottling | _valid(WineFields, vintage=vintage, non_vintage=is_none or None).stated()
+                )
+        named = _valid(_Named, name=name, winery=row.text("winery") or None)
+        return {"name": named.name, **({"winery": named.winery} if named.winery else {}), **bottling}
+
+    def _bottling(self) -> dict[str, Any]:
+        row = self._row
+        non_vintage = key(row.text("vintage")) in _NON_VINTAGE or row.text("non_vintage").lower() in _YES
+        vintage = None if non_vintage else _year(row, "vintage")
         size = row.text("bottle_size")
         if size[-1:].isdigit() and row.table.unit("bottle_size") in amounts.ML_PER_UNIT:
             size += row.table.unit("bottle_size") or ""
         sizes = {"bottle_size": size or None, "bottle_size_ml": row.whole("bottle_size_ml")}
-        return {
-            "name": name,
-            "winery": row.text("winery") or None,
-            "vintage": vintage,
-            "non_vintage": non_vintage or None,
-            **sizes,
-        }
+        return _valid(WineFields, vintage=vintage, non_vintage=non_vintage or None, **sizes).stated()
 
     def _origin(self) -> dict[str, Any]:
         country, *locale = [part.strip() for part in self._row.text("locale").split(",")]
@@ -130,10 +161,9 @@ class RowReader:
         # The wider names are kept only where the tables could not tell them from the narrowest.
         if narrowest_first and regions.named(re.sub(r" (?:1er|Grand) Cru$", "", narrowest_first[0])):
             del narrowest_first[1:]
-        return {
-            "region": ", ".join(narrowest_first) or None,
-            "country": self._row.text("country") or country or None,
-        }
+        return _checked(
+            region=", ".join(narrowest_first) or None, country=self._row.text("country") or country or None
+        )
 
     def _style(self) -> dict[str, Any]:
         varietal, kind = self._row.text("grapes"), self._row.text("wine_type")
@@ -145,10 +175,9 @@ class RowReader:
             varieties = re.split(r"[,;/+&]| und | and | et ", re.sub(r"\(?(?<!\d)\d+ ?%\)?", "", varietal))
         if kind and not vocabulary.type_named(kind):
             self.warnings.append(f"{clip(kind, 40)!r} is no known type of wine; that was left out.")
-        return {
-            "grapes": [each for each in varieties if each.strip()],
-            "wine_type": vocabulary.type_named(kind),
-        }
+        return _checked(
+            grapes=[each for each in varieties if each.strip()], wine_type=vocabulary.type_named(kind)
+        )
 
     def _window(self) -> dict[str, Any]:
         row = self._row
@@ -162,15 +191,21 @@ class RowReader:
                     raise
                 first, last = windows.read(row.text(field))
                 start, end = first or start, last or end
-        return {
-            field: None if year in _NO_YEAR else year
-            for field, year in zip(WINDOW, (start, end), strict=True)
-        }
+        start, end = (None if year in _NO_YEAR else year for year in (start, end))
+        return _checked(drink_window_start=start, drink_window_end=end)
 
     def _texts(self) -> dict[str, Any]:
-        return {name: self._row.text(name) or None for name in ("notes", "food_pairings", "photo_url")}
+        return _checked(
+            **{name: self._row.text(name) or None for name in ("notes", "food_pairings", "photo_url")}
+        )
 
-    def _estimate(self) -> Estimate | None:
+    def _bought(self) -> date | None:
+        return self._row.day("bought")
+
+    def _consumed(self) -> date | None:
+        return self._row.day("ConsumptionDate") or self._row.day("Consumed")
+
+    def _estimate(self) -> dict[str, Any] | None:
         row = self._row
         if self._kind.program == "cellartracker":
             amount, currency = (
@@ -192,9 +227,9 @@ class RowReader:
             estimated_value=amount,
             estimated_value_currency=currency or self._currency,
             valued_on=row.day("valued_on"),
-        )
+        ).model_dump(exclude_none=True)
 
-    def _price(self, bottles: Bottles) -> tuple[Decimal | None, str | None]:
+    def _price(self) -> tuple[Decimal | None, str | None]:
         row = self._row
         column = "price" if "price" in row.table.columns else "total_price"
         amount, currency = row.price(column)
@@ -202,7 +237,7 @@ class RowReader:
         if amount is None or (amount == 0 and self._kind.program == "cellartracker"):
             return None, None
         if column == "total_price":
-            amount /= bottles.in_stock or 1
+            amount /= self._bottles().in_stock or 1
         stated = row.text("currency") or row.table.unit(column)
         usual = amounts.currency(stated) if stated else self._currency
         if re.search(r"(?<![A-Za-z])\$", row.text(column)) and usual in amounts.DOLLARS:
@@ -259,8 +294,8 @@ def _year(row: Cells, column: str) -> int | None:
     return None if (year := row.year(column)) in _NO_YEAR else year
 
 
-def _checked(read: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-    return _valid(WineFields, **read()).stated()
+def _checked(**values: Any) -> dict[str, Any]:
+    return _valid(WineFields, **values).stated()
 
 
 def _valid(model: type[M], **values: Any) -> M:

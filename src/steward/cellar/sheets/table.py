@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from steward.cellar import amounts
 from steward.cellar.knowledge.phrases import listed, records
@@ -244,6 +244,7 @@ def _parts(title: str) -> tuple[str, str | None]:
     return _run_together(" ".join(kept)), unit
 
 
+@lru_cache(4 * grid.MAX_COLUMNS)
 def _run_together(title: str) -> str:
     return loose(title).replace(" ", "")
 

@@ -1,0 +1,181 @@
+"""A large change, worked out on a copy of the collection in memory, and then written in bulk."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import Executable, Table
+
+from steward.cellar.collection import derived, journal
+from steward.cellar.collection.editor import Editor, Record, columns_of
+from steward.cellar.collection.journal import Step
+from steward.cellar.tables import cellars, listings, locations, movements, orders, tastings, wineries, wines
+from steward.core.storage.database import Transaction
+
+# Each comes after those that it refers to.
+TABLES = (wineries, cellars, wines, movements, orders, tastings, locations, listings)
+BATCH_SIZE = 1000
+
+
+@dataclass
+class Bulk:
+    """What a draft comes to. It holds only for the `version` of the collection that the draft copied."""
+
+    inserts: dict[Table, list[Record]]
+    writes: list[tuple[Executable, list[Record]]]
+    """The updates, and then the deletes."""
+    steps: str
+
+    def save(self, tx: Transaction, summary: str, undoes: str | None = None) -> str:
+        for table, rows in self.inserts.items():
+            for start in range(0, len(rows), BATCH_SIZE):
+                tx.insert(table, rows[start : start + BATCH_SIZE])
+        for statement, rows in self.writes:
+            for start in range(0, len(rows), BATCH_SIZE):
+                tx.execute(statement, rows[start : start + BATCH_SIZE])
+        return journal.record(tx, summary, self.steps, undoes)
+
+
+class _Index:
+    def __init__(self, names: tuple[str, ...], rows: list[Record]) -> None:
+        self.key: Callable[[Any], object] = itemgetter(*names)
+        self.groups: dict[object, list[Record]] = defaultdict(list)
+        for row in rows:
+            self.groups[self.key(row)].append(row)
+
+
+class Draft(Editor):
+    """Once it is made, it needs no transaction."""
+
+    def __init__(self, tx: Transaction) -> None:
+        super().__init__(tx.owner)
+        self.version = journal.version(tx)
+        self._sources: dict[object, Record] = {}
+        self._rows = {
+            table: {row["id"]: self._sharing(row) for row in _copied(tx, table)} for table in TABLES
+        }
+        self._indexes: dict[Table, dict[tuple[str, ...], _Index]] = {table: {} for table in TABLES}
+        # What each touched row had in the columns that were altered. None for a new row.
+        self._before: dict[Table, dict[str, Record | None]] = {table: {} for table in TABLES}
+        self._touched_wines: set[str] = set()
+
+    def rows(self, table: Table, **equal: object) -> list[Record]:
+        rows = self._rows[table]
+        if not equal:
+            return list(rows.values())
+        if "id" in equal:
+            return [row] if (row := rows.get(str(equal["id"]))) else []
+        if (index := self._indexes[table].get(names := tuple(equal))) is None:
+            index = self._indexes[table][names] = _Index(names, list(rows.values()))
+        return list(index.groups.get(index.key(equal), ()))
+
+    def delete(self, table: Table, row_id: str) -> None:
+        row = self._rows[table].pop(row_id)
+        for index in self._indexes[table].values():
+            index.groups[index.key(row)].remove(row)
+        if (before := self._before[table].pop(row_id, {})) is not None:
+            self._before[table][row_id] = row | before
+        self._touch(table, row)
+
+    @property
+    def changes_anything(self) -> bool:
+        return next(self._steps(), None) is not None
+
+    def settle(self) -> None:
+        """Count the touched wines' bottles, and refuse what `Change.finish` would."""
+        for wine_id in self._touched_wines & self._rows[wines].keys():
+            ledger = self.rows(movements, wine_id=wine_id)
+            parts = derived.Parts(
+                ledger=[each["quantity"] * (1 if each["movement_type"] == "in" else -1) for each in ledger],
+                placed=[each["quantity"] for each in self.rows(locations, wine_id=wine_id)],
+                ordered=[each["quantity"] for each in self.rows(orders, wine_id=wine_id)],
+                ratings=[each["rating"] or 0 for each in self.rows(tastings, wine_id=wine_id)],
+            )
+            self._derive(wine_id, derived.tallies(self.wine(wine_id), parts))
+        for wine_id in self._touched_wines & self._rows[wines].keys():
+            if len(namesakes := self.rows(wines, identity=self._rows[wines][wine_id]["identity"])) > 1:
+                derived.refuse_duplicates([self.wine(each["id"]) for each in namesakes])
+
+    def in_bulk(self) -> Bulk:
+        """Of a draft that is settled, and changes something."""
+        for indexes in self._indexes.values():
+            indexes.clear()
+        for wine_id in self._touched_wines & self._rows[wines].keys():
+            self._derive(wine_id, derived.words(self.wine(wine_id)))
+        writes: list[tuple[Executable, list[Record]]] = []
+        inserts: dict[Table, list[Record]] = defaultdict(list)
+        for table in TABLES:
+            rows = self._rows[table]
+            updates: dict[frozenset[str], list[Record]] = defaultdict(list)
+            for row_id, before in self._before[table].items():
+                if before is None:
+                    inserts[table].append(rows[row_id])
+                elif row_id in rows:
+                    altered = {name: rows[row_id][name] for name in before}
+                    updates[frozenset(before)].append({"row_id": row_id, **altered})
+            writes += [(journal.statements(table).update, alike) for alike in updates.values()]
+        for table in reversed(TABLES):
+            gone = self._before[table].keys() - self._rows[table].keys()
+            writes.append((journal.statements(table).delete, [{"row_id": row_id} for row_id in gone]))
+        return Bulk(inserts, writes, journal.as_json(self._steps()))
+
+    def _add(self, table: Table, row: Record) -> None:
+        self._rows[table][row["id"]] = self._sharing(row)
+        self._before[table][row["id"]] = None
+        for index in self._indexes[table].values():
+            index.groups[index.key(row)].append(row)
+        self._touch(table, row)
+
+    def _alter(self, table: Table, row: Record, altered: Record) -> None:
+        if "wine_id" in altered:
+            self._touch(table, row)
+        if (before := self._before[table].setdefault(row["id"], {})) is not None:
+            before |= {name: row[name] for name in altered if name not in before}
+        moved = [index for names, index in self._indexes[table].items() if altered.keys() & names]
+        for index in moved:
+            index.groups[index.key(row)].remove(row)
+        row |= altered
+        for index in moved:
+            index.groups[index.key(row)].append(row)
+        self._touch(table, row)
+
+    def _sharing(self, row: Record) -> Record:
+        """Most wines have the same few `sources`, which would take more memory than all else."""
+        if sources := row.get("sources"):
+            row["sources"] = self._sources.setdefault(to_json(sources), sources)
+        return row
+
+    def _derive(self, wine_id: str, values: Record) -> None:
+        row = self._rows[wines][wine_id]
+        if altered := {name: value for name, value in values.items() if row[name] != value}:
+            self._alter(wines, row, altered)
+
+    def _touch(self, table: Table, row: Record) -> None:
+        if wine_id := row["id"] if table is wines else row.get("wine_id"):
+            self._touched_wines.add(wine_id)
+
+    def _steps(self) -> Iterator[Step]:
+        """One for each row, in the order of the writes."""
+        for table in TABLES:
+            for row_id, before in self._before[table].items():
+                if (row := self._rows[table].get(row_id)) is None:
+                    continue
+                if before is None:
+                    yield journal.step(table, row, None, row)
+                elif names := [
+                    name for name in before if before[name] != row[name] and name not in derived.of(table)
+                ]:
+                    yield journal.step(
+                        table, row, *({name: each[name] for name in names} for each in (before, row))
+                    )
+        for table in reversed(TABLES):
+            for row_id, before in self._before[table].items():
+                if before and row_id not in self._rows[table]:
+                    yield journal.step(table, before, before, None)
+
+
+def _copied(tx: Transaction, table: Table) -> Iterator[Record]:
+    return (dict(zip(columns_of(table), row, strict=True)) for row in tx.execute(journal.selecting(table)))
