@@ -1,36 +1,20 @@
 """Assistants keep a server of the first release running, while this one upgrades its database."""
 
-import io
-import subprocess
-import sys
-import zipfile
 from contextlib import ExitStack
 
 import pytest
 from pydantic import SecretStr
 
-from tests.support import needs
+from tests.support import released
 from tests.support.installation import Installation
 from tests.support.web import web_server
 
 pytestmark = [pytest.mark.slow, pytest.mark.both_databases]
 
-RELEASE = "62cf026"
-
 
 @pytest.fixture(scope="module")
 def released_command(tmp_path_factory):
-    source = subprocess.run(
-        ["git", "archive", "--format=zip", RELEASE, "src"], cwd=needs.ROOT, capture_output=True
-    )
-    if source.returncode:
-        pytest.skip(f"This checkout has no commit {RELEASE}.")
-    folder = tmp_path_factory.mktemp("released")
-    zipfile.ZipFile(io.BytesIO(source.stdout)).extractall(folder)
-    command = folder / "src" / "run"
-    command.write_text(f"#!{sys.executable}\nfrom steward.cli import main\nmain()\n")
-    command.chmod(0o700)
-    return command
+    return released.command_in(tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture

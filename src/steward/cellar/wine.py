@@ -86,7 +86,8 @@ class Wine(Description):
         return 2 * (year - end - 1) <= end - (self.vintage or end)
 
 
-_IDENTIFYING = attrgetter("name", "winery", "vintage", "non_vintage", "bottle_size_ml")
+_IDENTIFYING_FIELDS = ("name", "winery", "vintage", "non_vintage", "bottle_size_ml")
+_IDENTIFYING = attrgetter(*_IDENTIFYING_FIELDS)
 _NOTHING_KNOWN = dict.fromkeys(field.name for field in fields(Description)) | {
     "name": "",
     "non_vintage": False,
@@ -109,6 +110,11 @@ def identity_text(wine: Description) -> str:
 def identity_of(wine: Description) -> str:
     """Equal for the same winery, name, vintage and size, whether or not the name repeats the winery."""
     return _identity(*_IDENTIFYING(wine))
+
+
+def identity_in(values: Mapping[str, Any]) -> str:
+    """`identity_of` what these values describe."""
+    return _identity(*map(values.get, _IDENTIFYING_FIELDS))
 
 
 def _identity_text(name: str, winery: str | None, vintage: int | None, is_nv: bool, ml: int | None) -> str:

@@ -71,7 +71,18 @@ async def enrichment(call, count):
 
 @trial("An import's size", step=A_BYTE, within="full")
 async def large_import(call, size):
-    await call("cellar", "import_wines", file=file(b"Name,Vintage\nBarolo,2019".ljust(megabytes(size), b" ")))
+    content = b"Name,Vintage\nBarolo,2019" + b"\n".ljust(10_000) * 2_001
+    await call("cellar", "import_wines", file=file(content[: megabytes(size)]))
+
+
+@trial("An import's lines, with the empty ones", within="full")
+async def gappy_import(call, lines):
+    await call("cellar", "import_wines", file=file(b"Name,Vintage" + b"\n" * (lines - 1) + b"Barolo,2019\n"))
+
+
+@trial("A line of a CSV file")
+async def long_line(call, characters):
+    await call("cellar", "import_wines", file=file(b"Name,Vintage\n" + b"Barolo,2019".ljust(characters)))
 
 
 @trial("A workbook or archive, unpacked", step=A_BYTE, within="full")

@@ -1,7 +1,7 @@
 """The columns of a wine that follow from the rest, and the rules that must hold after any change."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import accumulate, combinations
 from statistics import fmean
@@ -78,6 +78,10 @@ def refresh_all(tx: Transaction, settings: Settings) -> None:
 @cache
 def of(table: Table) -> frozenset[str]:
     return frozenset(column.name for column in table.columns if column.info.get("derived"))
+
+
+def signed(movement: Mapping[str, Any]) -> int:
+    return int(movement["quantity"] if movement["movement_type"] == "in" else -movement["quantity"])
 
 
 def tallies(wine: Wine, parts: Parts) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from steward.cellar.collection import derived, journal
 from steward.cellar.collection.editor import Editor, Record, columns_of
 from steward.cellar.collection.journal import Step
 from steward.cellar.tables import cellars, listings, locations, movements, orders, tastings, wineries, wines
+from steward.cellar.wine import Wine
 from steward.core.storage.database import Transaction
 
 # Each comes after those that it refers to.
@@ -72,6 +73,9 @@ class Draft(Editor):
             index = self._indexes[table][names] = _Index(names, list(rows.values()))
         return list(index.groups.get(index.key(equal), ()))
 
+    def row(self, table: Table, row_id: str) -> Record:
+        return self._rows[table][row_id]
+
     def delete(self, table: Table, row_id: str) -> None:
         row = self._rows[table].pop(row_id)
         for index in self._indexes[table].values():
@@ -84,27 +88,21 @@ class Draft(Editor):
     def changes_anything(self) -> bool:
         return next(self._steps(), None) is not None
 
-    def settle(self) -> None:
-        """Count the touched wines' bottles, and refuse what `Change.finish` would."""
-        for wine_id in self._touched_wines & self._rows[wines].keys():
-            ledger = self.rows(movements, wine_id=wine_id)
-            parts = derived.Parts(
-                ledger=[each["quantity"] * (1 if each["movement_type"] == "in" else -1) for each in ledger],
-                placed=[each["quantity"] for each in self.rows(locations, wine_id=wine_id)],
-                ordered=[each["quantity"] for each in self.rows(orders, wine_id=wine_id)],
-                ratings=[each["rating"] or 0 for each in self.rows(tastings, wine_id=wine_id)],
-            )
-            self._derive(wine_id, derived.tallies(self.wine(wine_id), parts))
-        for wine_id in self._touched_wines & self._rows[wines].keys():
+    def check(self) -> None:
+        """Refuse what `Change.finish` would. A new wine has only the bottles that it was given."""
+        for wine_id in (touched := self._touched_wines & self._rows[wines].keys()):
+            if self._before[wines].get(wine_id, {}) is not None:
+                self._derive(wine_id, self._tallies(self.wine(wine_id)))
+        for wine_id in touched:
             if len(namesakes := self.rows(wines, identity=self._rows[wines][wine_id]["identity"])) > 1:
                 derived.refuse_duplicates([self.wine(each["id"]) for each in namesakes])
 
     def in_bulk(self) -> Bulk:
-        """Of a draft that is settled, and changes something."""
+        """Of a draft that is checked, and changes something."""
+        for wine in map(self.wine, self._touched_wines & self._rows[wines].keys()):
+            self._derive(wine.id, self._tallies(wine) | derived.words(wine))
         for indexes in self._indexes.values():
             indexes.clear()
-        for wine_id in self._touched_wines & self._rows[wines].keys():
-            self._derive(wine_id, derived.words(self.wine(wine_id)))
         writes: list[tuple[Executable, list[Record]]] = []
         inserts: dict[Table, list[Record]] = defaultdict(list)
         for table in TABLES:
@@ -147,6 +145,15 @@ class Draft(Editor):
         if sources := row.get("sources"):
             row["sources"] = self._sources.setdefault(to_json(sources), sources)
         return row
+
+    def _tallies(self, wine: Wine) -> Record:
+        parts = derived.Parts(
+            ledger=[derived.signed(each) for each in self.rows(movements, wine_id=wine.id)],
+            placed=[each["quantity"] for each in self.rows(locations, wine_id=wine.id)],
+            ordered=[each["quantity"] for each in self.rows(orders, wine_id=wine.id)],
+            ratings=[each["rating"] or 0 for each in self.rows(tastings, wine_id=wine.id)],
+        )
+        return derived.tallies(wine, parts)
 
     def _derive(self, wine_id: str, values: Record) -> None:
         row = self._rows[wines][wine_id]

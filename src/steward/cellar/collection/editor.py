@@ -76,7 +76,7 @@ class Editor(ABC):
 
     def _next_moment(self) -> datetime:
         """Rows are ordered by age, so no two may share a moment, however coarse the clock."""
-        self._moment = max(clock.now(), self._moment + TICK)
+        self._moment += TICK
         return self._moment
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from steward.cellar import names
@@ -12,7 +13,7 @@ from steward.cellar.fields import WINDOW, NewWine, today, window_fault
 from steward.cellar.knowledge import regions
 from steward.cellar.results import TYPED, Source
 from steward.cellar.tables import WINE_PARTS, tastings, wineries, wines
-from steward.cellar.wine import Description, Wine, described, identity_of
+from steward.cellar.wine import Description, Wine, described, identity_in, identity_of
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Transaction
@@ -85,7 +86,7 @@ def create(change: Editor, values: Values, sources: Sources) -> str:
         "sources": _noted({}, values, sources),
     }
     # The identity is set at once, so that the rest of this change can find the wine.
-    return change.insert(wines, **columns, identity=identity_of(described(values)))
+    return change.insert(wines, **columns, identity=identity_in(values))
 
 
 def complete(change: Editor, wine: Wine, values: Values, sources: Sources) -> None:
@@ -197,7 +198,8 @@ def _columns(change: Editor, values: Values) -> dict[str, Any]:
 def _noted(earlier: Values, values: Values, sources: Sources) -> dict[str, Any]:
     noted = {field: origin for field, origin in earlier.items() if field not in values}
     for field, value in values.items():
-        if field not in _DEPENDENT_FIELDS and value is not False and value not in (None, []):
+        # A price of 0 is one.
+        if field not in _DEPENDENT_FIELDS and (value or isinstance(value, Decimal)):
             noted[field] = sources.get(field, TYPED).stored
     return noted
 

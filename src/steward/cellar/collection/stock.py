@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from sqlalchemy import bindparam, func, select
 
 from steward.cellar.amounts import money_text
-from steward.cellar.collection import places
+from steward.cellar.collection import derived, places
 from steward.cellar.collection.editor import Editor, Record
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import today
@@ -112,14 +112,13 @@ def book_consumed(
 
 
 def balance(change: Editor, wine_id: str) -> int:
-    ledger = change.rows(movements, wine_id=wine_id)
-    return sum(each["quantity"] * (1 if each["movement_type"] == "in" else -1) for each in ledger)
+    return sum(map(derived.signed, change.rows(movements, wine_id=wine_id)))
 
 
 def left_of_purchases(change: Editor, wine_id: str) -> Iterator[tuple[Record, int]]:
     """As `lots`, for one wine: each purchase, and how many of its bottles are in stock."""
-    left = balance(change, wine_id)
-    purchases = [each for each in change.rows(movements, wine_id=wine_id) if _is_a_purchase(each)]
+    ledger = change.rows(movements, wine_id=wine_id)
+    left, purchases = sum(map(derived.signed, ledger)), filter(_is_a_purchase, ledger)
     for purchase in sorted(purchases, key=itemgetter("movement_date", "created_at"), reverse=True):
         left -= (held := min(purchase["quantity"], left))
         yield purchase, held

@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlalchemy import Float, Integer, Text, case, cast, literal, null, select, union_all
 
 from steward.cellar.collection import lookup, stock
-from steward.cellar.collection.journal import Change, find
+from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Day, Name, Prose, Score, WineId, rated, today
 from steward.cellar.names import loose
 from steward.cellar.results import Changed, Money, Tasting, WineSummary, wine_fields
@@ -114,8 +114,9 @@ def update_note(
     delete: Annotated[bool, Field(description="Remove the note.")] = False,
 ) -> Changed:
     """Edit or delete a note. An empty text clears its field. A movement keeps its bottles."""
-    table = tastings if find(call.tx, tastings, note_id) else movements
-    if (row := find(call.tx, table, note_id)) is None:
+    change = Change(call.tx)
+    table = tastings if change.rows(tastings, id=note_id) else movements
+    if (row := next(iter(change.rows(table, id=note_id)), None)) is None:
         raise StewardError(
             "NOT_FOUND",
             "There is no such note.",
@@ -123,7 +124,6 @@ def update_note(
             page="It may have been deleted.",
             field="note_id",
         )
-    change = Change(call.tx)
     values = {
         field: text.strip() or None
         for field, text in note.model_dump(include={"notes", "company"}, exclude_none=True).items()
@@ -132,14 +132,14 @@ def update_note(
         if note.rating:
             cause = by_audience("A movement has no rating.", page="Only a tasting has a rating.")
             raise StewardError("VALIDATION_ERROR", cause, "Add a tasting note.", field="rating")
-        values |= {"movement_date": note.tasted_at or row.movement_date}
+        values |= {"movement_date": note.tasted_at or row["movement_date"]}
         change.update(movements, note_id, **({"notes": None} if delete else values))
     elif delete:
         change.delete(tastings, note_id)
     else:
         values |= rated(note.rating) if note.rating else {}
-        change.update(tastings, note_id, **values, tasted_at=note.tasted_at or row.tasted_at)
-    label = lookup.wine(call.tx, row.wine_id).label
+        change.update(tastings, note_id, **values, tasted_at=note.tasted_at or row["tasted_at"])
+    label = change.wine(row["wine_id"]).label
     return Changed(change_id=change.finish(f"{'Deleted' if delete else 'Edited'} a note on {label}."))
 
 

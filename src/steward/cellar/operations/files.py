@@ -101,7 +101,7 @@ async def import_wines(
         attempt = sheet.copy()
         run = reconciliation.Import(draft, attempt, options.mode, currency, again=options.again)
         run.run(call.progress)
-        draft.settle()
+        draft.check()
         report = _report(draft, attempt, run, options.dry_run)
         return _Plan(
             draft.version,

@@ -63,6 +63,7 @@ class Cells:
     def __init__(self, table: Table, line: Line, conventions: Conventions, *, verbatim: bool) -> None:
         self.table = table
         self.line = line
+        line.cells.extend([""] * (len(table.header) - len(line.cells)))
         self.looked_at: set[int] = set()
         self._conventions = conventions
         self._nothing = {""} if verbatim else _NOTHING
@@ -71,7 +72,7 @@ class Cells:
         if (at := self.table.position(field)) is None:
             return ""
         self.looked_at.add(at)
-        cell = self.line.cells[at] if at < len(self.line.cells) else ""
+        cell = self.line.cells[at]
         return "" if cell.lower() in self._nothing else cell
 
     def number(self, field: str) -> Decimal | None:

@@ -9,7 +9,6 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from steward.cellar.amounts import CURRENCIES
-from steward.core.calls.files import MEGABYTE
 from steward.core.capped import Caps
 from steward.core.decoding import Decoded, decode, with_plain_line_ends
 from steward.core.errors import StewardError
@@ -18,12 +17,16 @@ MAX_MEGABYTES = 20
 MAX_UNPACKED_MEGABYTES = 200
 MAX_ROWS = 20_000
 MAX_COLUMNS = 300
+LONGEST_LINE = 1_000_000
+LAST_LINE = 1_048_576
+"""As in Excel. Empty lines count."""
 SEPARATORS = (",", ";", "\t", "|")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 CAPS = Caps(seconds=60, memory_mb=500)
 
 _ZIP = b"PK\x03\x04"
+_EMPTY_ROW = re.compile(rb"<row\b[^<>]*+(?:(?<=/)>|>(?:<c\b[^<>]*+(?:(?<=/)>|></c>))*+</row>)")
 _CURRENCY_IN_FORMAT = re.compile(r'\[\$([^\]-]+)|"\s*([^"]+?)\s*"|([€£])')
 
 
@@ -44,8 +47,12 @@ class Grid(NamedTuple):
 
 
 def check_size(content: bytes) -> None:
-    if len(content) > MAX_MEGABYTES * MEGABYTE:
-        raise StewardError("TOO_LARGE", f"That file has over {MAX_MEGABYTES} MB.", "Split it.", field="file")
+    if len(content) > MAX_MEGABYTES * 10**6:
+        raise too_large(f"That file has over {MAX_MEGABYTES} MB.")
+
+
+def too_large(cause: str, next_step: str = "Split it.") -> StewardError:
+    return StewardError("TOO_LARGE", cause, next_step, field="file")
 
 
 def caps_for(content: bytes) -> Caps | None:
@@ -60,25 +67,12 @@ def read(content: bytes, encoding: str | None) -> list[Grid]:
         return _text_grids("", content, encoding)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MEGABYTES * MEGABYTE:
-                raise StewardError(
-                    "TOO_LARGE",
-                    f"That file unpacks to over {MAX_UNPACKED_MEGABYTES} MB.",
-                    "Split it.",
-                    field="file",
-                )
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 10**6:
+                raise too_large(f"That file unpacks to over {MAX_UNPACKED_MEGABYTES} MB.")
             if "xl/workbook.xml" in archive.namelist():
-                return _workbook_grids(content)
-            # Vivino's archive has the stock in cellar.csv, which sorts first.
-            tables = sorted(
-                name for name in archive.namelist() if name.endswith(".csv") and "__MACOSX" not in name
-            )
-            grids = [
-                grid
-                for name in tables[:20]
-                for grid in _text_grids(name.rpartition("/")[2], archive.read(name), encoding)
-            ]
-    except StewardError:
+                return _workbook_grids(archive)
+            grids = _archive_grids(archive, encoding)
+    except (StewardError, MemoryError):
         raise
     except Exception as error:  # Neither zipfile nor openpyxl has one error for a damaged file.
         raise _unreadable("That workbook or archive is damaged.") from error
@@ -89,6 +83,22 @@ def read(content: bytes, encoding: str | None) -> list[Grid]:
 
 def _unreadable(cause: str) -> StewardError:
     return StewardError("VALIDATION_ERROR", cause, "Save the list as CSV or xlsx.", field="file")
+
+
+def _too_long() -> StewardError:
+    return too_large(f"That table goes on past line {LAST_LINE:,}.", "Copy the wines to a new sheet.")
+
+
+def _archive_grids(archive: zipfile.ZipFile, encoding: str | None) -> list[Grid]:
+    # Vivino's archive has the stock in cellar.csv, which sorts first.
+    tables = sorted(name for name in archive.namelist() if name.endswith(".csv") and "__MACOSX" not in name)
+    if sum(archive.getinfo(name).file_size for name in tables) > MAX_MEGABYTES * 10**6:
+        raise too_large(f"The CSV files in that archive unpack to over {MAX_MEGABYTES} MB.")
+    return [
+        grid
+        for name in tables[:20]
+        for grid in _text_grids(name.rpartition("/")[2], archive.read(name), encoding)
+    ]
 
 
 def _text_grids(name: str, content: bytes, encoding: str | None) -> list[Grid]:
@@ -105,6 +115,11 @@ def _text_grids(name: str, content: bytes, encoding: str | None) -> list[Grid]:
         )
     if "\0" in text:
         raise _unreadable("That is not a table of text.")
+    if text.count("\n") > LAST_LINE:
+        raise _too_long()
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > LONGEST_LINE:
+            raise too_large(f"Line {number} has over {LONGEST_LINE:,} characters.", "Give each wine a line.")
     return [
         _cut(name, text, separator)._replace(decoded=decoded)
         for separator in SEPARATORS
@@ -113,7 +128,7 @@ def _text_grids(name: str, content: bytes, encoding: str | None) -> list[Grid]:
 
 
 def _cut(name: str, text: str, separator: str) -> Grid:
-    csv.field_size_limit(MAX_MEGABYTES * MEGABYTE)
+    csv.field_size_limit(MAX_MEGABYTES * 10**6)
     # A line added at the end shows whether the last quote was closed.
     reader = csv.reader(io.StringIO(f"{text}\n\x1e"), delimiter=separator, skipinitialspace=True)
     lines: list[Line] = []
@@ -121,7 +136,7 @@ def _cut(name: str, text: str, separator: str) -> Grid:
     for cells in reader:
         if cells and cells[-1].endswith("\n\x1e"):
             return Grid(name, lines, open_quote=number)
-        if any(cleaned := [_cleaned(cell) for cell in cells]):
+        if any(cells) and any(cleaned := [_cleaned(cell) for cell in cells[:MAX_COLUMNS]]):
             lines.append(Line(number, cleaned))
         if len(lines) > 2 * MAX_ROWS:
             break
@@ -132,16 +147,18 @@ def _cut(name: str, text: str, separator: str) -> Grid:
 def _cleaned(cell: str) -> str:
     """Without what only steers a spreadsheet: `="0012"`, and the apostrophe that disarms a formula."""
     cell = cell.strip().strip("\u200b\ufeff")
+    if cell[:1] not in "='":
+        return cell
     if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2:
         return cell[2:-1]
     return cell[1:] if cell.startswith("'") and cell[1:].startswith((*FORMULA_STARTS, "'")) else cell
 
 
-def _workbook_grids(content: bytes) -> list[Grid]:
+def _workbook_grids(archive: zipfile.ZipFile) -> list[Grid]:
     from openpyxl import load_workbook
 
     with warnings.catch_warnings(action="ignore"):
-        workbook = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        workbook = load_workbook(_without_empty_rows(archive), read_only=True, data_only=True)
         return [
             Grid(sheet.title, _sheet_lines(sheet))
             for sheet in workbook.worksheets
@@ -149,12 +166,24 @@ def _workbook_grids(content: bytes) -> list[Grid]:
         ]
 
 
+def _without_empty_rows(archive: zipfile.ZipFile) -> io.BytesIO:
+    """Formatting a whole column can write a million of them, and openpyxl reads each cell."""
+    slim = io.BytesIO()
+    with zipfile.ZipFile(slim, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            part = archive.read(name)
+            copy.writestr(name, _EMPTY_ROW.sub(b"", part) if name.startswith("xl/worksheets/") else part)
+    return slim
+
+
 def _sheet_lines(sheet: Any) -> list[Line]:
     # Some programs write a wrong size into the file.
     sheet.reset_dimensions()
     lines = []
     for number, row in enumerate(sheet.iter_rows(), 1):
-        if any(cells := [_cell_text(cell) for cell in row[:MAX_COLUMNS]]):
+        if number > LAST_LINE:
+            raise _too_long()
+        if row and any(cells := [_cell_text(cell) for cell in row[:MAX_COLUMNS]]):
             lines.append(Line(number, cells))
         if len(lines) > 2 * MAX_ROWS:
             break

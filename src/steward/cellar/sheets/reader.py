@@ -18,11 +18,10 @@ from steward.cellar.parsing.naming import wine_signs
 from steward.cellar.sheets import formats, questions, table
 from steward.cellar.sheets.cells import Cells, Conventions, DateOrder
 from steward.cellar.sheets.entries import Entry
-from steward.cellar.sheets.grid import MAX_COLUMNS
 from steward.cellar.sheets.questions import Question
 from steward.cellar.sheets.rows import RowReader
 from steward.cellar.sheets.table import Table
-from steward.cellar.wine import Description, described, identity_of
+from steward.cellar.wine import Description, described, identity_in
 from steward.core.calls.models import Input, Result
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import clip, counted
@@ -153,7 +152,7 @@ def _columns(found: Table) -> list[Column]:
             field=read_as.get(at),
             samples=[clip("".join(line.cells[at : at + 1]), 60) for line in lines],
         )
-        for at, title in enumerate(found.header[:MAX_COLUMNS])
+        for at, title in enumerate(found.header)
         if title
     ]
 
@@ -171,10 +170,11 @@ def _tell_wines_apart(sheet: Sheet) -> None:
     """Give each entry its identity. Rows of one name are several wines if type or appellation differs."""
     namesakes, unclear = defaultdict(list), []
     for entry in sheet.entries:
-        entry.identity = identity_of(wine := described(entry.wine))
-        namesakes[entry.identity].append((entry, wine))
-    for rows in namesakes.values():
-        if len(rows) == 1 or len({(wine.wine_type, wine.region) for _, wine in rows}) == 1:
+        entry.identity = identity_in(entry.wine)
+        namesakes[entry.identity].append(entry)
+    for entries in namesakes.values():
+        rows = [(entry, described(entry.wine)) for entry in entries] if len(entries) > 1 else []
+        if len({(wine.wine_type, wine.region) for _, wine in rows}) < 2:
             continue
         distinct: list[Description] = []
         for _, wine in sorted(rows, key=lambda row: not (row[1].wine_type and row[1].region)):

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import date
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
@@ -54,12 +55,10 @@ class _Named(Input):
 class _Readings:
     """What one part of a row came to, with its warnings, by the cells that it has ever looked at."""
 
-    def __init__(self) -> None:
-        self.positions: set[int] = set()
-        self.by_cells: dict[tuple[str, ...], tuple[Any, list[str]]] = {}
-
-    def key(self, cells: list[str]) -> tuple[str, ...]:
-        return tuple([cells[at] if at < len(cells) else "" for at in self.positions])
+    def __init__(self, positions: Collection[int] = ()) -> None:
+        self.positions = frozenset(positions)
+        self.key = itemgetter(*positions) if positions else lambda cells: None
+        self.by_cells: dict[object, tuple[Any, list[str]]] = {}
 
 
 class RowReader:
@@ -83,7 +82,7 @@ class RowReader:
         bottles = self._once(self._bottles)
         wine = self._identity()
         for part in (self._origin, self._style, self._window, self._texts, self._estimate):
-            wine |= self._optional(part) or {}
+            wine.update(self._optional(part) or {})
         paid = self._optional(self._price) or (None, None)
         entry = Entry(
             line=row.line.number,
@@ -110,7 +109,7 @@ class RowReader:
         row.looked_at, warned = set(earlier.positions), len(self.warnings)
         value = read()
         if row.looked_at != earlier.positions:
-            earlier.positions, earlier.by_cells = set(row.looked_at), {}
+            earlier = self._readings[read.__name__] = _Readings(row.looked_at)
         earlier.by_cells[earlier.key(row.line.cells)] = value, self.warnings[warned:]
         return value
 
@@ -205,7 +204,7 @@ class RowReader:
     def _consumed(self) -> date | None:
         return self._row.day("ConsumptionDate") or self._row.day("Consumed")
 
-    def _estimate(self) -> dict[str, Any] | None:
+    def _estimate(self) -> dict[str, Any]:
         row = self._row
         if self._kind.program == "cellartracker":
             amount, currency = (
@@ -215,7 +214,7 @@ class RowReader:
         else:
             amount, currency = row.price("estimated_value")
         if amount is None:
-            return None
+            return {}
         currency = (
             currency
             or row.text("estimated_value_currency")

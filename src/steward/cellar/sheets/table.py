@@ -44,7 +44,7 @@ class Table:
         decided = {_run_together(title) for title in self.choices}
         return [
             at
-            for at, title in enumerate(self.header[: grid.MAX_COLUMNS])
+            for at, title in enumerate(self.header)
             if title and at not in self.columns.values() and _run_together(title) not in decided
         ]
 
@@ -125,9 +125,7 @@ def find(
         )
     lines = [line for line in chosen.lines if line.number > header.number and line.cells != header.cells]
     if len(lines) > grid.MAX_ROWS:
-        raise StewardError(
-            "TOO_LARGE", f"That file has over {grid.MAX_ROWS:,} rows.", "Split it.", field="file"
-        )
+        raise grid.too_large(f"That file has over {grid.MAX_ROWS:,} rows.")
     others = [name for name in dict.fromkeys(each.name for each, _ in candidates) if name != first_name]
     _check(given, header.cells)
     return Table(
@@ -205,7 +203,7 @@ def _first_row_of_titles(candidate: Grid) -> Line | None:
 def _columns(header: list[str], choices: Choices) -> dict[str, int]:
     chosen = {_run_together(title): field for title, field in choices.items()}
     ranked = []
-    for position, title in enumerate(header[: grid.MAX_COLUMNS]):
+    for position, title in enumerate(header):
         if field := chosen.get(_run_together(title[:LONGEST_TITLE])):
             ranked.append((-1, 0, field, position))
         elif found := _recognised(title[:80]):

@@ -1,0 +1,87 @@
+"""Files that are far larger than they look, and imports beside other work."""
+
+import io
+import zipfile
+
+import pytest
+from openpyxl import Workbook
+
+from steward.cellar.collection import records
+from steward.cellar.collection.draft import Draft
+from steward.cellar.collection.journal import Change
+from steward.cellar.fields import NewWine
+from steward.core.errors import StewardError
+from steward.core.storage.database import Database
+
+SHEET = "Name,Vintage,Quantity\nBarolo,2016,3\nChablis,2020,6\n"
+
+
+def workbook_ending_in(rows):
+    book, saved, changed = Workbook(), io.BytesIO(), io.BytesIO()
+    for line in SHEET.splitlines():
+        book.active.append(line.split(","))
+    book.save(saved)
+    with zipfile.ZipFile(saved) as parts, zipfile.ZipFile(changed, "w", zipfile.ZIP_DEFLATED) as copy:
+        for name in parts.namelist():
+            copy.writestr(name, parts.read(name).replace(b"</sheetData>", f"{rows}</sheetData>".encode()))
+    return changed.getvalue()
+
+
+def wine_in_row(number):
+    name = f'<c r="A{number}" t="inlineStr"><is><t>Rioja</t></is></c>'
+    return f'<row r="{number}">{name}<c r="C{number}"><v>2</v></c></row>'
+
+
+def zipped(text):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("cellar.csv", text)
+    return content.getvalue()
+
+
+async def test_a_wine_below_many_formatted_rows_is_found(load):
+    empty = '<row r="{0}" ht="20"><c r="A{0}" s="0"/><c r="B{0}" s="0"></c></row>'.format
+    rows = "".join(map(empty, range(4, 100_000))) + '<row r="100000"/>' + wine_in_row(100_001)
+    assert (await load(workbook_ending_in(rows + empty(2_000_000_000))))["wines"] == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: workbook_ending_in(wine_in_row(2_000_000_000)), "past line 1,048,576"),
+        (lambda: zipped("a," * 11_000_000), "unpack to over 20 MB"),
+        (lambda: zipped("Name\n" + "," * 2_000_000), "Line 2 has over 1,000,000 characters"),
+    ],
+)
+async def test_a_small_file_that_never_ends_is_refused_with_its_cause(load, content, cause):
+    with pytest.raises(StewardError, match=cause):
+        await load(content())
+
+
+@pytest.mark.both_databases
+async def test_a_preview_needs_no_lock(load, settings):
+    await load("Name\nRioja")
+    other = Database(settings)
+    with other.as_user("owner", write=True):
+        report = await load(SHEET, dry_run=True)
+    other.close()
+    assert (report["new_wines"], report["bottles_after"]) == (2, 10)
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("writes", [1, 3])
+async def test_an_import_is_planned_again_if_the_cellar_changed(cellar, load, settings, monkeypatch, writes):
+    other, check, left = Database(settings), Draft.check, iter(range(writes))
+
+    def after_a_purchase(draft):
+        if next(left, None) is not None:
+            with other.as_user("owner", write=True) as tx:
+                records.buy(change := Change(tx), NewWine(name="Barolo", vintage=2016), "CHF")
+                change.finish("Added one.")
+        check(draft)
+
+    monkeypatch.setattr(Draft, "check", after_a_purchase)
+    report = await load(SHEET, mode="add")
+    other.close()
+    stock = {wine["name"]: wine["quantity"] for wine in (await cellar.call("list_wines"))["wines"]}
+    assert stock == {"Barolo": 3 + writes, "Chablis": 6}
+    assert (report["new_wines"], report["bottles_after"]) == (1, 9 + writes)
