@@ -8,12 +8,14 @@ import re
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from mcp import MCPError, types
 from sqlalchemy import select
 
 from steward.apps import served
+from steward.core import clock
 from steward.core.storage.ownership import OwnedTable, metadata
 from steward.ping.answers import button_tokens
 from steward.serving.pages.section import View
@@ -62,6 +64,10 @@ SPECIAL = {
     "add_material": {"title": "Mine", "text": "My own notes."},
     "add_browser": {"endpoint": "https://127.0.0.1:9/push", "keys": Browser().keys},
     "withdraw_request": {"request_id": "first-purchase"},
+    "import_questions": {"file": {"name": "mine.txt", "content": base64.b64encode(b"Mine\tMine").decode()}},
+    "add_card": {"answerText": "Mine."},
+    "plan_exam": {"date": str(clock.now().date() + timedelta(days=10))},
+    "draw_test": {"kind": "mock"},
     "review_card": {"rating": "good"},
 }
 
@@ -83,7 +89,10 @@ def their_things(ids):
         "prefix": ["", ids["wine"][:3]],
     }
     study = {
-        "id": [ids["result"], ids["card"], ids["cell"]],
+        "id": [ids["result"], ids["card"], ids["cell"], ids["picture"]],
+        "plan": [ids["plan"]],
+        "ids": [[ids["section"]]],
+        "name": ["paper.gift"],
         **{name: ["heart.md"] for name in ("filename", "file")},
         **{name: ["@heart.md valve"] for name in ("context", "input")},
         "files": [["heart.md"]],
@@ -230,6 +239,7 @@ async def test_a_second_user_learns_and_changes_nothing(settings, database, stra
         before = rows_of(database, "owner")
         ids |= {
             "job": before["jobs"][0].id,
+            "picture": before["study_pictures"][0].id,
             "tap": button_tokens(next(row for row in before["pings"] if row.options))[0],
         }
         things = their_things(ids)

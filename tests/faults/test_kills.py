@@ -23,7 +23,15 @@ from tests.support.filler import operations
 pytestmark = pytest.mark.slow
 
 KILLS = amount(1, 20)
-STORAGE = [work.Purchases, work.Questions, work.Imports, work.Materials, work.Photos, work.Restores]
+STORAGE = [
+    work.Purchases,
+    work.Questions,
+    work.Imports,
+    work.Materials,
+    work.Banks,
+    work.Photos,
+    work.Restores,
+]
 CASES = [
     *itertools.product(STORAGE, amount(["sqlite"], ["sqlite", "postgresql"])),
     *amount([(work.Imports, "postgresql")], []),

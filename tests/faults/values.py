@@ -2,7 +2,9 @@
 
 import base64
 import math
+from datetime import timedelta
 
+from steward.core import clock
 from steward.serving.mcp.schemas import input_schema
 from tests.grocery.records import as_lines, small_store
 from tests.study import samples
@@ -184,6 +186,10 @@ def _known(app, operation, ids):
                 "context": "@heart",
                 "input": "@heart where does the mitral valve lie?",
                 "answers": ["A", "B"],
+                "file": file("cards.txt", b"Aorta\tAn artery"),
+                "date": str(clock.now().date() + timedelta(days=10)),
+                "plan": ids.get("plan"),
+                "ids": [ids.get("section")],
                 "files": [file("new.md", b"The liver makes bile.")]
                 if operation == "add_material"
                 else ["heart"],

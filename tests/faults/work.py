@@ -92,6 +92,20 @@ class Materials(Rows):
         assert found["passages"][0]["file"] == f"lecture {number}.md"
 
 
+class Banks(Rows):
+    async def step(self, call, number):
+        blocks = (
+            f"Step {number}, {row}? {{=yes ~no}}\n\nCard {number}, {row}? {{=yes}}" for row in range(40)
+        )
+        await call(
+            "study", "import_questions", file={"name": "bank.gift", "content": "\n\n".join(blocks).encode()}
+        )
+
+    async def read(self, call, number):
+        [bank] = (await call("study", "list_banks"))["banks"]
+        assert bank["questions"] == bank["cards"] == 40 * (number + 1)
+
+
 class Photos(Rows):
     async def step(self, call, number):
         arguments = {

@@ -110,3 +110,19 @@ def key_of(question):
     """The right answer's place and text."""
     ((place, answer),) = (each for each in enumerate(question["data"]["answers"]) if each[1]["isCorrect"])
     return place, answer["option"]
+
+
+def bank(questions):
+    """Wolfmed's records, from each stem's options. A star marks a key."""
+    return [
+        {
+            "meta": {"course": "nursing", "category": "basics"},
+            "data": {
+                "question": stem,
+                "answers": [
+                    {"option": each.removeprefix("*"), "isCorrect": each[0] == "*"} for each in options
+                ],
+            },
+        }
+        for stem, options in questions.items()
+    ]

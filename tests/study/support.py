@@ -25,6 +25,11 @@ async def add(assistant, name, content, **arguments):
     return added["files"][0]
 
 
+async def imported(assistant, name, content):
+    file = {"name": name, "content": content.encode() if isinstance(content, str) else content}
+    return await assistant.invoke("import_questions", file=file)
+
+
 async def failure(awaitable):
     with pytest.raises(StewardError) as raised:
         await awaitable

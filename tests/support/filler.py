@@ -1,10 +1,12 @@
 """Fills every table of every app for one user, through real operations."""
 
+import base64
 import io
 import json
 import tempfile
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -155,7 +157,14 @@ async def _study(call):
     await call("review_card", id=card, rating="good")
     await call("ask", input="@heart.md where does the mitral valve lie? /podsumuj", cell_id="valves")
     cell = await call("save_cell", type="note", content="**Exam on Friday.**")
-    return {"material": "heart.md", "result": test["id"], "card": card, "cell": cell["id"]}
+    picture = f'<img src="data:image/png;base64,{base64.b64encode(photo()).decode()}">'
+    gift = f"[html]{picture}Which valve lies on the left? {{=The mitral valve ~The pulmonary valve}}"
+    await call("import_questions", file={"name": "paper.gift", "content": gift.encode()})
+    await call("link_items")
+    plan = await call("plan_exam", date=str(clock.now().date() + timedelta(days=700)), time_zone="UTC")
+    await call("mark_read", ids=[plan["read"][0]["id"]])
+    made = {"material": "heart.md", "result": test["id"], "card": card, "cell": cell["id"]}
+    return made | {"plan": plan["id"], "section": plan["read"][0]["id"]}
 
 
 async def _ping(call, ntfy, typed):

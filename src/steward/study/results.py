@@ -1,7 +1,7 @@
 """What the commands make, as it is stored and returned."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -11,16 +11,22 @@ from steward.core.i18n.messages import _, as_data, from_data
 from steward.study.library.contents import Passage
 from steward.study.line.commands import Name
 
-RULES, ASSISTANT, USER = "rules", "assistant", "user"
+RULES, ASSISTANT, USER, IMPORTED = "rules", "assistant", "user", "imported"
 AUTHORS = {
     RULES: _("Made by rules, with no model"),
     ASSISTANT: _("Written by your assistant"),
     USER: _("Edited by you"),
+    IMPORTED: _("Imported"),
 }
 """What `generated_by` means, where it is no model's name."""
 
 Gone = Literal["file", "quote"]
 """What a citation pointed at, and the materials no longer hold."""
+
+Drawn = Literal["mock", "misses", "today"]
+"""How a test was put together from questions that the user had."""
+
+PictureIds = Annotated[list[str], Field(exclude_if=lambda ids: not ids)]
 
 
 class Place(Result):
@@ -36,16 +42,29 @@ class Place(Result):
 
 class Excerpt(Place):
     text: str
+    has_figure: Omissible[bool] = None
+    has_table: Omissible[bool] = None
+    """These two are of its page."""
 
 
 class Source(Place):
     category: str
     quote: str
     gone: Omissible[Gone] = None
+    suggested: Omissible[bool] = None
+    """Search found it for an item that came with no quote. It may not support the answer."""
 
     @classmethod
     def of(cls, passage: Passage, quote: str) -> "Source":
         return cls(**vars(passage), quote=quote)
+
+    @classmethod
+    def nowhere(cls, category: str) -> "Source":
+        return cls(file=None, page=None, page_label=None, heading=None, category=category, quote="")
+
+    @property
+    def path(self) -> str:
+        return f"{self.category}/{(self.file or '').rpartition('/')[2]}"
 
 
 class Citation(Source):
@@ -57,6 +76,13 @@ class Evidence(Source):
     id: Omissible[str] = None
     """Of the question or card that it supports."""
     flags: list[Remark] = Field(default_factory=list)
+    explanation: Omissible[str] = None
+    pictures: PictureIds = Field(default_factory=list)
+    answer_pictures: PictureIds = Field(default_factory=list)
+    generated_by: Omissible[str] = None
+    """In a drawn test, whose questions have several authors."""
+    is_ordered: Omissible[bool] = None
+    """Its author forbade shuffling the options."""
 
 
 class Option(Result):
@@ -74,8 +100,12 @@ class QuestionData(Result):
     question: str
 
     @property
+    def keys(self) -> list[str]:
+        return [answer.option for answer in self.answers if answer.isCorrect]
+
+    @property
     def key(self) -> str:
-        return next(answer.option for answer in self.answers if answer.isCorrect)
+        return "; ".join(self.keys)
 
 
 class Question(Result):
@@ -117,6 +147,9 @@ class Report(Result):
     """A job is still adding to it."""
     stopped_early: Omissible[bool] = None
     """The model failed part of the way, and this is what it had finished."""
+    drawn: Omissible[Drawn] = None
+    minutes: Omissible[int] = None
+    """The time allowed, from when it was drawn."""
     evidence: list[Evidence] = Field(default_factory=list)
     covers: Omissible[Remark] = None
     notes: list[Remark] = Field(default_factory=list)
@@ -127,7 +160,17 @@ class Report(Result):
     """What an assistant is asked to translate."""
 
 
+class PastScore(Result):
+    correct: int
+    total: int
+    seconds: int | None
+    """Of a timed test's first try."""
+    created_at: datetime
+
+
 class Generated(Report):
+    scores: Omissible[list[PastScore]] = None
+    """Latest first."""
     questions: Omissible[list[Question]] = None
     flashcards: Omissible[list[Flashcard]] = None
     summary: Omissible[str] = None

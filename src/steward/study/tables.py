@@ -46,6 +46,8 @@ passages = owned_table(
     Column("page_label", Text),
     Column("heading", Text),
     Column("text", Text, nullable=False),
+    Column("has_figure", Boolean),
+    Column("has_table", Boolean),
     belongs_to("material_id", "study_materials"),
 )
 
@@ -90,6 +92,7 @@ results = owned_table(
     Column("finished_parts", JSON, nullable=False),
     Column("content", JSON, nullable=False),
     Column("created_at", Moment, nullable=False),
+    Column("drawn", Text),
     Index("study_results_by_age", "owner_id", "created_at"),
 )
 
@@ -106,8 +109,65 @@ cards = owned_table(
     Column("memory", JSON(none_as_null=True)),
     Column("due_at", Moment, nullable=False),
     Column("created_at", Moment, nullable=False),
+    Column("bank", Text),
+    Column("linked_to", Text),
+    Column("pictures", JSON),
+    Column("answer_pictures", JSON),
+    Column("reviews", Integer),
     UniqueConstraint("owner_id", "key", name="study_cards_by_key"),
     Index("study_cards_due", "owner_id", "due_at"),
+)
+
+# Imported ones. Those made here are in their results.
+questions = owned_table(
+    "study_questions",
+    Column("id", Text, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("bank", Text, nullable=False),
+    Column("category", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("options", JSON, nullable=False),
+    Column("is_ordered", Boolean, nullable=False),
+    Column("explanation", Text, nullable=False),
+    Column("pictures", JSON, nullable=False),
+    Column("source", JSON, nullable=False),
+    Column("linked_to", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    UniqueConstraint("owner_id", "key", name="study_questions_by_key"),
+)
+
+pictures = owned_table(
+    "study_pictures",
+    Column("id", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+scores = owned_table(
+    "study_scores",
+    Column("id", Text, primary_key=True),
+    Column("result_id", Text, nullable=False),
+    Column("correct", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+    Column("seconds", Integer),
+    Column("created_at", Moment, nullable=False),
+    belongs_to("result_id", "study_results"),
+    Index("study_scores_by_result", "owner_id", "result_id"),
+)
+
+plans = owned_table(
+    "study_plans",
+    Column("id", Text, primary_key=True),
+    Column("syllabus", JSON, nullable=False),
+    Column("exam_date", Text, nullable=False),
+    Column("minutes", Integer, nullable=False),
+    Column("time_zone", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+)
+
+readings = owned_table(
+    "study_readings",
+    Column("section_id", Text, primary_key=True),
+    Column("read_at", Moment, nullable=False),
 )
 
 attempts = owned_table(

@@ -1,5 +1,11 @@
+import io
+import zipfile
 from contextlib import contextmanager
+from datetime import timedelta
 
+import zstandard
+
+from steward.core import clock
 from steward.core.errors import StewardError
 from tests.faults.limits.trials import A_BYTE, change_settings, file, megabytes, trial
 from tests.study.samples import HEART, pdf
@@ -78,6 +84,47 @@ async def large_pdf(call, size):
     await call(
         "study", "add_material", files=[file(pdf([["The spleen filters blood."] * 40] * 500), "a.pdf")]
     )
+
+
+@trial("Questions and cards in an imported file", within="full")
+async def full_bank(call, count):
+    rows = "".join(f"Term {number}\tMeaning\n" for number in range(count))
+    await call("study", "import_questions", file=file(rows.encode(), "cards.txt"))
+
+
+@trial("A member of an Anki package, unpacked", step=A_BYTE, within="never")
+async def large_package(call, size):
+    with zipfile.ZipFile(package := io.BytesIO(), "w") as archive:
+        archive.writestr("collection.anki21b", zstandard.compress(bytes(megabytes(size))))
+    await call("study", "import_questions", file=file(package.getvalue(), "deck.apkg"))
+
+
+async def is_skipped(call, gift):
+    content = f"{gift}\n\nSound? {{T}}".encode()
+    return bool((await call("study", "import_questions", file=file(content, "bank.gift")))["skipped"])
+
+
+@trial("An imported question, option or answer")
+async def long_question(call, characters):
+    return await is_skipped(call, "x" * characters + "{T}")
+
+
+@trial("An imported question's options")
+async def options(call, count):
+    return await is_skipped(
+        call, "Which? {=key " + " ".join(f"~{number}" for number in range(count - 1)) + "}"
+    )
+
+
+@trial("Questions in a drawn test")
+async def drawn(call, count):
+    await is_skipped(call, "")
+    await call("study", "draw_test", count=count)
+
+
+@trial("Days to an exam")
+async def far_exam(call, days):
+    await on_the_heart(call, "plan_exam", date=str(clock.now().date() + timedelta(days)), time_zone="UTC")
 
 
 @trial("A line")

@@ -156,6 +156,7 @@ async def test_commands_are_prompts_and_materials_are_resources_with_completions
         "flashcards",
         "quiz",
         "tlumacz",
+        "planuj",
     }
     prompt = await client.get_prompt("utworz", {"context": "@heart", "questionCount": "7"})
     assert all(

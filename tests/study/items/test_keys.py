@@ -3,7 +3,7 @@
 import pytest
 
 from steward.study.items.flaws import doubts
-from steward.study.items.quantities import contradicts
+from steward.study.items.quantities import contradicts, is_worked_out
 
 DOSE = "Give 250 mg twice a day, for 7–10 days."
 
@@ -34,6 +34,20 @@ def test_a_number_or_unit_that_the_quote_contradicts(quote, key, is_wrong):
 async def test_such_a_card_is_not_saved(empty):
     card = {"questionText": "What dose to give?", "answerText": "25 mg", "quote": DOSE}
     assert "another number" in await empty.refused("save_flashcards", flashcards=[card], context=DOSE)
+
+
+@pytest.mark.parametrize(
+    ("question", "key", "is_calculated"),
+    [
+        ("What is the daily dose?", "500 mg", True),
+        ("What is the daily dose?", "750 mg", False),
+        ("What is a single dose?", "500 mg", False),
+        ("How much do 3 patients get at once?", "0.75 g", True),
+        ("How much do 3 patients get at once?", "250 g", False),
+    ],
+)
+def test_a_key_counts_as_calculated_only_where_a_calculation_is_asked_for(question, key, is_calculated):
+    assert is_worked_out(DOSE, key, question) == is_calculated
 
 
 def test_a_quote_that_supports_a_wrong_option_is_flagged():

@@ -23,7 +23,7 @@ NAMES = [
     "my notes (1).md",
 ]
 KNOWN = Catalogue(
-    [Material(name, name, "ab" if len(name) == 5 else "rok 1", 20, 20, "en", name) for name in NAMES]
+    [Material(name, name, "ab" if len(name) == 5 else "rok 1", "pdf", 20, 20, "en", name) for name in NAMES]
 )
 
 
@@ -165,7 +165,7 @@ def test_any_line_is_parsed_or_refused(text):
 
 @given(st.text("ab łż-_.()1", min_size=1, max_size=20).map(lambda stem: " ".join(f"x{stem}.pdf".split())))
 def test_what_completion_offers_names_that_file(name):
-    known = Catalogue([Material("1", name, "general", 1, 1, "en", name)])
+    known = Catalogue([Material("1", name, "general", "pdf", 1, 1, "en", name)])
     assert parse(f"{mention(name)} why", known).resources == [name]
 
 

@@ -39,6 +39,8 @@ class Operation:
     replayable: bool = False
     """It takes a `request_id`. If async, it must make its result with `call.commit`."""
     admin_only: bool = False
+    gives_image: bool = False
+    """Its result is a `Download` of a picture, which an assistant is shown and not sent as text."""
     local_defaults: Callable[[str | None, Settings], Mapping[str, Any]] | None = None
     """Arguments that only the caller's own machine knows, given the MCP client's name and its settings."""
 

@@ -82,12 +82,16 @@ class Tools:
         try:
             operation = self._app.operation(params.name)
             arguments = await self._with_local_arguments(context, operation, params.arguments or {})
-            result, text = within_limit(await self._invoke(context, operation, arguments))
+            result = await self._invoke(context, operation, arguments)
+            images = [_image_from(result)] if operation.gives_image else []
+            result, text = within_limit(result)
         except StewardError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         finally:
             self._service.start_background()
-        return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=result)
+        return types.CallToolResult(
+            content=[types.TextContent(text=text), *images], structured_content=result
+        )
 
     async def _with_local_arguments(self, context: Context, operation: Operation, arguments: Json) -> Json:
         if self._local and local_files.needs_this_machine(operation, arguments):
@@ -118,6 +122,10 @@ class Tools:
     @cached_property
     def _described(self) -> dict[str, types.Tool]:
         return {operation.name: describe(operation, local=self._local) for operation in self._app.operations}
+
+
+def _image_from(download: Json) -> types.ImageContent:
+    return types.ImageContent(data=download.pop("content"), mime_type=download["media_type"])
 
 
 def describe(operation: Operation, *, local: bool) -> types.Tool:

@@ -15,6 +15,11 @@ ANSWER = (
     "they do not hold it, say so; search_materials with other words, or in the materials' language, may "
     "find it."
 )
+TODAY = (
+    "Then take the user through the day: the pages to read (mark_read when they have), the cards (due_cards "
+    "with which=today) and the questions (draw_test with kind=today). For a section with no items, write "
+    "some from its pages and save them."
+)
 _EVIDENCE = "a quote: the sentence that proves the answer, copied word for word, with its file and page"
 
 

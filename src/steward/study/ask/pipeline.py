@@ -4,6 +4,7 @@ With no model, that is one read, the rules' work outside any transaction, and on
 """
 
 from dataclasses import dataclass, field
+from uuid import uuid4
 
 import anyio
 
@@ -15,7 +16,7 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Transaction
 from steward.core.text import clip
-from steward.study.ask import handover, notebook, sizing
+from steward.study.ask import handover, notebook, planning, sizing
 from steward.study.ask.answer import (
     MOST_PASSAGES,
     PASSAGES_SHOWN,
@@ -31,7 +32,7 @@ from steward.study.documents.language import detect
 from steward.study.generation.llm import budget
 from steward.study.library import catalogue
 from steward.study.line import parser
-from steward.study.line.commands import Command
+from steward.study.line.commands import PLAN, Command
 from steward.study.line.parser import Line
 from steward.study.practice import history
 from steward.study.results import (
@@ -75,6 +76,10 @@ async def run_line(call: Call, text: str, cell_id: str, earlier: list[Message], 
     if model and run.found and run.found.nearest:
         run.set_answer(await _answer_by_model(call, model, run.line, run.found, earlier), run.found)
     result = _answered(run)
+    if run.line.exam is not None:
+        with catalogue.blaming("input"):
+            today = await call.write(planning.run, run.line)
+        result.answer, result.found, result.toolResults[PLAN] = planning.in_words(today), True, today
     if run.found and not model:
         shown = run.found.nearest if call.origin.can_write_prose else run.found.relevant
         result.passages = [Excerpt(**vars(each)) for each in shown[:MOST_PASSAGES]]
@@ -113,17 +118,15 @@ def _look_up(
     tx: Transaction, call: Call, model: LanguageModel | None, text: str, cell_id: str, earlier: list[Message]
 ) -> _Run:
     """All that the line needs of the user's data. A model, if set, then replaces the rules' answer."""
-    if (cell := notebook.find(tx, cell_id)) and cell.type == "note" and cell.content:
-        raise StewardError(
-            "CONFLICT", _("That cell holds a note."), _("Ask in another one."), field="cell_id"
-        )
     known = catalogue.load(tx)
     line = parser.parse(text, known)
     if line.resources:
         files = clip(", ".join(f"@{file}" for file in line.resources), 200)
         call.progress(0, message=_("Using {files}", files=files))
     run = _Run(line, model.name if model else RULES)
-    if line.text:
+    if line.exam is not None and not line.commands:
+        run.author = RULES
+    elif line.text:
         run.scope = of_text(line.text)
     elif line.selections and asks_for_an_overview(line.question) and not (earlier and line.question):
         line.commands = line.commands or [Command("podsumuj")]
@@ -164,7 +167,7 @@ def _answered(run: _Run) -> AskResult:
     return AskResult(
         question=run.line.question,
         resources=run.line.resources,
-        commands=[command.name for command in run.line.commands],
+        commands=run.line.command_names,
         answer=run.answer.text,
         found=run.scope is not None,
         sources=run.answer.sources,
@@ -191,9 +194,15 @@ def _add(result: AskResult, generated: Generated) -> None:
 
 
 def _save_cell(tx: Transaction, cell_id: str, content: str, result: AskResult, run: _Run) -> None:
-    """A line that has made nothing leaves the cell's response as it is."""
-    has_made_something = run.found or any(each.id or each.instructions for each in result.reports.values())
-    if not has_made_something and (cell := notebook.find(tx, cell_id)) and cell.response:
+    """A line that has made nothing leaves the cell's response as it is. A note moves to a new cell."""
+    reports = result.reports.values()
+    has_made_something = (
+        run.found or PLAN in result.toolResults or any(each.id or each.instructions for each in reports)
+    )
+    cell = notebook.find(tx, cell_id)
+    if cell and cell.type == "note" and cell.content:
+        notebook.save(tx, str(uuid4()), type="note", content=cell.content)
+    elif cell and cell.response and not has_made_something:
         return
     saved = {name: report.id for name, report in result.reports.items() if report.id}
     response = notebook.Response(
@@ -201,7 +210,7 @@ def _save_cell(tx: Transaction, cell_id: str, content: str, result: AskResult, r
         sources=list(dict.fromkeys(each.citation for each in result.sources)),
         citations=result.sources,
         timestamp=clock.now(),
-        toolResults={name: result.toolResults[name] for name in saved},
+        toolResults={name: result.toolResults[name] for name in (*saved, PLAN) if name in result.toolResults},
         resultIds=saved,
         generated_by=result.generated_by,
     )

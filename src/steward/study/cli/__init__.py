@@ -3,11 +3,11 @@
 import click
 
 from steward.serving.terminal import run_in_terminal
-from steward.study.cli import ask, history, materials, practice
+from steward.study.cli import ask, history, materials, planning, practice
 
 
 @click.group(
-    commands=[*materials.COMMANDS, ask.ask, *practice.COMMANDS, *history.COMMANDS],
+    commands=[*materials.COMMANDS, ask.ask, *practice.COMMANDS, *planning.COMMANDS, *history.COMMANDS],
     invoke_without_command=True,
 )
 @click.pass_context

@@ -7,7 +7,7 @@ import click
 
 from steward.core.errors import StewardError
 from steward.serving.terminal import TERMINAL, Json, Terminal, note, say, with_terminal
-from steward.study.cli.display import citation, quoted, show_generated
+from steward.study.cli.display import citation, quoted, show_generated, show_today
 
 
 @click.command()
@@ -18,7 +18,7 @@ from steward.study.cli.display import citation, quoted, show_generated
 async def ask(terminal: Terminal, line: tuple[str, ...], cell: str | None, yes: bool) -> int:
     """Ask a question, with @files and /commands. Exits with 1 if a command fails.
 
-    The commands are /utworz (a test), /podsumuj, /flashcards, /quiz and /tlumacz.
+    The commands are /utworz (a test), /podsumuj, /flashcards, /quiz, /tlumacz and /planuj.
 
     Example: steward study ask '@anatomy.pdf explain the cardiac cycle /utworz 10 hard'
     """
@@ -94,6 +94,8 @@ def _show(asked: Json, was_streamed: bool) -> None:
             note("Nothing in your materials was found to support this answer. Do not rely on it.")
         if asked["reports"]:
             say()
+    if "planuj" in asked["toolResults"]:
+        show_today(asked["toolResults"]["planuj"])
     for place, (name, report) in enumerate(asked["reports"].items()):
         if place:
             say()

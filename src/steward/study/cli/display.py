@@ -1,9 +1,10 @@
 """Results as a person at a terminal reads them."""
 
 from datetime import datetime
+from string import ascii_uppercase
 from typing import Any
 
-from steward.core.text import clip
+from steward.core.text import clip, counted
 from steward.serving.terminal import Json, Terminal, note, say
 
 
@@ -26,7 +27,30 @@ def citation(source: Json) -> str:
 
 
 def quoted(source: Json) -> str:
-    return f"{citation(source)}: “{clip(' '.join(source['quote'].split()), 300)}”"
+    if not source["quote"]:
+        return ""
+    doubt = "Found by search, and may not explain it: " if source.get("suggested") else ""
+    return f"{doubt}{citation(source)}: “{clip(' '.join(source['quote'].split()), 300)}”"
+
+
+def show_today(today: Json) -> None:
+    say(f"{today['title']}: {counted(today['days_left'], 'day')} to the exam on {today['date']}.")
+    for each in today["read"]:
+        place = f"{each['file']}, p. {each['pages']}"
+        say(f"  [{'x' if each['done'] else ' '}] {' · '.join(filter(None, (place, each['heading'])))}")
+    which = f" --plan {today['id']}" if today["other_exams"] else ""
+    if not all(each["done"] for each in today["read"]):
+        say(f"When you have read them: steward study today --read{which}")
+    if today["cards"]:
+        say(f"{counted(today['cards'], 'card')}: steward study review --which today{which}")
+    if today["questions"]:
+        say(f"{counted(today['questions'], 'question')}: steward study draw today{which}")
+    left = today["minutes_left"]
+    say(f"About {counted(left, 'minute')} to go." if left else "That is all for today.")
+    for remark in today["notes"]:
+        note(remark)
+    for exam in today["other_exams"]:
+        say(f"Also {exam['title']}, on {exam['date']}: steward study today --plan {exam['id']}")
 
 
 def local_time(moment: str) -> str:
@@ -43,11 +67,12 @@ def show_generated(report: Json, value: str | list[Json]) -> None:
     ):
         if "data" in item:
             say(f"{number}. {item['data']['question']}")
-            for letter, answer in zip("ABCDE", item["data"]["answers"], strict=False):
+            for letter, answer in zip(ascii_uppercase, item["data"]["answers"], strict=False):
                 say(f"   {letter}. {answer['option']}")
         else:
             say(f"{number}. {item['questionText']}\n   {item['answerText']}")
-        say(f"   ({citation(evidence)})")
+        if evidence["quote"]:
+            say(f"   ({citation(evidence)})")
         for flag in evidence["flags"]:
             note(f"   Flaw: {flag}")
     if report.get("covers"):

@@ -41,11 +41,12 @@ def _show_history(result: Json) -> None:
             each["title"],
             each["items"] or None,
             each["generated_by"],
+            ", ".join("{correct}/{total}".format(**score) for score in each["scores"][:3]),
         )
         for each in result["results"]
     ]
     if rows:
-        table(["Id", "When", "Command", "Title", "Items", "By"], rows, right=["Items"])
+        table(["Id", "When", "Command", "Title", "Items", "By", "Scores"], rows, right=["Items"])
     else:
         say("Nothing is saved yet. Try: steward study ask '@FILE /utworz'")
 
@@ -88,21 +89,50 @@ def _unused(path: Path) -> Path:
 
 
 @click.command()
-@click.argument("id")
+@click.argument("id", required=False)
 @click.option("--question", help="The new front.")
 @click.option("--answer", help="The new back.")
+@click.option("--category", "-c", help="Of a new card.")
 @click.option("--delete", is_flag=True, help="Take the card out of the deck.")
 @with_terminal("study")
-async def card(terminal: Terminal, id: str, question: str | None, answer: str | None, delete: bool) -> None:
-    """Correct or delete a flashcard. `review --json` and `history ID --json` give the ids.
+async def card(
+    terminal: Terminal,
+    id: str | None,
+    question: str | None,
+    answer: str | None,
+    category: str | None,
+    delete: bool,
+) -> None:
+    """Correct or delete a flashcard, or with no ID write one. `cards` gives the ids.
 
     Example: steward study card ID --answer 'pH <7,35'
     """
     if delete:
         terminal.show(await terminal.call("delete_card", id=id), lambda _: say(f"Deleted {id}."))
-    else:
-        edited = await terminal.call("edit_card", id=id, questionText=question, answerText=answer)
-        terminal.show(edited, lambda _: say(f"{edited['questionText']}\n  {edited['answerText']}"))
+        return
+    sides: Json = {"questionText": question, "answerText": answer}
+    saved = await (
+        terminal.call("edit_card", id=id, **sides)
+        if id
+        else terminal.call("add_card", category=category, **sides)
+    )
+    terminal.show(saved, lambda _: say(f"{saved['questionText']}\n  {saved['answerText']}"))
+
+
+@click.command()
+@click.argument("words", nargs=-1)
+@click.option("--category", "-c", help="Only this category.")
+@with_terminal("study")
+async def cards(terminal: Terminal, words: tuple[str, ...], category: str | None) -> None:
+    """List the deck, or the cards that hold these words.
+
+    Example: steward study cards valve
+    """
+    deck = await every_page(terminal, "list_cards", "cards", search=" ".join(words), category=category)
+    rows = [(each["id"], each["questionText"], each["answerText"]) for each in deck["cards"]]
+    terminal.show(
+        deck, lambda _: table(["Id", "Front", "Back"], rows) if rows else say("There is no such card.")
+    )
 
 
 @click.command()
@@ -126,4 +156,4 @@ def _show_usage(result: Json) -> None:
     say("In all: {input_tokens:,} tokens in, {output_tokens:,} out.".format(**result["usage"]))
 
 
-COMMANDS = [history, export, card, usage]
+COMMANDS = [history, export, card, cards, usage]

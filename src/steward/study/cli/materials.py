@@ -1,5 +1,8 @@
 """Commands for materials."""
 
+import base64
+from pathlib import Path
+
 import click
 
 from steward.core.errors import StewardError
@@ -118,6 +121,25 @@ async def read(terminal: Terminal, filename: str, pages: str | None) -> None:
 
 @click.command()
 @click.argument("filename")
+@click.argument("page", type=int)
+@click.option("--output", "-o", required=True, type=click.Path(path_type=Path), help="The JPEG to write.")
+@with_terminal("study")
+async def image(terminal: Terminal, filename: str, page: int, output: Path) -> None:
+    """Save a PDF's page, or a slide's pictures, as a picture.
+
+    Example: steward study image anatomy.pdf 12 -o heart.jpg
+    """
+    from steward.serving import local_files
+
+    content = base64.b64decode(
+        (await terminal.call("get_page_image", filename=filename, page=page))["content"]
+    )
+    local_files.save(output, content)
+    terminal.show({"path": str(output), "size": len(content)}, lambda _: say(f"Wrote {output}."))
+
+
+@click.command()
+@click.argument("filename")
 @with_terminal("study")
 async def delete(terminal: Terminal, filename: str) -> None:
     """Delete a file. The tests and cards made from it stay.
@@ -141,4 +163,4 @@ async def embed(terminal: Terminal) -> None:
     )
 
 
-COMMANDS = [add, list_command, search, read, delete, embed]
+COMMANDS = [add, list_command, search, read, image, delete, embed]

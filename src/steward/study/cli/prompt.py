@@ -6,7 +6,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from steward.study.line.commands import PURPOSES, SPELLINGS
+from steward.study.line.commands import OFFERED
 from steward.study.line.completion import endings
 
 
@@ -18,7 +18,7 @@ class LineCompleter(Completer):
         typed = document.text_before_cursor
         start, found = endings(typed, self._names)
         for ending in found:
-            purpose = PURPOSES[SPELLINGS[ending[1:]]] if ending.startswith("/") else ""
+            purpose = OFFERED[ending[1:]] if ending.startswith("/") else ""
             yield Completion(ending, start - len(typed), display_meta=purpose)
 
 

@@ -1,5 +1,6 @@
 """A file once it is read, and how it is cut into passages."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -43,6 +44,12 @@ class Page:
     """The lines that are no part of the text, such as a running head."""
     rows: set[int] = field(default_factory=set)
     """The lines that are rows of a table. Each is a passage of its own."""
+    has_figure: bool = False
+
+    @property
+    def features(self) -> dict[str, bool | None]:
+        """What its text does not show well."""
+        return {"has_figure": self.has_figure or None, "has_table": bool(self.rows) or None}
 
     def add_heading(self, heading: Heading) -> None:
         self.headings[len(self.lines)] = heading
@@ -84,6 +91,10 @@ def within_page_limit(name: str, pages: Iterable[T]) -> list[T]:
         cause = _("{name} has over {most:,} pages.", name=name, most=MOST_PAGES)
         raise StewardError("TOO_LARGE", cause, _("Split it."))
     return taken
+
+
+def picture_id_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
 
 
 def tidy(text: str) -> str:

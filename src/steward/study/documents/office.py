@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from steward.core.errors import StewardError
@@ -14,6 +14,11 @@ from steward.study.documents.tables import Grid, row_lines, split_titles
 Run = tuple[str, int]
 """Text, and whether it is raised (1) or lowered (-1)."""
 
+LARGEST_LOGO = 0.02
+"""As a share of the slide."""
+MOST_PICTURES = 6
+
+_BITMAPS = ("jpeg", "jpg", "png", "gif", "bmp", "tiff")
 _FURNITURE = ("dt", "ftr", "hdr", "sldNum")
 
 
@@ -29,8 +34,9 @@ def read(kind: str, name: str, content: bytes) -> list[Page]:
 def _slides(file: io.BytesIO) -> Iterator[Page]:
     import pptx
 
-    for slide in pptx.Presentation(file).slides:
-        page, title = Page([]), slide.shapes.title
+    deck: Any = pptx.Presentation(file)
+    for slide in deck.slides:
+        page, title = Page([], has_figure=any(_pictures(deck, slide))), slide.shapes.title
         if title is not None and (name := " ".join(_frame_lines(title.text_frame))):
             page.add_heading(Heading(1, name))
         for shape in _ungrouped(slide.shapes):
@@ -45,6 +51,24 @@ def _slides(file: io.BytesIO) -> Iterator[Page]:
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
             page.lines += ["", *_frame_lines(notes)]
         yield page
+
+
+def pictures_on_slide(content: bytes, index: int) -> list[bytes]:
+    import pptx
+
+    deck = pptx.Presentation(io.BytesIO(content))
+    return [part.blob for part in islice(_pictures(deck, deck.slides[index]), MOST_PICTURES)]
+
+
+def _pictures(deck: Any, slide: Any) -> Iterator[Any]:
+    """Without logos and icons, and without drawings that only PowerPoint can show."""
+    smallest = LARGEST_LOGO * (deck.slide_width or 0) * (deck.slide_height or 0)
+    for picture in slide.element.xpath(".//p:pic"):
+        is_small = picture.cx and picture.cy and picture.cx * picture.cy < smallest
+        if picture.blip_rId in slide.part.rels and not is_small:
+            link = slide.part.rels[picture.blip_rId]
+            if not link.is_external and link.target_part.content_type.endswith(_BITMAPS):
+                yield link.target_part
 
 
 def _ungrouped(shapes: Iterable[Any]) -> Iterator[Any]:

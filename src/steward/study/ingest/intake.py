@@ -58,7 +58,7 @@ class Outcome(Result):
         return outcome
 
 
-def check(call: Call, name: str, category: str, content: bytes, encoding: str | None) -> Incoming:
+def check_size(call: Call, name: str, content: bytes) -> None:
     limit = upload_limit_mb(call.settings, call.caller)
     if len(content) > limit * MEGABYTE:
         size = len(content) / MEGABYTE
@@ -66,6 +66,10 @@ def check(call: Call, name: str, category: str, content: bytes, encoding: str | 
             "{name} has {size:,.1f} MB, and the limit is {limit} MB.", name=name, size=size, limit=limit
         )
         raise StewardError("TOO_LARGE", cause, _("Split it."))
+
+
+def check(call: Call, name: str, category: str, content: bytes, encoding: str | None) -> Incoming:
+    check_size(call, name, content)
     kind = formats.format_of(name, content)
     decoded = formats.decode(name, content, encoding) if kind in formats.TEXT_FORMATS else None
     # Of the text: saved in another encoding it is the same material, and read in another it is a new version.

@@ -10,6 +10,7 @@ from steward.study.documents.document import Chunk
 from steward.study.documents.formats import stem_of
 from steward.study.ingest import reread
 from steward.study.library import catalogue
+from steward.study.practice import linking
 from steward.study.search import embedding
 from steward.study.search.segment import Segment, build_segment
 from steward.study.tables import materials, passages, segments
@@ -29,6 +30,7 @@ def reindex(tx: Transaction, settings: Settings) -> None:
             tx.put(segments, material_id=material.id, **segment._asdict())
             preferences.put(tx, catalogue.VERSION, new_id())
     reread.start_if_due(tx)
+    linking.start(tx)
     done, total = embedding.progress(tx, embedding.model_name(settings))
     if done < total and embedding.is_on(settings):
         embedding.start(tx)

@@ -55,7 +55,12 @@ def _replace(tx: Transaction, call: Call, old: Row, file: Incoming, indexed: Ind
     """Not if it reads the same, or the user has replaced or deleted it meanwhile."""
     own = select(passages.c.text).where(passages.c.material_id == old.id).order_by(passages.c.number)
     stored = list(tx.scalars(own))
-    if stored and stored != [chunk.text for chunk in indexed.chunks]:
+    if stored == [chunk.text for chunk in indexed.chunks]:
+        for number, page in enumerate(indexed.pages, 1):
+            if any(page.features.values()):
+                on_it = passages.c.material_id == old.id, passages.c.page == number
+                tx.execute(passages.update().where(*on_it).values(page.features))
+    elif stored:
         store.put(tx, file, indexed, 0, old)
         if embedding.is_on(call.settings):
             embedding.start(tx)

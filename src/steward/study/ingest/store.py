@@ -18,12 +18,13 @@ from steward.study.documents.document import Chunk, Page, split_into_chunks
 from steward.study.documents.formats import Format, stem_of
 from steward.study.documents.language import Language, detect
 from steward.study.library import catalogue
+from steward.study.practice import linking
 from steward.study.tables import materials, unread
 
 if TYPE_CHECKING:
     from steward.study.search.segment import Segment
 
-READERS = 2
+READERS = 3
 """Raise it when files would be read better, and stored materials are read again."""
 
 
@@ -116,6 +117,7 @@ def put(tx: Transaction, file: Incoming, indexed: Indexed, ocr_pages: int, old: 
         preferences.put(tx, _encoding_key(material_id), file.encoding)
     preferences.put(tx, catalogue.VERSION, new_id())
     mark_as_read(tx, material_id)
+    linking.start(tx)
 
 
 def mark_as_read(tx: Transaction, material_id: str) -> None:
@@ -143,6 +145,7 @@ def remove(tx: Transaction, material_id: str) -> None:
     preferences.put(tx, _encoding_key(material_id), None)
     preferences.put(tx, _readers_key(material_id), None)
     preferences.put(tx, catalogue.VERSION, new_id())
+    linking.start(tx)
 
 
 def _readers_key(material_id: str) -> str:
@@ -170,6 +173,7 @@ def _store_contents(tx: Transaction, material_id: str, content: bytes, indexed: 
             parent
             | {"number": number, "page": chunk.page, "page_label": chunk.page_label, "text": chunk.text}
             | {"heading": chunk.headings[-1] if chunk.headings else None}
+            | indexed.pages[chunk.page - 1].features
             for number, chunk in enumerate(indexed.chunks)
         ],
     )

@@ -6,13 +6,14 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from steward.core import clock
 from steward.core.i18n.messages import _
 from steward.core.text import clip, fold
 from steward.study.documents.language import detect, roots, words
 from steward.study.items import flaws
-from steward.study.items.quantities import contradicts
+from steward.study.items.quantities import contradicts, is_worked_out
 from steward.study.items.quotes import FEWEST_WORDS, LONGEST_QUOTE
 from steward.study.line.commands import Command
 from steward.study.results import (
@@ -39,24 +40,32 @@ class Draft:
     question: str
     options: Sequence[tuple[str, bool]]
     quote: str
+    explanation: str = ""
+    has_several_keys: bool = False
 
     @classmethod
     def of(cls, question: str, key: str, wrong: Sequence[str], quote: str) -> "Draft":
         return cls(question, [(key, True), *((option, False) for option in wrong)], quote)
 
 
-def admit(generated: Generated, command: Command, draft: Draft, find: Callable[[str], Source | None]) -> None:
-    """Add the draft to the test or the deck, or to what was rejected."""
+def admit(
+    generated: Generated, command: Command, draft: Draft, find: Callable[[str], Source | None]
+) -> Evidence | None:
+    """Add the draft to the test or the deck, or else to what was rejected."""
     question = draft.question.strip()
     options = [Option(option=text.strip(), isCorrect=right) for text, right in draft.options]
     data = QuestionData(question=question, answers=options)
     source = find(draft.quote)
-    reason = _malformed(data, is_card=generated.flashcards is not None) or _repeated(generated, data)
+    reason = _malformed(data, draft, is_card=generated.flashcards is not None) or _repeated(generated, data)
     if (reason := reason or _unsupported(data, draft.quote, source)) or source is None:
         rejected = Rejected(question=clip(question, 120), reason=reason or "")
         generated.rejected = [*(generated.rejected or []), rejected][-MOST_REJECTIONS_KEPT:]
-        return
-    evidence = Evidence(**vars(source), id=str(uuid.uuid4()))
+        return None
+    evidence = Evidence(**vars(source), id=str(uuid.uuid4()), explanation=draft.explanation.strip() or None)
+    if contradicts(source.quote, data.key, question):
+        evidence.flags = [
+            _("The answer is not in the quote, but can be worked out from its numbers. Check it.")
+        ]
     generated.evidence.append(evidence)
     if generated.flashcards is not None:
         generated.flashcards.append(
@@ -64,15 +73,22 @@ def admit(generated: Generated, command: Command, draft: Draft, find: Callable[[
         )
     elif generated.questions is not None:
         wrong = [each.option for each in options if not each.isCorrect]
-        evidence.flags = [
+        evidence.flags += [
             *flaws.doubts(question, data.key, wrong, source.quote),
-            *flaws.flaws(question, data.key, wrong),
+            *flaws.flaws(question, min(data.keys, key=len), wrong),
         ]
-        data.answers = _arranged(options, generated.questions)
+        if not flaws.depends_on_order([], draft.explanation):
+            data.answers = arranged(options, generated.questions)
         category = command.category or source.category
-        meta = Meta(course=command.course or category.partition("/")[0], category=category.rpartition("/")[2])
-        created = clock.now().strftime("%Y-%m-%d %H:%M:%S.%f")
-        generated.questions.append(Question(id=str(evidence.id), meta=meta, data=data, createdAt=created))
+        generated.questions.append(question_of(str(evidence.id), data, category, clock.now(), command.course))
+    return evidence
+
+
+def question_of(
+    question_id: str, data: QuestionData, category: str, created_at: datetime, course: str | None = None
+) -> Question:
+    meta = Meta(course=course or category.partition("/")[0], category=category.rpartition("/")[2])
+    return Question(id=question_id, meta=meta, data=data, createdAt=f"{created_at:%Y-%m-%d %H:%M:%S.%f}")
 
 
 def comparable(text: str) -> str:
@@ -80,7 +96,7 @@ def comparable(text: str) -> str:
     return re.sub(r"\s+", "", fold(text)).strip(".?!:;,")
 
 
-def _malformed(data: QuestionData, is_card: bool) -> str | None:
+def _malformed(data: QuestionData, draft: Draft, is_card: bool) -> str | None:
     texts = [answer.option for answer in data.answers]
     if not data.question or not all(texts):
         return _("The question or an answer is empty.")
@@ -98,7 +114,8 @@ def _malformed(data: QuestionData, is_card: bool) -> str | None:
         )
     if not 2 <= len(texts) <= MOST_OPTIONS:
         return _("It needs 2 to {most} options, and has {number}.", most=MOST_OPTIONS, number=len(texts))
-    if (right := sum(answer.isCorrect for answer in data.answers)) != 1:
+    right = len(data.keys)
+    if right != 1 and not (draft.has_several_keys and 1 < right < len(texts)):
         return _("Exactly one answer must be right, and {number} are.", number=right)
     if len(set(map(comparable, texts))) < len(texts):
         return _("Two options are the same.")
@@ -124,7 +141,7 @@ def _unsupported(data: QuestionData, quote: str, source: Source | None) -> str |
         )
     if source is None:
         return _("The quote is not in the source. Copy a sentence word for word.")
-    if contradicts(quote, data.key, data.question):
+    if contradicts(quote, data.key, data.question) and not is_worked_out(quote, data.key, data.question):
         return _(
             "The quote gives another number or unit than the answer. Correct it, or quote what states it."
         )
@@ -136,7 +153,7 @@ def _unsupported(data: QuestionData, quote: str, source: Source | None) -> str |
     return None
 
 
-def _arranged(options: list[Option], earlier: Sequence[Question]) -> list[Option]:
+def arranged(options: list[Option], earlier: Sequence[Question]) -> list[Option]:
     """The right answer goes where the test has had it least. "All of the above" stays last."""
     if any(flaws.names_other_options(each.option) for each in options):
         return options

@@ -16,6 +16,11 @@ _CATCH_ALL = re.compile(
 _BY_LETTER = re.compile(
     r"(both |odpowiedzi |prawidlowe )*[a-e](, [a-e])* (and|i|oraz) [a-e]( (are|sa) \w+)?\.?$"
 )
+_BY_PLACE = re.compile(
+    r"\b[a-e1-5]\)?(,|\+| ?(and|or|i|oraz|lub|ani|&|\+)) ?[a-e1-5]\b|^[a-e][.)] |above|powyz|wyzej"
+    r"|\b(odp\w*\.?|answers?|options?) [a-e1-5]\b"
+)
+_A_LETTER = re.compile(r"\b[B-E]\b|(?<=\w )A\b|\b[A-Ea-e]\)|^A[.,:]")
 _NEGATIVE = re.compile(r"\b(not|except|false|incorrect|nie (jest|sa|nalezy)|z wyjatkiem|oprocz|falszyw\w+)\b")
 _ABSOLUTE = re.compile(r"\b(always|never|zawsze|nigdy|wylacznie)\b")
 _ARTICLE_BEFORE_GAP = re.compile(r"\b(an?) ?(_+\W*|:|…|\.\.\.)$")
@@ -28,6 +33,12 @@ def is_catch_all(option: str) -> bool:
 
 def names_other_options(option: str) -> bool:
     return bool(_BY_LETTER.match(fold(option)))
+
+
+def depends_on_order(options: Sequence[str], explanation: str) -> bool:
+    """An option or the explanation may point at another by its place. In doubt, it is taken to."""
+    pointing = (_BY_PLACE.search(fold(each)) for each in options if not is_catch_all(each))
+    return any(pointing) or bool(_A_LETTER.search(explanation))
 
 
 def doubts(stem: str, key: str, wrong: Sequence[str], quote: str) -> Iterator[str]:

@@ -1,10 +1,14 @@
 """Numbers with their units, and whether a quote says another one than an answer does."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import permutations, product
 
 from steward.core.text import fold
+
+MOST_OPERANDS = 6
 
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _PREFIXES = {"k": 3, "": 0, "d": -1, "c": -2, "m": -3, "μ": -6, "u": -6, "mc": -6, "n": -9, "p": -12}
@@ -49,6 +53,10 @@ _NUMBER_WORDS = {
     )
     for word in spellings.split()
 }
+_CALCULATION = re.compile(
+    r"\b(calculat|total|altogether|sum\b|differen|ratio|daily|(per|a|one) (day|hour|week)"
+    r"|oblicz|laczn|razem|sum[aiy]|calkowit|roznic|stosun|o ile|dob[aeoy]|dzienn)"
+)
 _NUMBER = r"\d{1,3}(?:[ ,]\d{3})+(?![\d,.]\d|\d)|\d+(?:[.,]\d+)?"
 _QUANTITY = re.compile(
     rf"(?<![\w^.,])(?P<number>{_NUMBER})(?:\^(?P<power>-?\d{{1,2}}))?"
@@ -89,6 +97,39 @@ def contradicts(quote: str, key: str, question: str) -> bool:
         not any(map(claimed.agrees_with, stated)) and any(map(claimed.rivals, rivals))
         for claimed in _quantities(key)
     )
+
+
+def is_worked_out(quote: str, key: str, question: str) -> bool:
+    """Each number that the key adds is one step of arithmetic, or two, from the quote's and the question's.
+
+    The question must give a figure or ask for a sum, since a wrong key is often a step away by chance.
+    A number that the quote has under another unit is a slip, and never a calculation.
+    """
+    stated, given = _quantities(quote), _quantities(question)
+    if not (given or _CALCULATION.search(fold(question))):
+        return False
+    claims = [each for each in _quantities(key) if not any(map(each.agrees_with, [*stated, *given]))]
+    if any(claim.values & each.values for claim in claims for each in stated):
+        return False
+    asked = [each for each in given if not any(map(each.agrees_with, stated))][:MOST_OPERANDS]
+    results = [
+        result for pair in permutations([*stated[:MOST_OPERANDS], *asked], 2) for result in _steps(*pair)
+    ]
+    # A second step needs a figure from the question, or almost any number could be reached.
+    results += [later for first in results for each in asked for later in _steps(first, each)]
+    return all(any(map(claim.agrees_with, results)) for claim in claims)
+
+
+def _steps(one: Quantity, other: Quantity) -> Iterator[Quantity]:
+    """In the unit of the first, or as a bare ratio."""
+    for left, right in product(one.values, filter(None, other.values)):
+        if one.measure and one.measure == other.measure and one.per == other.per:
+            converted = right * other.size / one.size
+            yield Quantity(frozenset({left + converted, left - converted}), one.measure, one.size)
+            yield Quantity(frozenset({left / converted}), "ratio")
+        else:
+            scaled = {left * right / 100} if other.measure == "%" else {left * right, left / right}
+            yield Quantity(frozenset(scaled), one.measure, one.size)
 
 
 def _quantities(text: str) -> list[Quantity]:

@@ -1,6 +1,7 @@
 """What a user has, and what a name that they type refers to."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,8 +15,8 @@ from sqlalchemy import case, select
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, as_data, from_data, ngettext
 from steward.core.storage.database import Row, Transaction
-from steward.core.text import clip, fold
-from steward.study.documents.formats import stem_of
+from steward.core.text import clip, fold, printable
+from steward.study.documents.formats import Format, stem_of
 from steward.study.documents.language import Language
 from steward.study.tables import materials, unread
 
@@ -24,7 +25,7 @@ DEFAULT_CATEGORY = "general"
 
 _PAGES = re.compile(r"(\d{1,6})(?: ?[-–] ?(\d{1,6}))?")
 _SEPARATORS = re.compile(r"[\s_-]+")
-_COLUMNS = [materials.c[name] for name in ("id", "name", "category", "pages", "passages", "language")]
+_COLUMNS = [materials.c[name] for name in ("id", "name", "category", "type", "pages", "passages", "language")]
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Material:
     id: str
     name: str
     category: str
+    type: Format
     pages: int
     passages: int
     language: Language
@@ -72,6 +74,19 @@ class Selection:
 def key_of(name: str) -> str:
     """Case, accents, and the difference between a space, "-" and "_" do not matter in a name."""
     return _SEPARATORS.sub(" ", fold(name)).strip()
+
+
+def clean(name: str) -> str:
+    """macOS takes accents apart in file names."""
+    return printable(" ".join(unicodedata.normalize("NFC", name).split()))
+
+
+def file_name(path: str) -> str:
+    return clean(path.replace("\\", "/").rpartition("/")[2])
+
+
+def category_path(path: str) -> str:
+    return "/".join(filter(None, map(clean, path.split("/")))) or DEFAULT_CATEGORY
 
 
 class Catalogue:

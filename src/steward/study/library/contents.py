@@ -9,7 +9,7 @@ from sqlalchemy import Executable, bindparam, select, union_all
 
 from steward.core.storage.database import Row, Transaction
 from steward.study.library.catalogue import DEFAULT_CATEGORY, Material, Selection
-from steward.study.tables import pages, passages
+from steward.study.tables import originals, pages, passages
 
 _PASSAGES_BETWEEN = (
     select(passages)
@@ -31,10 +31,27 @@ class Passage:
     page: int | None = None
     page_label: str | None = None
     heading: str | None = None
+    has_figure: bool | None = None
+    has_table: bool | None = None
+    """These two are of its page."""
 
     @classmethod
     def of(cls, material: Material, row: Row) -> "Passage":
-        return cls(row.text, material.file, material.category, row.page, row.page_label, row.heading)
+        return cls(
+            row.text,
+            material.file,
+            material.category,
+            row.page,
+            row.page_label,
+            row.heading,
+            row.has_figure,
+            row.has_table,
+        )
+
+
+def original(tx: Transaction, material: Material) -> bytes:
+    """Empty if the material has gone since it was looked up."""
+    return tx.scalar(select(originals.c.content).where(originals.c.material_id == material.id)) or b""
 
 
 def pages_in(tx: Transaction, selection: Selection) -> Sequence[Row]:

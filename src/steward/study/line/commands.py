@@ -1,4 +1,4 @@
-"""The five commands, and the words that people type for them."""
+"""The commands, and the words that people type for them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,6 +17,13 @@ PURPOSES: dict[Name, str] = {
     "flashcards": _("Make flashcards"),
     "quiz": _("Quick quiz"),
     "tlumacz": _("Translate"),
+}
+PLAN, PLAN_SPELLINGS = "planuj", ("planuj", "plan")
+"""It makes no result, and takes the rest of its line for the date."""
+OFFERED: dict[str, str] = {
+    **{str(name): each for name, each in PURPOSES.items()},
+    PLAN: _("Plan for an exam"),
+    "fiszka": PURPOSES["flashcards"],
 }
 # The keys are folded.
 SPELLINGS: dict[str, Name] = {

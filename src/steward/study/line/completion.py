@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from steward.core.text import fold
 from steward.study.library.catalogue import key_of
-from steward.study.line.commands import PURPOSES
+from steward.study.line.commands import OFFERED
 
 _COMMAND = re.compile(r"(?<![^\s+])/(\w*)$")
 _MENTION = re.compile(r"(?<!\S)@\"?([^@\"]{0,200})$")
@@ -26,9 +26,7 @@ def mention(name: str) -> str:
 def endings(line: str, names: Sequence[str]) -> tuple[int, list[str]]:
     """Where the unfinished part starts, and what could stand in its place."""
     if typed := _COMMAND.search(line):
-        return typed.start(), [
-            f"/{name}" for name in (*PURPOSES, "fiszka") if name.startswith(fold(typed[1]))
-        ]
+        return typed.start(), [f"/{name}" for name in OFFERED if name.startswith(fold(typed[1]))]
     if (typed := _MENTION.search(line)) and not (line.endswith(" ") and typed[1].strip() in names):
         return typed.start(), [mention(name) for name in matching(typed[1], names)]
     return len(line), []

@@ -14,7 +14,9 @@ from steward.study.line.commands import (
     DIFFICULTIES,
     LANGUAGES,
     MAX_ITEMS,
-    PURPOSES,
+    OFFERED,
+    PLAN,
+    PLAN_SPELLINGS,
     SPELLINGS,
     USUAL_COUNTS,
     Command,
@@ -51,6 +53,14 @@ class Line:
     commands: list[Command] = field(default_factory=list)
     text: str = ""
     """What follows /tlumacz, where the line holds nothing else."""
+    exam: str | None = None
+    """The words of a line that has /planuj."""
+    mentions: list[tuple[str, str | None]] = field(default_factory=list)
+    """Of such a line: each name as it was typed, and its pages."""
+
+    @property
+    def command_names(self) -> list[str]:
+        return [*([] if self.exam is None else [PLAN]), *(command.name for command in self.commands)]
 
     @property
     def resources(self) -> list[str]:
@@ -70,6 +80,7 @@ class _Parser:
         self._mentions: list[tuple[str, str | None]] = []
         self._commands: dict[str, Command] = {}
         self._pages_of_all: str | None = None
+        self._plans = False
 
     def parse(self) -> Line:
         prose, taken_to = [], 0
@@ -89,6 +100,12 @@ class _Parser:
             for name, pages in self._mentions
             for each in self._known.select(name, pages or self._pages_of_all)
         )
+        if self._plans:
+            # A plan may also name a bank or its category, which are no materials.
+            commands = list(self._commands.values())
+            return Line(
+                "", list(selections) if commands else [], commands, exam=question, mentions=self._mentions
+            )
         if list(self._commands) == ["tlumacz"] and not self._mentions and not prose[0].strip():
             text = self._text[taken_to:].lstrip(": ").strip()
             return Line(commands=list(self._commands.values()), text=text if WORD.search(text) else "")
@@ -139,8 +156,11 @@ class _Parser:
     def _command(self, word: str) -> bool:
         if not self._with_commands or fold(word) in _UNITS:
             return False
+        if fold(word) in PLAN_SPELLINGS:
+            self._plans = True
+            return True
         if (name := SPELLINGS.get(fold(word))) is None:
-            hint = did_you_mean(f"/{fold(word)}", (f"/{each}" for each in (*PURPOSES, "fiszka")))
+            hint = did_you_mean(f"/{fold(word)}", (f"/{each}" for each in OFFERED))
             raise StewardError(
                 "VALIDATION_ERROR", _("There is no command /{name}.", name=clip(word, 40)), hint
             )

@@ -25,16 +25,16 @@ async def ask(
     input: Annotated[str, Field(min_length=1, max_length=4000, description="The user's line, as typed.")],
     cell_id: CellId = notebook.MAIN_CELL,
     history: Annotated[
-        list[Message] | None, Field(max_length=100, description="Earlier messages. The last three are used.")
+        list[Message] | None, Field(max_length=100, description="The last three messages.")
     ] = None,
     confirm: Confirm = False,
 ) -> AskResult:
-    """Run a line such as `@anatomy.pdf explain the cardiac cycle /utworz 10 hard + /flashcards`.
+    """Run a line such as `@a.pdf:3-7 explain the cardiac cycle /utworz 10 hard + /flashcards`.
 
-    @ names files or categories, with pages as `@anatomy.pdf:3-7`. The commands are /utworz (a test),
-    /podsumuj, /flashcards, /quiz and /tlumacz. With a question they work on its answer and sources; with only
+    @ names files or categories. The commands are /utworz (a test),
+    /podsumuj, /flashcards, /quiz, /tlumacz and /planuj. With a question they work on its answer; with only
     files, on those; alone, on the last answer. `toolResults` has what each made, `reports` its id and
-    evidence, and `errors` any that failed. If the result has `instructions`, follow them.
+    evidence, and `errors` any that failed. Follow any `instructions`.
     """
     return await run_line(call, input, cell_id, (history or [])[-MESSAGES_OF_CONTEXT:], confirm)
 

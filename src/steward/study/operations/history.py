@@ -18,8 +18,8 @@ from steward.study.generation.llm import author
 from steward.study.line.commands import Name
 from steward.study.operations.arguments import Category, ResultId
 from steward.study.operations.materials import Deleted
-from steward.study.practice import deck, exports, history
-from steward.study.results import Generated, Usage
+from steward.study.practice import deck, exports, history, pictures, scoring
+from steward.study.results import Generated, PastScore, Usage
 from steward.study.tables import executions, results
 
 PAGE = 50
@@ -33,6 +33,8 @@ class Entry(Result):
     generated_by: str
     pending: bool
     created_at: datetime
+    scores: list[PastScore]
+    """Latest first."""
 
 
 class History(Result):
@@ -58,13 +60,16 @@ class Executions(Result):
 
 
 def list_history(call: Call, cursor: paging.Cursor = None) -> History:
-    """List the saved tests, card sets, summaries and translations, newest first."""
+    """List the saved results, with each test's scores."""
     offset = paging.offset_of(cursor)
     newest = (
         select(results).order_by(results.c.created_at.desc(), results.c.id).offset(offset).limit(PAGE + 1)
     )
     entries = [
-        Entry(**row._asdict(), items=len(Generated(**row.content).items)) for row in call.tx.all(newest)
+        Entry(
+            **row._asdict(), items=len(Generated(**row.content).items), scores=scoring.past(call.tx, row.id)
+        )
+        for row in call.tx.all(newest)
     ]
     page, next_cursor = paging.page_of(entries, offset, PAGE)
     return History(results=page, next_cursor=next_cursor)
@@ -77,6 +82,7 @@ async def get_result(call: Call, id: ResultId, cursor: paging.Cursor = None) -> 
         generated = await outcome_of(call, job.payload["plan"]["command"]["name"], job.id, id)
     else:
         generated = await call.read(history.get, id)
+    generated.scores = await call.read(scoring.past, id) or None
     return sizing.fitted(generated, call.origin.room, offset=paging.offset_of(cursor))
 
 
@@ -102,7 +108,8 @@ def export_result(
         generated = whole
     else:
         generated = history.latest(call.tx, ["utworz", "quiz"])
-    return exports.export(generated, format, reader)
+    carried = [picture for each in generated.evidence for picture in (*each.pictures, *each.answer_pictures)]
+    return exports.export(generated, format, reader, pictures.load(call.tx, carried))
 
 
 def list_executions(call: Call, cursor: paging.Cursor = None) -> Executions:

@@ -1,6 +1,5 @@
 """Adding materials."""
 
-import unicodedata
 from collections import Counter
 from typing import Annotated
 
@@ -16,10 +15,10 @@ from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS, require_extra
 from steward.core.i18n.messages import _
-from steward.core.text import printable
 from steward.study.ingest import intake, store
 from steward.study.ingest.intake import Outcome
-from steward.study.library.catalogue import DEFAULT_CATEGORY, blaming
+from steward.study.library.catalogue import blaming, category_path, clean, file_name
+from steward.study.operations.arguments import Encoding
 from steward.study.search import embedding
 from steward.study.settings import StudySettings
 
@@ -40,9 +39,7 @@ async def add_material(
     title: Annotated[str | None, Field(max_length=200, description="A name for the text.")] = None,
     text: Annotated[str | None, Field(description="Notes, as text or Markdown, in place of a file.")] = None,
     category: Annotated[str | None, Field(max_length=200, description="The course or subject.")] = None,
-    encoding: Annotated[
-        str | None, Field(max_length=40, description="Of text files, if misread: windows-1250.")
-    ] = None,
+    encoding: Encoding = None,
     replace: Annotated[bool, Field(description="False refuses a name that is in use.")] = True,
 ) -> Added:
     """Add PDF, .pptx, .docx, Markdown, text or photo files, or title and text. Subfolders are categories.
@@ -53,9 +50,7 @@ async def add_material(
     deadline = anyio.current_time() + call.origin.seconds
     outcomes = []
     for done, upload in enumerate(uploads):
-        name = _clean(upload.name.replace("\\", "/").rpartition("/")[2])
-        parts = f"{category or ''}/{upload.folder}".split("/")
-        filed_under = "/".join(filter(None, map(_clean, parts))) or DEFAULT_CATEGORY
+        name, filed_under = file_name(upload.name), category_path(f"{category or ''}/{upload.folder}")
         call.progress(done, len(uploads), _("Reading {name}", name=name))
         try:
             with blaming("files" if files else "text"):
@@ -110,7 +105,7 @@ def _uploads(
                 field="title",
             )
         return files
-    if files or text is None or not (title := _clean(title or "").replace("/", "-").replace("\\", "-")):
+    if files or text is None or not (title := clean(title or "").replace("/", "-").replace("\\", "-")):
         raise StewardError(
             "VALIDATION_ERROR",
             _("It is unclear what to add."),
@@ -124,11 +119,6 @@ def _uploads(
         )
     name = title if title.lower().endswith((".md", ".markdown", ".txt")) else f"{title}.md"
     return [Upload(name=name, content=text.encode())]
-
-
-def _clean(name: str) -> str:
-    """macOS takes accents apart in file names."""
-    return printable(" ".join(unicodedata.normalize("NFC", name).split()))
 
 
 OPERATIONS = [

@@ -12,43 +12,46 @@ from steward.core.calls.models import Input
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, joined
+from steward.core.storage.database import Transaction
 from steward.study import scope
 from steward.study.ask import sizing
+from steward.study.documents.document import picture_id_of
 from steward.study.items import checks
 from steward.study.items.checks import Draft
 from steward.study.items.quotes import find_quote
-from steward.study.library import catalogue, contents
+from steward.study.library import catalogue, contents, images
 from steward.study.library.catalogue import Catalogue, Selection
 from steward.study.library.contents import Passage
 from steward.study.line.commands import MAX_ITEMS, Command
 from steward.study.operations.arguments import Label
-from steward.study.practice import history
-from steward.study.results import ASSISTANT, RULES, Generated, Source
+from steward.study.practice import history, pictures
+from steward.study.results import ASSISTANT, RULES, Evidence, Generated, Source
 
 PAGES_SEARCHED = 20
 
 Text = Annotated[str, Field(max_length=5000)]
 Title = Annotated[str | None, Field(max_length=200, description="What it is about.")]
-GivenText = Annotated[
-    str | None, Field(max_length=200_000, description="The source text, if it is not among the materials.")
-]
-Replaces = Annotated[str | None, Field(max_length=100, description="The id of a rule-made draft to drop.")]
+GivenText = Annotated[str | None, Field(max_length=200_000, description="The source, if it is no material.")]
+Replaces = Annotated[str | None, Field(max_length=100, description="A rule-made draft to drop.")]
 
 
 class Supported(Input):
     quote: Text = Field(description="The sentence that proves the answer, word for word.")
     file: Text | None = Field(None, description="Where the quote is.")
     page: int | None = Field(None, ge=1, le=999_999, description="Its page.")
+    picture: bool = Field(False, description="Show that page's figure.")
 
 
 class NewOption(Input):
     option: Text = Field(description="An answer.")
-    isCorrect: bool = Field(False, description="True for exactly one.")
+    isCorrect: bool = Field(False, description="Whether it is right.")
 
 
 class NewQuestion(Supported):
     question: Text = Field(description="The question.")
-    answers: list[NewOption] = Field(max_length=20, description="Two to five. Their order is set for you.")
+    answers: list[NewOption] = Field(max_length=20, description="Two to five, in any order.")
+    multiple: bool = Field(False, description="Several are right.")
+    explanation: Text = Field("", description="Shown after the answer.")
 
 
 class NewCard(Supported):
@@ -56,7 +59,7 @@ class NewCard(Supported):
     answerText: Text = Field(description="The back.")
 
 
-def save_test(
+async def save_test(
     call: Call,
     questions: Annotated[
         list[NewQuestion], Field(min_length=1, max_length=MAX_ITEMS, description="What you wrote.")
@@ -69,19 +72,27 @@ def save_test(
 ) -> Generated:
     """Save questions that you wrote. Each needs one right answer, distinct options and a real quote.
 
-    Those that fail are listed in `rejected`, and the others are saved. `evidence[].flags` names give-aways.
+    Failures are in `rejected`, and give-aways in `evidence[].flags`.
     """
     drafts = [
         (
-            Draft(each.question, [(answer.option, answer.isCorrect) for answer in each.answers], each.quote),
+            Draft(
+                each.question,
+                [(answer.option, answer.isCorrect) for answer in each.answers],
+                each.quote,
+                each.explanation,
+                each.multiple,
+            ),
             each,
         )
         for each in questions
     ]
-    return _save(call, Command("utworz", course=course, category=category), drafts, title, context, replaces)
+    return await _save(
+        call, Command("utworz", course=course, category=category), drafts, title, context, replaces
+    )
 
 
-def save_flashcards(
+async def save_flashcards(
     call: Call,
     flashcards: Annotated[
         list[NewCard], Field(min_length=1, max_length=MAX_ITEMS, description="What you wrote.")
@@ -95,10 +106,10 @@ def save_flashcards(
     A question that the deck already has gets the new answer, unless the user corrected that card.
     """
     drafts = [(Draft.of(each.questionText, each.answerText, [], each.quote), each) for each in flashcards]
-    return _save(call, Command("flashcards"), drafts, title, context, replaces)
+    return await _save(call, Command("flashcards"), drafts, title, context, replaces)
 
 
-def _save(
+async def _save(
     call: Call,
     command: Command,
     drafts: Sequence[tuple[Draft, Supported]],
@@ -106,14 +117,41 @@ def _save(
     context: str | None,
     replaces: str | None,
 ) -> Generated:
-    known = catalogue.load(call.tx)
+    generated = history.blank(command.name, title or "", ASSISTANT)
+    known, illustrated = await call.read(
+        lambda tx: _admit(call.within(tx), generated, command, drafts, context)
+    )
+    figures = await _figures(call, known, illustrated)
+    files = list(dict.fromkeys(each.file for each in generated.evidence if each.file))
+    generated.title = generated.title or ", ".join(files[:3]) or drafts[0][0].question[: scope.LONGEST_TITLE]
+
+    def store(tx: Transaction) -> Generated:
+        pictures.keep(tx, figures)
+        history.save(tx, generated)
+        history.record(tx, command.name, files, ASSISTANT, result_id=generated.id)
+        if replaces and (draft_result := history.find(tx, replaces)) and draft_result.generated_by == RULES:
+            history.delete(tx, replaces, keep_touched=True)
+        return sizing.fitted(generated, call.origin.room)
+
+    return await call.commit(store)
+
+
+def _admit(
+    call: Call,
+    generated: Generated,
+    command: Command,
+    drafts: Sequence[tuple[Draft, Supported]],
+    context: str | None,
+) -> tuple[Catalogue, list[Evidence]]:
+    """Returns the evidence of the items that want a picture."""
+    known, illustrated = catalogue.load(call.tx), []
     with catalogue.blaming("context"):
         given = (
             scope.of_context(call.tx, call.runtime, known, context, literal=True).passages if context else []
         )
-    generated = history.blank(command.name, title or "", ASSISTANT)
     for draft, place in drafts:
-        checks.admit(generated, command, draft, partial(_find, call, known, given, place))
+        evidence = checks.admit(generated, command, draft, partial(_find, call, known, given, place))
+        illustrated += [evidence] if evidence and place.picture else []
     if not generated.items:
         reasons = (
             joined(f"({number})", each.reason) for number, each in enumerate(generated.rejected or [], 1)
@@ -121,13 +159,22 @@ def _save(
         field = "flashcards" if command.name == "flashcards" else "questions"
         cause = joined(_("Nothing was saved."), *reasons)
         raise StewardError("VALIDATION_ERROR", cause, _("Correct them, and save again."), field=field)
-    files = list(dict.fromkeys(each.file for each in generated.evidence if each.file))
-    generated.title = generated.title or ", ".join(files[:3]) or drafts[0][0].question[: scope.LONGEST_TITLE]
-    history.save(call.tx, generated)
-    history.record(call.tx, command.name, files, ASSISTANT, result_id=generated.id)
-    if replaces and (draft_result := history.find(call.tx, replaces)) and draft_result.generated_by == RULES:
-        history.delete(call.tx, replaces, keep_touched=True)
-    return sizing.fitted(generated, call.origin.room)
+    return known, illustrated
+
+
+async def _figures(call: Call, known: Catalogue, illustrated: list[Evidence]) -> dict[str, bytes]:
+    """Only the figure, since the rest of the page has the answer. A copy outlives the file's version."""
+    by_page: dict[tuple[str | None, int | None], bytes | None] = {}
+    for evidence in illustrated:
+        if (place := (evidence.file, evidence.page)) not in by_page and evidence.file and evidence.page:
+            by_page[place] = await images.of_page(
+                call, known.file(evidence.file), evidence.page, figure_only=True
+            )
+        if figure := by_page.get(place):
+            evidence.pictures = [picture_id_of(figure)]
+        else:
+            evidence.flags.append(_("Its page has no figure, so it was saved without a picture."))
+    return {picture_id_of(figure): figure for figure in by_page.values() if figure}
 
 
 def _find(call: Call, known: Catalogue, given: list[Passage], place: Supported, quote: str) -> Source | None:

@@ -18,7 +18,8 @@ from steward.study.ingest import store
 from steward.study.library import catalogue, contents
 from steward.study.library.catalogue import DEFAULT_CATEGORY, Material, Selection, key_of
 from steward.study.operations.arguments import Category
-from steward.study.tables import materials, originals, unread
+from steward.study.results import Excerpt
+from steward.study.tables import materials, unread
 
 READ_BYTES = 50_000
 _MEDIA_TYPES = {
@@ -30,7 +31,7 @@ _MEDIA_TYPES = {
     "photo": "application/octet-stream",
 }
 
-Filename = Annotated[str, Field(min_length=1, max_length=1500, description="As list_materials gives it.")]
+Filename = Annotated[str, Field(min_length=1, max_length=1500, description="Its name.")]
 
 
 class Listed(Result):
@@ -67,12 +68,7 @@ class Reading(Result):
     text: str
 
 
-class ScoredPassage(Result):
-    file: str | None
-    page: int | None
-    page_label: str | None
-    heading: str | None
-    text: str
+class ScoredPassage(Excerpt):
     score: float
 
 
@@ -128,9 +124,7 @@ def get_user_material(
         str | None,
         Field(max_length=30, description='"3" or "3-7": positions in the file, not printed labels.'),
     ] = None,
-    userId: Annotated[
-        str | None, Field(max_length=200, description="Not needed. If sent, the caller's.")
-    ] = None,
+    userId: Annotated[str | None, Field(max_length=200, description="Not needed.")] = None,
 ) -> Reading:
     """Read a file's pages. If they do not all fit, `next_pages` says what to ask for next."""
     if userId is not None and userId not in (call.caller.id, call.caller.name):
@@ -174,7 +168,7 @@ def search_materials(
     ] = None,
     limit: Annotated[int, Field(ge=1, le=50, description="How many passages.")] = 5,
 ) -> Passages:
-    """Find the passages that best match, each with its file, page and heading. Cite those in your answer."""
+    """Find the passages that best match, each with the file and page to cite."""
     from steward.study.search.retrieval import search
 
     within = []
@@ -204,9 +198,8 @@ def delete_material(call: Call, filename: Filename) -> Deleted:
 def download_material(call: Call, filename: Filename) -> Download:
     """A file as it was added."""
     material = material_named(call, filename)
-    kind = call.tx.scalar(select(materials.c.type).where(materials.c.id == material.id))
-    content = call.tx.scalar(select(originals.c.content).where(originals.c.material_id == material.id))
-    return Download(name=material.name, media_type=_MEDIA_TYPES[kind], content=content)
+    content = contents.original(call.tx, material)
+    return Download(name=material.name, media_type=_MEDIA_TYPES[material.type], content=content)
 
 
 def material_named(call: Call, filename: str) -> Material:

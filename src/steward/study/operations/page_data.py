@@ -57,6 +57,7 @@ class CitedPage(Result):
     text: str
     quote: str | None
     """As the text has it, or None if it is not on the page."""
+    has_picture: bool
 
 
 def list_cells(call: Call, cursor: paging.Cursor = None) -> Cells:
@@ -87,7 +88,7 @@ def preview_line(call: Call, before: Typed = "", after: Typed = "") -> Preview:
             break
     return Preview(
         resources=parsed.resources,
-        commands=[command.name for command in parsed.commands],
+        commands=parsed.command_names,
         unfinished=before[start:],
         endings=[] if endings == [before[start:]] else endings[:MOST_ENDINGS],
     )
@@ -118,6 +119,7 @@ def get_page(
     with catalogue.blaming("page"):
         (row,) = contents.pages_in(call.tx, Selection.of(material, str(page)))
     found = find_quote(quote, [Passage(row.text)])
+    on_it = contents.passages_in(call.tx, [Selection(material, page, page)])
     return CitedPage(
         file=material.file,
         page=page,
@@ -125,6 +127,7 @@ def get_page(
         total_pages=material.pages,
         text=row.text,
         quote=found.quote if found else None,
+        has_picture=material.type in ("pdf", "photo") or any(each.has_figure for each in on_it),
     )
 
 

@@ -11,7 +11,7 @@ from steward.core.calls.operation import Operation
 from steward.study import scope
 from steward.study.ask import handover, notebook
 from steward.study.library import catalogue
-from steward.study.line.commands import PURPOSES, Command
+from steward.study.line.commands import OFFERED, PLAN, PURPOSES, Command
 from steward.study.operations.arguments import Count, Difficulty, Language
 
 Subject = Annotated[
@@ -50,6 +50,17 @@ def tlumacz_prompt(call: Call, context: Subject = "", language: Language = None)
     return _message(call, Command("tlumacz", language=language), context)
 
 
+def planuj_prompt(
+    call: Call,
+    exam: Annotated[str, Field(max_length=2000, description="Its date, @files and the minutes a day.")] = "",
+) -> Message:
+    """Plan for an exam, and start on today's work."""
+    first = (
+        f"Plan with plan_exam, and ask for the date if it is missing: {exam}" if exam else "Call get_today."
+    )
+    return Message(text=f"{first}\n\n{handover.TODAY}")
+
+
 def _message(call: Call, command: Command, context: str) -> Message:
     known = catalogue.load(call.tx)
     with catalogue.blaming("context"):
@@ -64,9 +75,16 @@ def _message(call: Call, command: Command, context: str) -> Message:
 
 OPERATIONS = [
     Operation(function, "reads")
-    for function in (utworz_prompt, quiz_prompt, flashcards_prompt, podsumuj_prompt, tlumacz_prompt)
+    for function in (
+        utworz_prompt,
+        quiz_prompt,
+        flashcards_prompt,
+        podsumuj_prompt,
+        tlumacz_prompt,
+        planuj_prompt,
+    )
 ]
 PROMPTS = [
     Prompt(name, title, f"{name}_prompt", {"context": "complete_line", "difficulty": "complete_difficulty"})
     for name, title in PURPOSES.items()
-]
+] + [Prompt(PLAN, OFFERED[PLAN], "planuj_prompt", {"exam": "complete_line"})]

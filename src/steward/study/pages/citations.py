@@ -20,7 +20,9 @@ _NUMBER = re.compile(r"\[(\d{1,3})\]")
 
 def address(source: Json) -> str:
     place = {name: source[name] for name in ("file", "category", "page", "quote") if source.get(name)}
-    return f"/study/materials/read?{urlencode(place)}{'#quote' if 'quote' in place else ''}"
+    # A PDF's page has the mark in its picture, which comes first.
+    is_in_the_text = "quote" in place and not place["file"].lower().endswith(".pdf")
+    return f"/study/materials/read?{urlencode(place)}{'#quote' if is_in_the_text else ''}"
 
 
 def prose(text: str) -> Markup:

@@ -28,9 +28,13 @@ async def take_test(page: Page) -> Response:
 
 async def score_test(page: Page) -> Response:
     paper = await page.call("take_test", id=page.path["id"])
-    answers = [page.text(f"answer{each['number']}") or "" for each in paper["questions"]]
+    answers = [
+        ",".join(map(str, page.form.getlist(f"answer{each['number']}"))) for each in paper["questions"]
+    ]
     score = await page.call("score_test", id=paper["id"], answers=answers)
-    return page.render("study/score.html", paper=paper, score=score)
+    return page.render(
+        "study/score.html", paper=paper, score=score, exams=(await page.call("list_exams"))["exams"]
+    )
 
 
 async def export(page: Page) -> Response:

@@ -68,6 +68,11 @@ async def read(page: Page) -> Response:
     return page.render("study/read.html", cited=cited)
 
 
+async def picture(page: Page) -> Response:
+    wanted = page.fields("page", "quote")
+    return page.picture(await page.call("get_page_image", filename=page.query.get("file", ""), **wanted))
+
+
 async def original(page: Page) -> Response:
     return page.download(await page.call("download_material", filename=page.query.get("file", "")))
 
@@ -79,5 +84,6 @@ ROUTES: list[View | Form] = [
     Form("/study/materials/delete", delete, materials),
     View("/study/materials/search", search),
     View("/study/materials/read", read),
+    View("/study/materials/picture", picture),
     View("/study/materials/original", original),
 ]

@@ -8,7 +8,7 @@ from steward.core.calls import paging
 from steward.core.i18n.messages import _
 from steward.serving.pages.page import Page, Tone
 from steward.serving.pages.section import Form, View
-from steward.study.line.commands import PURPOSES
+from steward.study.line.commands import OFFERED
 from steward.study.operations.page_data import CELLS_ON_A_PAGE
 
 
@@ -17,7 +17,7 @@ async def notebook(page: Page) -> Response:
         "study/notebook.html",
         **await page.call("list_cells", cursor=page.query.get("cursor")),
         files=(await page.call("complete_filename"))["values"],
-        purposes={name: page.reader.say(purpose) for name, purpose in PURPOSES.items()},
+        purposes={name: page.reader.say(purpose) for name, purpose in OFFERED.items()},
     )
 
 

@@ -3,6 +3,8 @@
 import hashlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -31,8 +33,13 @@ class WeakTopic(Result):
     gone: Omissible[Gone] = None
 
 
+class Try(NamedTuple):
+    correct: bool
+    at: datetime
+
+
 @dataclass(frozen=True)
-class _Try:
+class _Answer:
     item_id: str
     correct: bool
     source: Source
@@ -42,6 +49,15 @@ def note(tx: Transaction, item_id: str, response: str, correct: bool, source: So
     place = Source(**vars(source)).model_dump()
     row = {"id": new_id(), "item_id": item_id, "response": response, "correct": correct, "source": place}
     tx.insert(attempts, [row | {"created_at": clock.now()}])
+
+
+def by_item(tx: Transaction) -> defaultdict[str, list[Try]]:
+    """Oldest first."""
+    found = defaultdict(list)
+    listing = select(attempts.c.item_id, attempts.c.correct, attempts.c.created_at)
+    for item_id, correct, at in tx.all(listing.order_by(attempts.c.created_at)):
+        found[item_id].append(Try(correct, at))
+    return found
 
 
 def weak_topics(tx: Transaction) -> list[WeakTopic]:
@@ -79,7 +95,7 @@ def clear(tx: Transaction, topic_id: str | None) -> int:
     return len(weak)
 
 
-def _by_topic(tx: Transaction) -> dict[str, list[_Try]]:
+def _by_topic(tx: Transaction) -> dict[str, list[_Answer]]:
     """The tries that count, latest first."""
     seen: Counter[str] = Counter()
     by_topic = defaultdict(list)
@@ -88,8 +104,8 @@ def _by_topic(tx: Transaction) -> dict[str, list[_Try]]:
         if seen[row.item_id] <= TRIES_THAT_COUNT:
             # The first release stored no quote.
             source = Source(**{"quote": ""} | row.source)
-            topic = f"{source.category}/{(source.file or '').rpartition('/')[2]}#{source.heading}"
+            topic = f"{source.path}#{source.heading}"
             by_topic[hashlib.sha256(topic.encode()).hexdigest()[:12]].append(
-                _Try(row.item_id, row.correct, source)
+                _Answer(row.item_id, row.correct, source)
             )
     return by_topic

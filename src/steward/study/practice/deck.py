@@ -1,6 +1,7 @@
 """A user's flashcards, scheduled by FSRS."""
 
 import hashlib
+import uuid
 from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
@@ -15,7 +16,7 @@ from steward.core.text import clip, fold
 from steward.study.items.checks import comparable
 from steward.study.items.citations import Locator
 from steward.study.library.catalogue import DEFAULT_CATEGORY
-from steward.study.practice import attempts
+from steward.study.practice import attempts, linking
 from steward.study.results import RULES, USER, Evidence, Flashcard, Generated, Source
 from steward.study.tables import cards
 
@@ -30,12 +31,13 @@ def add_cards(tx: Transaction, generated: Generated) -> None:
     """A question that the category already has stays one card, with its id and schedule."""
     corrected = _corrected(tx) if generated.flashcards else {}
     for card, evidence in zip(generated.flashcards or [], generated.evidence, strict=False):
-        key = key_of(card.questionText, evidence.category)
+        key = key_of(" ".join([card.questionText, *evidence.pictures]), evidence.category)
         values = {
             "question": card.questionText,
             "answer": card.answerText,
             "source": Source(**vars(evidence)).model_dump(),
             "generated_by": generated.generated_by,
+            "pictures": evidence.pictures,
         }
         same = select(cards).where((cards.c.key == key) | (cards.c.id == card.id))
         if (known := corrected.get(key) or tx.first(same)) is None:
@@ -89,7 +91,13 @@ def as_a_result(tx: Transaction, category: str | None, title: str) -> Generated:
         generated_by=", ".join(sorted({row.generated_by for row in rows})),
         created_at=clock.now(),
         flashcards=[flashcard(row) for row in rows],
-        evidence=[locator.follow(Evidence(**row.source, id=row.id)) for row in rows],
+        evidence=[locator.follow(_evidence(row)) for row in rows],
+    )
+
+
+def _evidence(row: Row) -> Evidence:
+    return Evidence(
+        **row.source, id=row.id, pictures=row.pictures or [], answer_pictures=row.answer_pictures or []
     )
 
 
@@ -116,17 +124,41 @@ def get(tx: Transaction, card_id: str) -> Row:
     )
 
 
+def write(tx: Transaction, question: str, answer: str, category: str) -> Row:
+    """A card of the user's own. The very same card again is the first one."""
+    if (twin := _asking(tx, question, category)) and twin.answer == answer:
+        return twin
+    if twin:
+        raise _asked_already()
+    card_id = str(uuid.uuid4())
+    row = {"id": card_id, "key": card_id, "question": question, "answer": answer, "category": category}
+    made = {
+        "generated_by": USER,
+        "source": Source.nowhere(category).model_dump(),
+        "linked_to": linking.NOTHING_YET,
+    }
+    tx.insert(cards, [row | made | {"due_at": clock.now(), "created_at": clock.now()}])
+    return get(tx, card_id)
+
+
+def _asking(tx: Transaction, question: str, category: str) -> Row | None:
+    key = key_of(question, category)
+    return _corrected(tx).get(key) or tx.first(
+        select(cards).where(cards.c.key == key, cards.c.generated_by != USER)
+    )
+
+
+def _asked_already() -> StewardError:
+    return StewardError(
+        "CONFLICT", _("Another card asks that already."), _("Edit or delete that one."), field="questionText"
+    )
+
+
 def edit(tx: Transaction, card_id: str, question: str | None, answer: str | None) -> Row:
     row = get(tx, card_id)
-    key = key_of(question or row.question, row.category)
-    as_made = select(cards).where(cards.c.key == key, cards.c.generated_by != USER)
-    if (twin := _corrected(tx).get(key) or tx.first(as_made)) and twin.id != card_id:
-        raise StewardError(
-            "CONFLICT",
-            _("Another card asks that already."),
-            _("Edit or delete that one."),
-            field="questionText",
-        )
+    twin = _asking(tx, question, row.category) if question and question != row.question else None
+    if twin and twin.id != card_id:
+        raise _asked_already()
     changes = {"question": question or row.question, "answer": answer or row.answer}
     tx.execute(cards.update().where(cards.c.id == card_id).values(**changes, generated_by=USER))
     return get(tx, card_id)
@@ -136,13 +168,25 @@ def remove(tx: Transaction, card_ids: Collection[str]) -> None:
     tx.execute(cards.delete().where(cards.c.id.in_(card_ids)))
 
 
-def review(tx: Transaction, card_id: str, rating: Rating) -> datetime:
-    """Returns when the card is next due."""
+def review(
+    tx: Transaction, card: Row, rating: Rating, showing: int | None, latest: datetime | None
+) -> datetime:
+    """Returns when the card is next due, which is not after `latest`."""
     import fsrs
 
-    row = get(tx, card_id)
-    memory = fsrs.Card.from_dict(row.memory) if row.memory else fsrs.Card(card_id=0, due=row.due_at)
-    memory, _ = fsrs.Scheduler().review_card(memory, fsrs.Rating[rating.capitalize()], clock.now())
-    tx.execute(cards.update().where(cards.c.id == card_id).values(memory=memory.to_dict(), due_at=memory.due))
-    attempts.note(tx, card_id, rating, rating != "again", Source(**row.source))
-    return memory.due
+    reviews = card.reviews or 0
+    if showing not in (None, reviews):
+        raise StewardError(
+            "CONFLICT",
+            _("This card has been graded since it was shown. The first grade stands."),
+            "Get the cards again.",
+            page=_("Go on to the next card."),
+            field="showing",
+        )
+    memory = fsrs.Card.from_dict(card.memory) if card.memory else fsrs.Card(card_id=0, due=card.due_at)
+    memory = fsrs.Scheduler().review_card(memory, fsrs.Rating[rating.capitalize()], clock.now())[0]
+    due_at = min(memory.due, latest or memory.due)
+    changes = {"memory": memory.to_dict(), "due_at": due_at, "reviews": reviews + 1}
+    tx.execute(cards.update().where(cards.c.id == card.id).values(changes))
+    attempts.note(tx, card.id, rating, rating != "again", Source(**card.source))
+    return due_at

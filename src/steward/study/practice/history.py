@@ -13,7 +13,7 @@ from steward.core.storage.ownership import new_id
 from steward.core.text import clip
 from steward.study.items.citations import Locator
 from steward.study.line.commands import Name
-from steward.study.practice import deck
+from steward.study.practice import deck, pictures
 from steward.study.results import Generated, Usage
 from steward.study.tables import executions, results
 
@@ -36,7 +36,7 @@ def save(tx: Transaction, generated: Generated, finished_parts: Sequence[str] = 
     generated.id = generated.id or new_id()
     deck.add_cards(tx, generated)
     columns = generated.model_dump(
-        include={"id", "command", "title", "generated_by", "pending", "created_at"}
+        include={"id", "command", "title", "generated_by", "pending", "created_at", "drawn"}
     )
     tx.put(results, **columns, content=generated.as_data(), finished_parts=list(finished_parts))
 
@@ -82,6 +82,7 @@ def delete(tx: Transaction, result_id: str, *, keep_touched: bool = False) -> No
         others = tx.scalars(select(results.c.content).where(results.c.command == "flashcards"))
         mine -= {card["id"] for content in others for card in content["flashcards"]}
         deck.remove(tx, mine - (deck.touched(tx) if keep_touched else set()))
+    pictures.sweep(tx)
 
 
 def quotes_used(tx: Transaction, command: Name) -> set[str]:

@@ -1,24 +1,34 @@
 """Marking a test."""
 
+import re
 from collections.abc import Sequence
 
+from sqlalchemy import select
+
+from steward.core import clock
 from steward.core.calls.models import Omissible, Result
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Transaction
+from steward.core.storage.ownership import new_id
 from steward.core.text import clip, counted
 from steward.study.items.checks import comparable
 from steward.study.practice import attempts
-from steward.study.results import Generated, Question, Source
+from steward.study.results import Generated, PastScore, Question, Source
+from steward.study.tables import scores
 
-LETTERS = "ABCDE"
+LETTERS = "ABCDEFGHIJ"
+MOST_QUESTIONS = 200
+SCORES_SHOWN = 10
 
 
 class Mark(Result):
     number: int
     correct: bool
     chosen: str | None
+    """Its letter, or several: "A, C"."""
     right: str
+    explanation: Omissible[str] = None
     source: Omissible[Source] = None
     """Given for a miss."""
 
@@ -28,6 +38,9 @@ class Score(Result):
     correct: int
     total: int
     percent: int
+    seconds: Omissible[int] = None
+    """Of a timed test's first try."""
+    is_late: Omissible[bool] = None
     marks: list[Mark]
 
 
@@ -61,33 +74,54 @@ def score(tx: Transaction, test: Generated, answers: Sequence[str]) -> Score:
     for number, (question, evidence, given) in enumerate(
         zip(questions, test.evidence, answers, strict=True), 1
     ):
-        options = [answer.option for answer in question.data.answers]
-        chosen, key = _chosen(given, options, number), question.data.key
-        attempts.note(tx, question.id, chosen or "", chosen == key, evidence)
+        lettered = dict(zip(LETTERS, question.data.answers, strict=False))
+        keys = [letter for letter, each in lettered.items() if each.isCorrect]
+        chosen = _chosen(given, [each.option for each in lettered.values()], number)
+        attempts.note(
+            tx, question.id, "; ".join(lettered[each].option for each in chosen), chosen == keys, evidence
+        )
         marks.append(
             Mark(
                 number=number,
-                correct=chosen == key,
-                chosen=chosen and LETTERS[options.index(chosen)],
-                right=f"{LETTERS[options.index(key)]}. {key}",
-                source=None if chosen == key else Source(**vars(evidence)),
+                correct=chosen == keys,
+                chosen=", ".join(chosen) or None,
+                right="; ".join(f"{letter}. {lettered[letter].option}" for letter in keys),
+                explanation=evidence.explanation,
+                source=None if chosen == keys else Source(**vars(evidence)),
             )
         )
-    right = sum(mark.correct for mark in marks)
+    right, seconds = sum(mark.correct for mark in marks), None
+    if test.minutes and not past(tx, str(test.id)):
+        seconds = round((clock.now() - test.created_at).total_seconds())
+    figures = {"correct": right, "total": len(marks), "seconds": seconds}
+    tx.insert(scores, [figures | {"id": new_id(), "result_id": test.id, "created_at": clock.now()}])
     return Score(
-        id=str(test.id), correct=right, total=len(marks), percent=round(100 * right / len(marks)), marks=marks
+        id=str(test.id),
+        correct=right,
+        total=len(marks),
+        percent=round(100 * right / len(marks)),
+        seconds=seconds,
+        is_late=None if seconds is None else seconds > 60 * (test.minutes or 0),
+        marks=marks,
     )
 
 
-def _chosen(given: str, options: list[str], number: int) -> str | None:
-    """By letter, or else by text. An option may itself be a letter, such as a blood group."""
-    by_spelling = {comparable(option): option for option in options} | dict(
-        zip(LETTERS.lower(), options, strict=False)
-    )
+def past(tx: Transaction, result_id: str) -> list[PastScore]:
+    latest = select(scores).where(scores.c.result_id == result_id).order_by(scores.c.created_at.desc())
+    return [PastScore(**row._asdict()) for row in tx.all(latest.limit(SCORES_SHOWN))]
+
+
+def _chosen(given: str, options: list[str], number: int) -> list[str]:
+    """By letter, by text, or by several letters. An option may itself be a letter, such as a blood group."""
+    letters = LETTERS[: len(options)]
+    by_spelling = {comparable(option): letter for letter, option in zip(letters, options, strict=True)}
+    by_spelling |= {letter.lower(): letter for letter in letters}
     if (spelling := comparable(given).rstrip(")")) in ("", "-"):
-        return None
+        return []
     if chosen := by_spelling.get(comparable(given)) or by_spelling.get(spelling):
-        return chosen
+        return [chosen]
+    if (several := set(re.sub("[,;+]", "", spelling).upper())) and several <= set(letters):
+        return sorted(several)
     last = LETTERS[len(options) - 1]
     raise StewardError(
         "VALIDATION_ERROR",

@@ -12,10 +12,10 @@ from typing import Any
 import pypdfium2.raw as raw
 
 from steward.study.documents.pdf.accents import Box
+from steward.study.documents.pdf.figures import RECTANGLE_SEGMENTS
 from steward.study.documents.tables import TABLE_MARK, Grid
 
 SHORTEST_RULE = 8
-RECTANGLE_SEGMENTS = 5
 
 
 def has_rules(page: Any) -> bool:

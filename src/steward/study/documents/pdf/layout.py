@@ -49,7 +49,7 @@ def _with_tables(pages: list[Page], printed: list[RawPage], compounds: set[str])
     rows: Grid = []
     for marked, raw in zip(pages, printed, strict=True):
         grids = [[[_lines(cell, compounds)[0] for cell in row] for row in grid] for grid in raw.tables]
-        page = Page([], marked.label)
+        page = Page([], marked.label, has_figure=raw.has_figure or raw.is_scan)
         for place, line in enumerate(marked.lines):
             if place in marked.headings:
                 page.headings[len(page.lines)] = marked.headings[place]

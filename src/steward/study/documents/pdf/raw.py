@@ -13,6 +13,7 @@ class RawPage:
     label: str
     is_scan: bool
     tables: list[Grid] = field(default_factory=list)
+    has_figure: bool = False
 
 
 @dataclass

@@ -18,6 +18,7 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import _
 from steward.study.documents.document import broken, within_page_limit
 from steward.study.documents.pdf.accents import LOOSE_ACCENT, Box, attach_accents
+from steward.study.documents.pdf.figures import figure_of
 from steward.study.documents.pdf.grids import GridFinder, has_rules
 from steward.study.documents.pdf.raw import RawPage, RawPdf
 from steward.study.documents.pdf.shifts import keep_shifts
@@ -29,7 +30,7 @@ DRAWN_PIXELS = 2_000
 def read(name: str, content: bytes, seconds: float) -> RawPdf:
     # Tables are slow to find, and must not cost a long book its whole time.
     grids = GridFinder(content, deadline=time.monotonic() + seconds / 2)
-    with _opened(name, content) as document:
+    with opened(name, content) as document:
         indexes = within_page_limit(name, range(len(document)))
         outline = _outline(document)
         pages = [_page(document, index, grids, measure=not outline) for index in indexes]
@@ -37,12 +38,12 @@ def read(name: str, content: bytes, seconds: float) -> RawPdf:
 
 
 def draw(name: str, content: bytes, indexes: Sequence[int]) -> list[bytes]:
-    with _opened(name, content) as document:
+    with opened(name, content) as document:
         return [_drawn(document[index]) for index in indexes]
 
 
 @contextmanager
-def _opened(name: str, content: bytes) -> Iterator[Any]:
+def opened(name: str, content: bytes) -> Iterator[Any]:
     try:
         yield pdfium.PdfDocument(content)
     except pdfium.PdfiumError as error:
@@ -70,7 +71,8 @@ def _page(document: Any, index: int, grids: GridFinder, measure: bool) -> RawPag
         tables = grids.take_tables(page, index, letters, box) if has_rules(page) else []
         heights = _line_heights(letters, box) if measure else []
         is_scan = len(text.strip()) < FEWEST_CHARACTERS and _is_a_picture(page)
-    return RawPage("".join(letters), heights, document.get_page_label(index), is_scan, tables)
+        has_figure = figure_of(page) is not None
+    return RawPage("".join(letters), heights, document.get_page_label(index), is_scan, tables, has_figure)
 
 
 def _line_heights(letters: list[str], box: Callable[[int], Box]) -> list[float]:

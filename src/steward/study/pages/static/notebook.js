@@ -12,6 +12,13 @@ const PASSING = ["TIMEOUT", "OFFLINE", "SERVICE_UNAVAILABLE", "SERVER_ERROR"];
 const words = JSON.parse(document.querySelector("#cells")?.dataset.words ?? "{}");
 const running = new Set();
 
+// By form, the lines that are being answered. A reload ends their requests, so they are asked again.
+const UNANSWERED = `unanswered\n${meta("user").content}`;
+const interrupted = JSON.parse(sessionStorage.getItem(UNANSWERED) ?? "{}");
+const unanswered = {};
+sessionStorage.removeItem(UNANSWERED);
+addEventListener("beforeunload", () => sessionStorage.setItem(UNANSWERED, JSON.stringify(unanswered)));
+
 class Cell {
   constructor(article, form) {
     this.id = article.dataset.id;
@@ -24,6 +31,12 @@ class Cell {
     });
     this.recall();
     this.resume().catch(({ code, message }) => code === "SIGNED_OUT" || this.notice("bad", message));
+    const cut = interrupted[form.action];
+    if (cut && cut.after === this.savedAt) this.start(cut.line, cut.confirm);
+  }
+
+  get savedAt() {
+    return [...this.exchanges.children].findLast(({ dataset }) => dataset.time)?.dataset.time ?? "";
   }
 
   get storageKey() {
@@ -76,7 +89,11 @@ class Cell {
 
   start(line, confirm = false) {
     if (this.form.ariaBusy) return;
-    const run = this.run(line, confirm).finally(() => running.delete(run));
+    unanswered[this.form.action] = { line, confirm, after: this.savedAt };
+    const run = this.run(line, confirm).finally(() => {
+      running.delete(run);
+      delete unanswered[this.form.action];
+    });
     running.add(run);
   }
 

@@ -8,16 +8,16 @@ from steward.core.calls.files import Download
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience
 from steward.core.i18n.translation import Reader
-from steward.core.text import fold
+from steward.core.text import fold, printable_json
 from steward.study.documents.language import detect
-from steward.study.practice.exports.entries import entries_of
+from steward.study.practice.exports.entries import Pictures, entries_of
 from steward.study.results import Generated
 
 Format = Literal["wolfmed", "anki", "gift", "moodle-xml", "quizlet", "html"]
 FOR_CARDS: tuple[Format, ...] = ("anki", "quizlet")
 
 
-def export(generated: Generated, kind: Format, reader: Reader) -> Download:
+def export(generated: Generated, kind: Format, reader: Reader, pictures: Pictures) -> Download:
     """The file's own words are in the reader's language. With an English one, the items' language decides."""
     from steward.study.practice.exports import anki, moodle, page
 
@@ -50,20 +50,21 @@ def export(generated: Generated, kind: Format, reader: Reader) -> Download:
     if reader.language == "en":
         questions = " ".join(entry.question for entry in entries_of(generated, reader))
         reader = Reader(reader.audience, detect(questions) or "en")
-    return Download.export(name=f"{name}.{ending}", media_type=media_type, content=write(generated, reader))
+    content = write(generated, reader, pictures)
+    return Download.export(name=f"{name}.{ending}", media_type=media_type, content=content)
 
 
-def _wolfmed(generated: Generated, reader: Reader) -> bytes:
+def _wolfmed(generated: Generated, reader: Reader, pictures: Pictures) -> bytes:
     """Its importer takes questions as a bare array."""
     cards = {
         "topic": generated.title,
         "flashcards": [each.model_dump(exclude={"id"}) for each in generated.flashcards or []],
     }
     content = [each.model_dump() for each in generated.questions] if generated.questions else cards
-    return json.dumps(content, ensure_ascii=False, indent=2).encode()
+    return printable_json(json.dumps(content, ensure_ascii=False, indent=2)).encode()
 
 
-def _quizlet(generated: Generated, reader: Reader) -> bytes:
+def _quizlet(generated: Generated, reader: Reader, pictures: Pictures) -> bytes:
     """Text to paste into its importer, which knows no quoting."""
     rows = (
         (" ".join(side.split()) for side in (entry.front, entry.answer))

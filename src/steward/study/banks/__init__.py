@@ -1,0 +1,1 @@
+"""Reading the questions and cards that other programs wrote."""

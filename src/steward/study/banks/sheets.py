@@ -1,0 +1,126 @@
+"""Rows of text: Quizlet's and Anki's exports, and spreadsheets saved as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from steward.core.i18n.messages import _
+from steward.core.text import fold
+from steward.study.banks.entries import Bank, Entry, unreadable
+from steward.study.banks.html import shown
+
+Row = list[str]
+
+ROWS_SAMPLED = 50
+ROWS_ABOVE_THE_TITLES = 5
+_ROLES = {
+    "question": r"question( ?text)?|front|term|word|pytanie|tresc( pytania)?|przod|pojecie|termin|haslo",
+    "answer": (
+        r"(correct|right)( answers?| options?)?|answers?( ?text| key)?|key|back|definition|meaning"
+        r"|(poprawn[ae]|prawidlow[ae])( odpowiedzi?)?|odpowiedz|klucz|tyl|definicja"
+    ),
+    "option": r"[a-j]|(option|answer|choice|opcja|odpowiedz|odp) ?([a-j]|\d+)",
+    "wrong": r"(wrong|incorrect|distractor|bledna|zla)( answer| odpowiedz)? ?\d*",
+    "explanation": r"explanation|rationale|feedback|wyjasnienie|uzasadnienie",
+    "category": r"category|deck|topic|subject|kategoria|temat|dzial|przedmiot",
+}
+_DIRECTIVE = re.compile(r"(?:sep=.|#[a-z ]+:.*)\n")
+
+
+def read(text: str, is_csv: bool) -> Bank:
+    directives = ""
+    while directive := _DIRECTIVE.match(text, len(directives)):
+        directives += directive[0]
+    try:
+        rows = _rows(text[len(directives) :], is_quoted=is_csv or bool(directives))
+    except csv.Error:
+        raise unreadable(_("A quotation mark in it is never closed.")) from None
+    for place, row in enumerate(rows[: ROWS_ABOVE_THE_TITLES + 1]):
+        roles = list(map(_role, row))
+        if "question" in roles and "answer" in roles:
+            return Bank(_titled(each, roles) for each in rows[place + 1 :] if each != row)
+    return Bank(_untitled(rows, directives))
+
+
+def _rows(text: str, is_quoted: bool) -> list[Row]:
+    """Split at whatever gives most rows the same number of cells. Quizlet knows no quoting."""
+
+    def split(delimiter: str) -> Iterator[Row]:
+        if delimiter == " - " or (delimiter == "\t" and not is_quoted):
+            rows: Iterator[Row] = (line.split(delimiter) for line in text.split("\n"))
+        else:
+            rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+        return (cells for row in rows if any(cells := [cell.strip() for cell in row]))
+
+    def regularity(delimiter: str) -> int:
+        widths = [len(row) for row, _place in zip(split(delimiter), range(ROWS_SAMPLED), strict=False)]
+        return max((widths.count(width) for width in widths if width > 1), default=0)
+
+    delimiters = ["\t", ";", ",", "|"] if is_quoted else ["\t", " - ", ";", ","]
+    is_tabbed = 2 * regularity("\t") > min(text.strip().count("\n"), ROWS_SAMPLED)
+    return list(split("\t" if is_tabbed else max(delimiters, key=regularity)))
+
+
+def _role(title: str) -> str | None:
+    words = " ".join(re.findall(r"[a-z0-9]+", fold(title[:50])))
+    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, words)), None)
+
+
+def _titled(row: Row, roles: list[str | None]) -> Entry:
+    def cells(role: str) -> Row:
+        return [row[place] if place < len(row) else "" for place, each in enumerate(roles) if each == role]
+
+    entry = Entry(
+        cells("question")[0],
+        explanation="\n".join(cells("explanation")),
+        category="/".join(cells("category")),
+    )
+    answer, options, wrong = cells("answer")[0], cells("option"), list(filter(None, cells("wrong")))
+    if any(row[len(roles) :]):
+        entry.problem = _("It has more cells than there are column titles.")
+    elif any(options):
+        keys = _keys(answer, options)
+        entry.options = [(text, place in keys) for place, text in enumerate(options) if text]
+        if answer and not (keys and all(options[place] for place in keys)):
+            entry.problem = _(
+                "It is unclear which option “{answer}” means. Give its letter.", answer=answer[:40]
+            )
+    elif wrong:
+        entry.options = [(answer, True), *((text, False) for text in wrong)]
+    else:
+        entry.answer, entry.explanation = answer and f"{answer}\n{entry.explanation}", ""
+    return entry
+
+
+def _keys(answer: str, options: Row) -> set[int]:
+    """By letter, text or number. Nothing if a number could be an option's text as well as its place."""
+    marks = [mark for mark in re.split(r"[\s,;+&/.)]+", answer.lower()) if mark not in ("", "and", "i")]
+    letters = dict(zip(ascii_lowercase, range(len(options)), strict=False))
+    numbers = {str(place + 1): place for place in range(len(options))}
+    by_text = {place for place, text in enumerate(options) if text and text.lower() == answer.lower()}
+    for places, given in ((letters, marks), (numbers, marks), (letters, [] if by_text else "".join(marks))):
+        if given and all(mark in places for mark in given):
+            by_mark = {places[mark] for mark in given}
+            return by_mark if by_text in (set(), by_mark) else set()
+    return by_text
+
+
+def _untitled(rows: list[Row], directives: str) -> Iterator[Entry]:
+    """Anki's directives say which columns are not a note's fields, and whether those are HTML."""
+    others = {int(number) - 1 for number in re.findall(r"(?m)^#\w+ column:(\d{1,3})$", directives)}
+    for row in rows:
+        front, back, *rest = [*(cell for place, cell in enumerate(row) if place not in others), "", ""]
+        if "{{c" in front:
+            yield Entry(front, problem=_("Cards with gaps are read only from an Anki package."))
+        elif any(rest):
+            problem = _("It has more than two cells. Add a first row of titles: Question, A, B, C, Answer.")
+            yield Entry(front, problem=problem)
+        elif "#html:true" in directives:
+            question, answer = shown(front), shown(back)
+            yield Entry(
+                question.text, answer.text, pictures=question.pictures, answer_pictures=answer.pictures
+            )
+        else:
+            yield Entry(front, back)
