@@ -27,6 +27,21 @@ async def beside_the_echo(bench, cellar, wine_id):
         bench.ratio(f"{name} / echo", seconds[name], seconds["echo"], at_most=3 if "get_wine" in name else 8)
 
 
+async def advice(bench, cellar, ids):
+    for wine_id, rating in zip(ids[1::50], cycle([5, 3.5, 4, 4.5, 2])):
+        await cellar.call("add_tasting_note", id=wine_id, rating=rating)
+    sides = {
+        "`find_food_pairing`": calling(cellar, "find_food_pairing", dish=cycle(["grilled lamb", "perch"])),
+        "`cellar_stats`": calling(cellar, "cellar_stats"),
+        "`recommend_wines`": calling(cellar, "recommend_wines"),
+        "`drink_plan`": calling(cellar, "drink_plan", bottles_per_year=300),
+    }
+    async with echo_server() as echo:
+        seconds = await bench.medians(sides | {"echo": calling(echo, "echo", text="hello")}, rounds=5)
+    for name in sides:
+        bench.ratio(f"{name} / echo", seconds[name], seconds["echo"], at_most=60)
+
+
 def memory_server(folder):
     script = needs.TOOLS / "memory/node_modules/@modelcontextprotocol/server-memory/dist/index.js"
     if not script.exists():
@@ -57,7 +72,7 @@ async def beside_the_memory_server(bench, cellar, launch, held, more):
             }
         )
     bench.ratio(
-        "A write: server-memory / `add_wine`", seconds["create_entities"], seconds["add_wine"], at_least=8
+        "A write: server-memory / `add_wine`", seconds["create_entities"], seconds["add_wine"], at_least=10
     )
     bench.ratio(
         "A search by full name: server-memory / `list_wines`",
@@ -74,5 +89,6 @@ async def measure(bench):
         async with steward.mcp("cellar") as cellar:
             ids = await made_up.fill_cellar(cellar, held)
             await beside_the_echo(bench, cellar, ids[0])
+            await advice(bench, cellar, ids)
             with bench.unless_absent("Beside server-memory"):
                 await beside_the_memory_server(bench, cellar, memory_server(steward.cwd), held, more)

@@ -48,6 +48,11 @@ def test_what_either_writes_reads_whole(servers):
     old("cellar", "add_wine", name="Chablis", vintage=2020, quantity=3)
     stock = {wine["name"]: wine["quantity"] for wine in new("cellar", "list_wines")["wines"]}
     assert stock == {"Barolo": 8, "Chablis": 3}
+    assert [new("cellar", "undo_change")["summary"] for _ in range(3)] == [
+        "Added 3 bottles of Chablis.",
+        "Added 2 bottles of Barolo.",
+        "Added 6 bottles of Barolo.",
+    ]
 
     old("study", "add_material", title="liver", text="The liver makes bile.")
     for word, file in (("bile", "liver.md"), ("spleen", "spleen.md")):
@@ -56,3 +61,15 @@ def test_what_either_writes_reads_whole(servers):
     asked = new("ping", "ping", message="Merge?", wait=False)["notification_id"]
     old("ping", "answer", notification_id=asked, response="Yes")
     assert [ping["response"] for ping in new("ping", "history")["pings"]] == ["Yes", None]
+
+
+def test_the_old_server_loses_nothing_that_it_does_not_know(servers):
+    old, new = servers
+    ordered = new("cellar", "add_wine", name="Barolo", vintage=2016, quantity=12, status="on_order")
+    with pytest.raises(AssertionError, match="CONFLICT"):
+        old("cellar", "undo_change", change_id=ordered["change_id"])
+    with pytest.raises(AssertionError):
+        old("cellar", "delete_wine", id="Barolo")
+    old("cellar", "add_stock_movement", id="Barolo", movement_type="out")
+    wine = new("cellar", "get_wine", id="Barolo")
+    assert (wine["quantity"], wine["on_order"], wine["orders"][0]["quantity"]) == (5, 12, 12)

@@ -8,11 +8,10 @@ from typing import Annotated, Any, Literal
 from pydantic import PlainSerializer
 
 from steward.cellar.fields import Confidence, today
-from steward.cellar.wine import FACTS, Wine
+from steward.cellar.wine import FACTS, Readiness, Wine
 from steward.core.calls.models import Omissible, Result
 
 Money = Annotated[Decimal, PlainSerializer(float, when_used="json")]
-Readiness = Literal["ready", "too_young", "past", "unknown"]
 
 
 class Source(Result):
@@ -135,18 +134,9 @@ class Location(Result):
     bin: str | None
 
 
-def readiness(wine: Wine) -> Readiness:
-    """Both ends are inclusive years, and a missing end is open."""
-    start, end, year = wine.drink_window_start, wine.drink_window_end, today().year
-    if start is None and end is None:
-        return "unknown"
-    if start and year < start:
-        return "too_young"
-    return "past" if end and year > end and not wine.may_be_fading(year) else "ready"
-
-
 def wine_fields(wine: Wine) -> dict[str, Any]:
     """The fields of any result that shows a wine."""
+    window, year = wine.window, today().year
     return vars(wine) | {
         "user_id": wine.owner_id,
         "label": wine.label,
@@ -154,7 +144,7 @@ def wine_fields(wine: Wine) -> dict[str, Any]:
         "on_order": wine.on_order or 0,
         "wished": bool(wine.wished),
         "winery": wine.winery_id and {"id": wine.winery_id, "name": wine.winery},
-        "ready": readiness(wine),
-        "may_be_fading": wine.may_be_fading(today().year),
+        "ready": window.readiness(year),
+        "may_be_fading": window.may_be_fading(year),
         "guessed": sorted(name for name, origin in wine.sources.items() if origin["source"] not in FACTS),
     }

@@ -14,12 +14,13 @@ class Amount(sa.TypeDecorator[Decimal]):
 
     impl = sa.BigInteger
     cache_ok = True
+    PARTS = 10_000
 
     def process_bind_param(self, value: Decimal | None, dialect: sa.Dialect) -> int | None:
-        return None if value is None else round(value * 10_000)
+        return None if value is None else round(value * self.PARTS)
 
     def process_result_value(self, value: int | None, dialect: sa.Dialect) -> Decimal | None:
-        return None if value is None else Decimal(value) / 10_000
+        return None if value is None else Decimal(value) / self.PARTS
 
 
 def _derived(name: str, kind: Any, default: object = None) -> Column[Any]:
@@ -34,11 +35,11 @@ def _record(name: str, *items: sa.schema.SchemaItem) -> sa.Table:
     )
 
 
-def _part_of_wine(name: str, *items: sa.schema.SchemaItem) -> sa.Table:
+def _part_of_wine(name: str, *items: sa.schema.SchemaItem, ondelete: str | None = "CASCADE") -> sa.Table:
     return _record(
         name,
         Column("wine_id", Text, nullable=False),
-        belongs_to("wine_id", "wines"),
+        belongs_to("wine_id", "wines", ondelete),
         Index(f"{name}_by_wine", "owner_id", "wine_id", "created_at"),
         *items,
     )
@@ -144,6 +145,8 @@ orders = _part_of_wine(
     Column("merchant", Text),
     Column("ordered_on", Date, nullable=False),
     Column("expected_on", Date),
+    # A server of the first release knows no orders, and must not delete them along with their wine.
+    ondelete=None,
 )
 
 tastings = _part_of_wine(
@@ -189,7 +192,11 @@ changes = owned_table(
     Column("undone", Boolean, nullable=False),
     Column("undoes", Text),
     Column("steps", JSON, nullable=False),
+    # None for what the first release wrote, until the next change numbers it.
+    Column("sequence", Integer),
+    Column("holds_photos", Boolean),
     Index("cellar_changes_by_age", "owner_id", "created_at"),
+    Index("cellar_changes_in_order", "owner_id", "sequence", "created_at"),
 )
 
 sent_alerts = owned_table("cellar_alerts", Column("id", Text, primary_key=True))

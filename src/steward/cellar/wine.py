@@ -7,13 +7,37 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from steward.cellar.names import STANDARD_ML, full_name, key, size_text
 
 WINES_CACHED = 20_000
 FACTS = ("typed", "imported")
 """The sources that are no guesses."""
+
+Readiness = Literal["ready", "too_young", "past", "unknown"]
+
+
+class Window(NamedTuple):
+    """When to drink a wine. Both ends are inclusive years, and a missing end is open."""
+
+    start: int | None
+    end: int | None
+    vintage: int | None
+    is_estimate: bool
+
+    def readiness(self, year: int) -> Readiness:
+        if self.start is None and self.end is None:
+            return "unknown"
+        if self.start and year < self.start:
+            return "too_young"
+        return "past" if self.end and year > self.end and not self.may_be_fading(year) else "ready"
+
+    def may_be_fading(self, year: int) -> bool:
+        """An estimate has just ended. The longer a wine was to keep, the less exact its end is."""
+        if not (self.end and self.end < year and self.is_estimate):
+            return False
+        return 2 * (year - self.end - 1) <= self.end - (self.vintage or self.end)
 
 
 class StoredSource(TypedDict):
@@ -78,12 +102,11 @@ class Wine(Description):
     def is_guessed(self, field: str) -> bool:
         return field in self.sources and self.sources[field]["source"] not in FACTS
 
-    def may_be_fading(self, year: int) -> bool:
-        """An estimated window has just ended. The longer a wine was to keep, the less exact its end is."""
-        end = self.drink_window_end
-        if not (end and end < year and self.is_guessed("drink_window_end")):
-            return False
-        return 2 * (year - end - 1) <= end - (self.vintage or end)
+    @property
+    def window(self) -> Window:
+        return Window(
+            self.drink_window_start, self.drink_window_end, self.vintage, self.is_guessed("drink_window_end")
+        )
 
 
 _IDENTIFYING_FIELDS = ("name", "winery", "vintage", "non_vintage", "bottle_size_ml")

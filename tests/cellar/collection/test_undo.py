@@ -1,5 +1,9 @@
 import pytest
 
+from steward.cellar.tables import changes
+from steward.core.storage.quota import bytes_stored
+from tests.support.filler import photo
+
 pytestmark = pytest.mark.both_databases
 
 
@@ -57,3 +61,52 @@ async def test_nothing_comes_back_to_a_slot_or_a_name_that_is_taken(cellar):
     deleted = await cellar.call("delete_wine", id="Barolo")
     again = await cellar.call("add_wine", name="Barolo")
     assert again["change_id"] in await cellar.refused("undo_change", change_id=deleted["change_id"])
+
+
+async def test_a_clock_that_was_set_back_reorders_nothing(cellar, later):
+    await cellar.call("add_wine", name="Barolo", quantity=3)
+    later(hours=-5)
+    drunk = await cellar.call("add_stock_movement", id="Barolo", movement_type="out")
+    assert (await cellar.call("list_changes"))["changes"][0]["change_id"] == drunk["change_id"]
+    assert (await cellar.call("undo_change"))["undone"] == drunk["change_id"]
+
+
+async def test_a_clock_that_runs_ahead_erases_nothing(cellar, later):
+    first = await cellar.call("add_wine", name="Barolo")
+    for number in range(100):
+        later(days=365 if number == 95 else 0)
+        await cellar.call("add_wine", name="Chablis")
+    later(days=-365)
+    last = await cellar.call("add_wine", name="Rioja")
+    assert (await cellar.call("undo_change"))["undone"] == last["change_id"]
+    await cellar.call("undo_change", change_id=first["change_id"])
+
+
+async def test_changes_without_a_number_keep_their_place(cellar, database):
+    made = [
+        (await cellar.call("add_wine", name=name))["change_id"] for name in ("Barolo", "Chablis", "Rioja")
+    ]
+    with database.as_user("owner", write=True) as tx:
+        tx.execute(changes.update().where(changes.c.sequence > 1).values(sequence=None))
+    for _ in range(2):
+        assert [each["change_id"] for each in (await cellar.call("list_changes"))["changes"]] == made[::-1]
+        made.append((await cellar.call("add_wine", name="Douro"))["change_id"])
+
+
+async def test_deleted_photos_give_their_space_back(cellar, database):
+    def stored():
+        with database.as_user("owner") as tx:
+            return bytes_stored(tx)
+
+    made, sizes = [], []
+    for number in range(7):
+        added = await cellar.invoke("add_checked_wine", name=f"Lot {number}", sources={}, photo=photo())
+        sizes.append(stored())
+        made.append((added, await cellar.call("delete_wine", id=added["id"])))
+        sizes[-1] = stored() - sizes[-1]
+    kept = await cellar.call("undo_change")
+    assert len((await cellar.invoke("get_wine_photo", id="Lot 6"))["content"]) <= sizes[1] - sizes[-1]
+    added, deleted = made[0]
+    lost = await cellar.call("undo_change", change_id=deleted["change_id"])
+    assert (kept["warnings"], "photo did not come back" in lost["warnings"][0]) == ([], True)
+    await cellar.call("undo_change", change_id=added["change_id"])

@@ -125,5 +125,16 @@ async def wide_photo(call, megapixels):
 async def old_change(call, days):
     change = (await call("cellar", "add_wine", name="Barolo"))["change_id"]
     later(days=days, minutes=-10)
-    await call("cellar", "add_wine", name="Chablis")
+    for _ in range(99):
+        await call("cellar", "add_wine", name="Chablis")
     await call("cellar", "undo_change", change_id=change)
+
+
+@trial("Deleted photos that undo brings back")
+async def deleted_photos(call, count):
+    deletions = []
+    for _ in range(count):
+        wine = await call("cellar", "add_checked_wine", name="Barolo", sources={}, photo=photo())
+        deletions.append((await call("cellar", "delete_wine", id=wine["id"]))["change_id"])
+    await call("cellar", "undo_change", change_id=deletions[0])
+    return (await call("cellar", "get_wine", id="Barolo"))["has_photo"]

@@ -8,6 +8,7 @@ from pydantic import Field
 from sqlalchemy import select
 
 from steward.cellar.advice import plan
+from steward.cellar.collection import lookup
 from steward.cellar.fields import today
 from steward.cellar.tables import sent_alerts
 from steward.core.calls import jobs
@@ -37,22 +38,23 @@ class Alert(Result):
 def due(tx: Transaction) -> list[Alert]:
     """One alert for each kind of news, so that a new year brings three notices and not three hundred."""
     found, sent = plan.make(tx, years=1), set(tx.scalars(select(sent_alerts.c.id)))
+    year, labels = today().year, {wine.id: wine.label for wine in lookup.in_stock(tx)}
     news = {
         "Ready to drink": {
-            f"entering/{wine.id}/{wine.drink_window_start}": wine.label
+            f"entering/{wine.id}/{year}": labels[wine.id]
             for wine in found.entering
-            if wine.drink_window_start == today().year
+            if wine.window.start == year
         },
         "Drink soon": {
-            f"leaving/{wine.id}/{wine.drink_window_end}": (
-                f"{wine.label}: may be fading"
-                if wine.may_be_fading(today().year)
-                else f"{wine.label}: by {wine.drink_window_end}"
+            f"leaving/{wine.id}/{wine.window.end}": (
+                f"{labels[wine.id]}: may be fading"
+                if wine.window.may_be_fading(year)
+                else f"{labels[wine.id]}: by {wine.window.end}"
             )
             for wine in found.leaving
         },
         "More than you will drink in time": {
-            f"at_risk/{wine.id}/{wine.drink_window_end}": f"{wine.label}: {counted(left, 'bottle')} too many"
+            f"at_risk/{wine.id}/{wine.window.end}": f"{labels[wine.id]}: {counted(left, 'bottle')} too many"
             for wine, left in found.at_risk
         },
     }

@@ -1,16 +1,17 @@
 """What to drink when, at the pace that the owner really drinks."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from heapq import heappop, heappush
 
 from sqlalchemy import func, select
 
-from steward.cellar.collection import lookup
+from steward.cellar.advice import holdings
+from steward.cellar.advice.holdings import Bottles
 from steward.cellar.fields import today
-from steward.cellar.results import readiness
 from steward.cellar.tables import movements
-from steward.cellar.wine import Wine
 from steward.core.storage.database import Transaction
 
 PACE_LOOKS_BACK = timedelta(days=730)
@@ -21,30 +22,30 @@ SHORTEST_RECORD = timedelta(days=90)
 @dataclass(frozen=True)
 class Plan:
     bottles_per_year: float | None
-    entering: list[Wine]
-    leaving: list[Wine]
-    past: list[Wine]
-    at_risk: list[tuple[Wine, int]]
+    entering: list[Bottles]
+    leaving: list[Bottles]
+    past: list[Bottles]
+    at_risk: list[tuple[Bottles, int]]
     """Each with the bottles that will be left when its window closes."""
-    without_window: list[Wine]
+    without_window: list[Bottles]
 
 
 def make(tx: Transaction, years: int, bottles_per_year: float | None = None) -> Plan:
-    held = sorted(lookup.in_stock(tx), key=lambda wine: wine.drink_window_end or date.max.year)
+    held = sorted(holdings.windows(tx), key=lambda wine: wine.window.end or date.max.year)
     year = today().year
     soon = range(year, year + years + 1)
     pace = bottles_per_year or _pace(tx)
-    closing = [wine for wine in held if (wine.drink_window_end or 0) >= year]
+    closing = [wine for wine in held if (wine.window.end or 0) >= year]
     return Plan(
         bottles_per_year=pace,
         entering=sorted(
-            (wine for wine in held if wine.drink_window_start in soon),
-            key=lambda wine: wine.drink_window_start or 0,
+            (wine for wine in held if (wine.window.start or 0) in soon),
+            key=lambda wine: wine.window.start or 0,
         ),
-        leaving=[wine for wine in held if wine.drink_window_end in soon or wine.may_be_fading(year)],
-        past=[wine for wine in held if readiness(wine) == "past"],
-        at_risk=_left_over(closing, pace) if pace else [],
-        without_window=[wine for wine in held if not (wine.drink_window_start or wine.drink_window_end)],
+        leaving=[wine for wine in held if (wine.window.end or 0) in soon or wine.window.may_be_fading(year)],
+        past=[wine for wine in held if wine.window.readiness(year) == "past"],
+        at_risk=_left_over(closing, pace) if pace and closing else [],
+        without_window=[wine for wine in held if not (wine.window.start or wine.window.end)],
     )
 
 
@@ -57,17 +58,24 @@ def _pace(tx: Transaction) -> float | None:
     return round(int(bottles) * 365 / min(max(on_record, SHORTEST_RECORD), PACE_LOOKS_BACK).days, 1)
 
 
-def _left_over(by_end: Sequence[Wine], pace: float) -> list[tuple[Wine, int]]:
+def _left_over(by_end: Sequence[Bottles], pace: float) -> list[tuple[Bottles, int]]:
     """Drink year by year, always the ready wine whose window closes first. No order leaves fewer behind."""
-    left = [wine.quantity for wine in by_end]
-    windows = [range(wine.drink_window_start or 0, (wine.drink_window_end or 0) + 1) for wine in by_end]
+    left, ends = [wine.quantity for wine in by_end], [wine.window.end or 0 for wine in by_end]
     now, thirst = today(), 0.0
-    for year in range(now.year, max((window.stop for window in windows), default=0)):
+    opening = defaultdict(list)
+    for position, wine in enumerate(by_end):
+        opening[max(wine.window.start or 0, now.year)].append(position)
+    ready: list[int] = []
+    for year in range(now.year, ends[-1] + 1):
         share = ((date(year, 12, 31) - now).days + 1) / 365 if year == now.year else 1
         thirst = thirst % 1 + pace * share
-        for position, window in enumerate(windows):
-            if year in window:
-                opened = min(left[position], int(thirst))
-                left[position] -= opened
+        for position in opening[year]:
+            heappush(ready, position)
+        while ready and thirst >= 1:
+            if ends[first := ready[0]] < year or not left[first]:
+                heappop(ready)
+            else:
+                opened = min(left[first], int(thirst))
+                left[first] -= opened
                 thirst -= opened
     return [(wine, bottles) for wine, bottles in zip(by_end, left, strict=True) if bottles]

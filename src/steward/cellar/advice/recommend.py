@@ -1,14 +1,15 @@
 """Choosing among the bottles in stock by the owner's taste."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
+from heapq import nlargest
 from statistics import fmean
 from typing import NamedTuple
 
+from steward.cellar.advice.holdings import Held
 from steward.cellar.fields import today
-from steward.cellar.knowledge import grapes, inference
-from steward.cellar.results import readiness
-from steward.cellar.wine import Wine
+from steward.cellar.wine import WINES_CACHED, Window
 from steward.core.text import counted
 
 # A trait's ratings are pooled with this many neutral ones, so that one bottle does not make a taste.
@@ -17,80 +18,82 @@ NEUTRAL = 3.0
 
 
 class Candidate(NamedTuple):
-    wine: Wine
+    wine: Held
     score: float
-    reasons: list[str]
+    reasons: Sequence[str]
 
 
-class Taste(NamedTuple):
+class Liking(NamedTuple):
     kind: str
     name: str
     ratings: list[float]
+    lift: float
+    """How far above the owner's usual rating."""
 
-    def lift(self, usual: float) -> float:
-        return sum(rating - usual for rating in self.ratings) / (len(self.ratings) + NEUTRAL_RATINGS)
-
-
-def tastes(rated: Sequence[Wine]) -> dict[tuple[str, str], Taste]:
-    ratings = defaultdict(list)
-    for wine in rated:
-        for trait in _traits(wine):
-            ratings[trait].append(wine.rating or NEUTRAL)
-    return {trait: Taste(*trait, values) for trait, values in ratings.items()}
+    @property
+    def reason(self) -> str:
+        return f"You gave {self.name} {fmean(self.ratings):.1f} over {counted(len(self.ratings), 'wine')}."
 
 
-def usual_rating(rated: Sequence[Wine]) -> float:
-    return fmean([NEUTRAL, *(wine.rating or NEUTRAL for wine in rated)])
+class Taste:
+    def __init__(self, rated: Sequence[Held]) -> None:
+        self._usual = fmean([NEUTRAL, *(wine.rating or NEUTRAL for wine in rated)])
+        ratings = defaultdict(list)
+        for wine in rated:
+            for trait in wine.character.traits:
+                ratings[trait].append(wine.rating or NEUTRAL)
+        self._likings = {trait: Liking(*trait, each, self._lift(each)) for trait, each in ratings.items()}
 
+    def favourites(self) -> list[Liking]:
+        return _liked(list(self._likings.values()))
 
-def for_taste(held: Sequence[Wine], rated: Sequence[Wine]) -> list[Candidate]:
-    """The wines that the owner should like, with the rating to expect as the score."""
-    known, usual, choices = tastes(rated), usual_rating(rated), []
-    lifts = {trait: taste.lift(usual) for trait, taste in known.items()}
-    because = {trait: _because(taste) for trait, taste in known.items()}
-    for wine in held:
-        shared = sorted((trait for trait in _traits(wine) if trait in known), key=lambda each: -lifts[each])
+    def best(self, held: Sequence[Held], limit: int) -> list[Candidate]:
+        """The wines that the owner should like, with the rating to expect as the score."""
+        year, enough = today().year, min(self._usual, 4)
+        liked = [
+            (wine, score)
+            for wine in held
+            if (score := wine.rating or self._expected(wine)) >= enough and score > NEUTRAL
+        ]
+        best = nlargest(limit, liked, key=lambda each: each[1] + timing(each[0].window, year)[0] / 30)
+        return [
+            Candidate(wine, round(score, 1), [*self._reasons(wine), *timing(wine.window, year)[1]])
+            for wine, score in best
+        ]
+
+    def _lift(self, ratings: Sequence[float]) -> float:
+        return sum(rating - self._usual for rating in ratings) / (len(ratings) + NEUTRAL_RATINGS)
+
+    def _shared(self, wine: Held) -> list[Liking]:
+        return list(filter(None, map(self._likings.get, wine.character.traits)))
+
+    def _expected(self, wine: Held) -> float:
+        lifts = [each.lift for each in self._shared(wine)]
+        return self._usual + sum(lifts) / len(lifts) if lifts else 0
+
+    def _reasons(self, wine: Held) -> list[str]:
         if wine.rating:
-            score, reasons = wine.rating, [f"You rated it {wine.rating:g}."]
-        elif shared:
-            score = usual + fmean([lifts[trait] for trait in shared])
-            reasons = [because[trait] for trait in shared[:2] if lifts[trait] > 0]
-        else:
-            continue
-        if score >= min(usual, 4) and score > NEUTRAL:
-            choices.append(Candidate(wine, score, [*reasons, *timing(wine)[1]]))
-    return sorted(choices, key=lambda choice: -choice.score - timing(choice.wine)[0] / 30)
+            return [f"You rated it {wine.rating:g}."]
+        return [each.reason for each in _liked(self._shared(wine))[:2]]
 
 
-def _because(taste: Taste) -> str:
-    return f"You gave {taste.name} {fmean(taste.ratings):.1f} over {counted(len(taste.ratings), 'wine')}."
+def _liked(likings: list[Liking]) -> list[Liking]:
+    return sorted((each for each in likings if each.lift > 0), key=lambda each: -each.lift)
 
 
-def _traits(wine: Wine) -> Iterator[tuple[str, str]]:
-    kind, varieties = inference.type_and_grapes(wine)
-    place = inference.place_of(wine)
-    if wine.winery:
-        yield "winery", wine.winery
-    for grape in varieties[:1]:
-        yield "grape", grapes.usual_name(grape)
-    if region := place.lineage[-2].name if place and place.parent else wine.region:
-        yield "region", region
-    if kind:
-        yield "wine_type", kind
-
-
-def timing(wine: Wine) -> tuple[float, list[str]]:
-    start, end = wine.drink_window_start, wine.drink_window_end
-    window = "estimated window" if wine.is_guessed("drink_window_end") else "window"
-    match readiness(wine):
-        case "ready" if wine.may_be_fading(today().year):
-            return 6, [f"It may be fading: its {window} closed in {end}."]
+@lru_cache(WINES_CACHED)
+def timing(window: Window, year: int) -> tuple[float, tuple[str, ...]]:
+    start, end = window.start, window.end
+    its = "its estimated window" if window.is_estimate else "its window"
+    match window.readiness(year):
+        case "ready" if window.may_be_fading(year):
+            return 6, (f"It may be fading: {its} closed in {end}.",)
         case "too_young":
-            return -20, [f"Still young: its {window} opens in {start}."]
+            return -20, (f"Still young: {its} opens in {start}.",)
         case "past":
-            return 0, [f"Its {window} closed in {end}: open it now, with a second bottle at hand."]
-        case "ready" if end and end - today().year <= 2:
-            return 12 - 2 * (end - today().year), [f"Drink it soon: its {window} closes in {end}."]
+            return 0, (f"{its.capitalize()} closed in {end}: open it now, with a second bottle at hand.",)
+        case "ready" if end and end - year <= 2:
+            return 12 - 2 * (end - year), (f"Drink it soon: {its} closes in {end}.",)
         case "ready":
-            return 3, ["It is ready to drink."]
-    return 0, []
+            return 3, ("It is ready to drink.",)
+    return 0, ()

@@ -1,19 +1,24 @@
 """The collection in numbers. Each breakdown adds up to the total, and currencies stay apart."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from functools import cache
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, Integer, Select, func, literal_column, select
 
-from steward.cellar.collection import lookup, stock
+from steward.cellar.advice.holdings import GRAPES_AS_JSON, IN_STOCK, WINDOW
+from steward.cellar.collection import stock
+from steward.cellar.fields import today
 from steward.cellar.knowledge import grapes, inference, regions
 from steward.cellar.names import key
-from steward.cellar.results import Money, readiness
-from steward.cellar.tables import movements
-from steward.cellar.wine import Wine, described
+from steward.cellar.results import Money
+from steward.cellar.tables import movements, wineries, wines
+from steward.cellar.wine import Window, described
 from steward.core.calls.models import Result
-from steward.core.storage.database import Transaction
+from steward.core.storage.database import Row, Transaction
 
 MAX_GROUPS = 30
 MONTHS_SHOWN = 24
@@ -24,6 +29,21 @@ _DAILY_MOVEMENTS = (
     .where(movements.c.reason.not_in([stock.HISTORY, "correction"]))
     .group_by(movements.c.movement_date, movements.c.movement_type)
 )
+
+
+def _counted_by(*columns: ColumnElement[Any]) -> Select[Any]:
+    """The bottles and the wines in stock that share these values, and then the values."""
+    positions = (literal_column(str(at), Integer) for at in range(3, 3 + len(columns)))
+    return select(func.sum(wines.c.quantity), func.count(), *columns).where(IN_STOCK).group_by(*positions)
+
+
+_BY_STYLE = _counted_by(*wines.c["region", "country", "wine_type"], GRAPES_AS_JSON)
+_BY_AGE = _counted_by(*WINDOW, wines.c.non_vintage)
+_BY_ESTIMATE = _counted_by(*wines.c["estimated_value_currency", "estimated_value"]).where(
+    wines.c.estimated_value.is_not(None)
+)
+_BY_WINERY = _counted_by(wines.c.winery_id)
+_WINERIES = select(wineries.c.id, wineries.c.name)
 
 
 class Group(Result):
@@ -52,20 +72,26 @@ class Stats(Result):
 
 
 def gather(tx: Transaction) -> Stats:
-    held = lookup.in_stock(tx)
-    lots = [lot for of_wine in stock.lots(tx, held).values() for lot in of_wine]
-    estimated = [wine for wine in held if wine.estimated_value is not None]
+    styles, ages, estimates = (tx.all(query) for query in (_BY_STYLE, _BY_AGE, _BY_ESTIMATE))
+    year, cost = today().year, stock.bottles_by_price(tx)
+    winery, wider_region = {row[0]: row[1] for row in tx.all(_WINERIES)}.get, cache(_wider_region)
     return Stats(
-        bottles=sum(wine.quantity for wine in held),
-        wines=len(held),
-        value=by_currency((lot.currency, lot.price, lot.quantity) for lot in lots),
-        bottles_without_price=sum(lot.quantity for lot in lots if lot.price is None),
-        estimated_value=by_currency(
-            (wine.estimated_value_currency, wine.estimated_value, wine.quantity) for wine in estimated
-        ),
-        bottles_with_estimate=sum(wine.quantity for wine in estimated),
-        oldest_vintage=min((wine.vintage for wine in held if wine.vintage), default=None),
-        breakdowns={name: _groups(held, group_of) for name, group_of in _GROUPINGS.items()},
+        bottles=sum(row[0] for row in styles),
+        wines=sum(row[1] for row in styles),
+        value=by_currency(cost),
+        bottles_without_price=sum(bottles for _, price, bottles in cost if price is None),
+        estimated_value=by_currency((currency, value, bottles) for bottles, _, currency, value in estimates),
+        bottles_with_estimate=sum(row[0] for row in estimates),
+        oldest_vintage=min(filter(None, (row.vintage for row in ages)), default=None),
+        breakdowns={
+            "wine_type": _groups(styles, lambda row: row.wine_type),
+            "country": _groups(styles, lambda row: row.country or _country_of(row.region)),
+            "region": _groups(styles, lambda row: wider_region(row.region, row.country)),
+            "grape": _groups(styles, lambda row: next(map(grapes.usual_name, json.loads(row[-1])), None)),
+            "winery": _groups(tx.all(_BY_WINERY), lambda row: winery(row[2])),
+            "vintage": _groups(ages, lambda row: "NV" if row.non_vintage else str(row.vintage or UNKNOWN)),
+            "ready": _groups(ages, lambda row: Window(*row[2:6]).readiness(year)),
+        },
         months=_months(tx),
     )
 
@@ -78,42 +104,32 @@ def by_currency(prices: Iterable[tuple[str | None, Decimal | None, int]]) -> dic
     return dict(sorted(sums.items()))
 
 
-def _wider_region(wine: Wine) -> str | None:
+def _wider_region(region: str | None, country: str | None) -> str | None:
     """Pauillac and Pomerol are both counted as Bordeaux."""
-    place = wine.region and inference.place_of(described({"region": wine.region, "country": wine.country}))
-    return str(place.lineage[-2].name) if place and place.parent else wine.region
+    place = region and inference.locate(described({"region": region, "country": country}))
+    return str(place.lineage[-2].name) if place and place.parent else region
 
 
-def _country(wine: Wine) -> str | None:
-    place = regions.named(wine.region or "")
-    return wine.country or (place.country.name if place else None)
+def _country_of(region: str | None) -> str | None:
+    place = regions.named(region or "")
+    return place.country.name if place else None
 
 
-_GROUPINGS: dict[str, Callable[[Wine], str | None]] = {
-    "wine_type": lambda wine: wine.wine_type,
-    "country": _country,
-    "region": _wider_region,
-    "grape": lambda wine: grapes.usual_name(wine.grapes[0]) if wine.grapes else None,
-    "winery": lambda wine: wine.winery,
-    "vintage": lambda wine: "NV" if wine.non_vintage else str(wine.vintage or UNKNOWN),
-    "ready": readiness,
-}
-
-
-def _groups(held: Sequence[Wine], group_of: Callable[[Wine], str | None]) -> list[Group]:
-    names: dict[str, str] = {}
-    quantities = defaultdict(list)
-    for wine in held:
-        name = group_of(wine) or UNKNOWN
-        quantities[names.setdefault(key(name), name)].append(wine.quantity)
-    groups = [Group(name=name, bottles=sum(each), wines=len(each)) for name, each in quantities.items()]
-    ranked = sorted(groups, key=lambda group: (group.name != UNKNOWN, -group.bottles, group.name))
-    shown, rest = ranked[:MAX_GROUPS], ranked[MAX_GROUPS:]
-    shown.sort(key=lambda group: group.name == UNKNOWN)
+def _groups(counts: Sequence[Row], group_of: Callable[[Row], str | None]) -> list[Group]:
+    spellings: dict[str, str] = {}
+    bottles, kinds = Counter[str](), Counter[str]()
+    for row in counts:
+        name = group_of(row) or UNKNOWN
+        name = spellings.setdefault(key(name), name)
+        bottles[name] += row[0]
+        kinds[name] += row[1]
+    ranked = sorted(bottles, key=lambda name: (name != UNKNOWN, -bottles[name], name))
+    shown, rest = sorted(ranked[:MAX_GROUPS], key=lambda name: name == UNKNOWN), ranked[MAX_GROUPS:]
+    groups = [Group(name=name, bottles=bottles[name], wines=kinds[name]) for name in shown]
     others = Group(
-        name="other", bottles=sum(each.bottles for each in rest), wines=sum(each.wines for each in rest)
+        name="other", bottles=sum(bottles[name] for name in rest), wines=sum(kinds[name] for name in rest)
     )
-    return [*shown, others] if rest else shown
+    return [*groups, others] if rest else groups
 
 
 def _months(tx: Transaction) -> list[Month]:

@@ -122,7 +122,8 @@ async def undo(terminal: Terminal, change_id: str | None) -> None:
     Example: steward cellar undo
     """
     terminal.show(
-        await terminal.call("undo_change", change_id=change_id), lambda done: say(f"Undid: {done['summary']}")
+        await terminal.call("undo_change", change_id=change_id),
+        lambda done: say(" ".join([f"Undid: {done['summary']}", *done.get("warnings", [])])),
     )
 
 

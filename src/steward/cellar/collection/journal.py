@@ -6,17 +6,19 @@ from functools import cache
 from typing import NamedTuple
 
 from pydantic_core import to_json
-from sqlalchemy import Executable, Table, bindparam, select
+from sqlalchemy import Executable, Table, bindparam, func, select
 from sqlalchemy.types import UserDefinedType
 
 from steward.cellar.collection import derived
 from steward.cellar.collection.editor import Editor, Record, columns_of
-from steward.cellar.tables import changes, wineries, wines
+from steward.cellar.tables import changes, photos, wineries, wines
 from steward.core import clock
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
 
 KEPT_FOR = timedelta(days=90)
+ALWAYS_KEPT = 50
+PHOTO_DELETIONS_KEPT = 5
 
 
 class _JsonText(UserDefinedType[str]):
@@ -25,9 +27,8 @@ class _JsonText(UserDefinedType[str]):
     cache_ok = True
 
 
-NEWEST_FIRST = select(changes).order_by(changes.c.created_at.desc())
-_LAST = NEWEST_FIRST.with_only_columns(changes.c.id).limit(1)
-_FORGET_OLD = changes.delete().where(changes.c.created_at < bindparam("before"))
+NEWEST_FIRST = select(changes).order_by(changes.c.sequence.desc().nulls_first(), changes.c.created_at.desc())
+_LAST = NEWEST_FIRST.with_only_columns(changes.c.id, changes.c.sequence).limit(1)
 _RECORD = changes.insert().inline().values(steps=bindparam("json", type_=_JsonText()), undone=False)
 
 
@@ -75,7 +76,8 @@ class Change(Editor):
         if not self._steps:
             return None
         derived.refresh(self.tx, self._touched_wines())
-        return record(self.tx, summary, as_json(self._steps), undoes)
+        holds_photos = any(each.table == photos.name and each.after is None for each in self._steps)
+        return record(self.tx, summary, as_json(self._steps), undoes, holds_photos=holds_photos)
 
     def _add(self, table: Table, row: Record) -> None:
         self.tx.execute(statements(table).insert, row)
@@ -122,13 +124,17 @@ def as_json(steps: Iterable[Step]) -> str:
     return written.decode()
 
 
-def record(tx: Transaction, summary: str, steps: str, undoes: str | None = None) -> str:
+def record(
+    tx: Transaction, summary: str, steps: str, undoes: str | None = None, *, holds_photos: bool = False
+) -> str:
     """Enter a change whose rows are written, and return its id."""
-    now, change_id = clock.now(), new_id()
-    tx.execute(_FORGET_OLD, {"before": now - KEPT_FOR})
-    tx.execute(
-        _RECORD, {"id": change_id, "created_at": now, "summary": summary, "undoes": undoes, "json": steps}
-    )
+    change_id, number = new_id(), _last_number(tx) + 1
+    entry = {"summary": summary, "undoes": undoes, "json": steps, "holds_photos": holds_photos}
+    tx.execute(_RECORD, {"id": change_id, "created_at": clock.now(), "sequence": number, **entry})
+    if number % ALWAYS_KEPT == 0:
+        _forget_old(tx, number)
+    if holds_photos:
+        _forget_photos(tx)
     return change_id
 
 
@@ -140,6 +146,35 @@ def version(tx: Transaction) -> str | None:
 
 def find(tx: Transaction, change_id: str) -> Row | None:
     return tx.first(selecting(changes, "id"), {"id": change_id})
+
+
+def _last_number(tx: Transaction) -> int:
+    last = tx.first(_LAST)
+    if last is None or last.sequence:
+        return int(last.sequence) if last else 0
+    highest = tx.scalar(select(func.max(changes.c.sequence))) or 0
+    unnumbered = tx.scalars(
+        select(changes.c.id).where(changes.c.sequence.is_(None)).order_by(changes.c.created_at)
+    )
+    numbered = [{"row_id": each, "sequence": at} for at, each in enumerate(unnumbered, highest + 1)]
+    tx.execute(statements(changes).update, numbered)
+    return highest + len(numbered)
+
+
+def _forget_old(tx: Transaction, number: int) -> None:
+    """Age counts from the earliest date of the last changes, so a clock that runs ahead erases nothing."""
+    is_recent = changes.c.sequence > number - ALWAYS_KEPT
+    before = tx.scalar(select(func.min(changes.c.created_at)).where(is_recent)) - KEPT_FOR
+    tx.execute(changes.delete().where(~is_recent, changes.c.created_at < before))
+
+
+def _forget_photos(tx: Transaction) -> None:
+    """Or a deleted photo would take more room here than it did before."""
+    for past in tx.all(NEWEST_FIRST.where(changes.c.holds_photos).offset(PHOTO_DELETIONS_KEPT)):
+        for each in steps_of(past):
+            if each.table == photos.name and each.before:
+                each.before.pop("content", None)
+        tx.execute(statements(changes).update, {"row_id": past.id, "steps": past.steps, "holds_photos": None})
 
 
 @cache

@@ -14,9 +14,8 @@ from steward.cellar.collection.derived import GRAPE_MARK, PLACE_MARK
 from steward.cellar.fields import Name, Price, Rating, Status, StoredCurrency, WineType, Year, today
 from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.names import STANDARD_ML, loose
-from steward.cellar.results import Readiness
 from steward.cellar.tables import locations, wines
-from steward.cellar.wine import FACTS, Wine
+from steward.cellar.wine import FACTS, Readiness, Wine
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input
 from steward.core.i18n.messages import by_audience, joined

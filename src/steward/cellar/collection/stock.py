@@ -7,7 +7,7 @@ from decimal import Decimal
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import BigInteger, bindparam, func, select, type_coerce
 
 from steward.cellar.amounts import money_text
 from steward.cellar.collection import derived, places
@@ -15,7 +15,7 @@ from steward.cellar.collection.editor import Editor, Record
 from steward.cellar.collection.journal import Change
 from steward.cellar.fields import today
 from steward.cellar.results import IMPORTED, TYPED, Location, Source
-from steward.cellar.tables import movements, wines
+from steward.cellar.tables import Amount, movements, wines
 from steward.cellar.wine import Wine
 from steward.core.errors import StewardError
 from steward.core.storage.database import Transaction
@@ -29,6 +29,10 @@ ODD_PRICE_FACTOR = 50
 
 _NEWEST_FIRST = (movements.c.movement_date.desc(), movements.c.created_at.desc())
 _PURCHASES = select(movements).where(movements.c.movement_type == "in", movements.c.reason != HISTORY)
+_PRICES_PAID = _PURCHASES.with_only_columns(
+    *movements.c["wine_id", "quantity", "currency"], type_coerce(movements.c.price, BigInteger)
+).order_by(*_NEWEST_FIRST)
+_STOCK = select(wines.c.id, wines.c.quantity).where(wines.c.quantity > 0)
 _PRICED = select(func.count()).where(wines.c.currency == bindparam("currency"), wines.c.price > 0)
 _CHEAPER = _PRICED.where(wines.c.price <= bindparam("price"))
 
@@ -79,13 +83,15 @@ def book_out(
     **details: object,
 ) -> list[Location]:
     """Returns the places to take the bottles from. Unless one is named, unplaced bottles go first."""
-    if quantity > (held := balance(change, wine.id)):
+    ledger = change.rows(movements, wine_id=wine.id)
+    if quantity > (held := sum(map(derived.signed, ledger))):
         raise StewardError(
             "CONFLICT",
             f"{wine.label} has {counted(held, 'bottle')} in stock, so {quantity} cannot go out.",
             "If that count is wrong, book the missing bottles in first.",
             field="quantity",
         )
+    change.come_after(ledger[-1]["created_at"])
     _book(change, wine.id, "out", quantity, reason, day, **details)
     if location_id:
         return places.free(change, wine, quantity, location_id)
@@ -184,6 +190,20 @@ def lots(tx: Transaction, held: Sequence[Wine]) -> dict[str, list[Lot]]:
                 Lot(quantity, purchase.price, purchase.currency, purchase.movement_date, purchase.merchant)
             )
     return found
+
+
+def bottles_by_price(tx: Transaction) -> list[tuple[str | None, Decimal | None, int]]:
+    """What all `lots` come to: each currency and price, and the bottles in stock that cost it."""
+    left = {row[0]: row[1] for row in tx.all(_STOCK)}
+    bottles: dict[tuple[str | None, int | None], int] = defaultdict(int)
+    for wine_id, bought, currency, price in tx.all(_PRICES_PAID):
+        if held := min(bought, left.get(wine_id, 0)):
+            left[wine_id] -= held
+            bottles[currency, price] += held
+    return [
+        (currency, None if price is None else Decimal(price) / Amount.PARTS, held)
+        for (currency, price), held in bottles.items()
+    ]
 
 
 def price_warnings(tx: Transaction, price: Decimal | None, currency: str) -> list[str]:

@@ -14,7 +14,7 @@ def marks(wine: Description) -> tuple[str | None, str | None]:
     if not wine.region:
         return wine.wine_type, None
     narrowest = wine.region.partition(",")[0]
-    place = inference.place_of(described({"region": narrowest}))
+    place = inference.locate(described({"region": narrowest}))
     ranks = sorted({"grand", "premier"}.intersection(vocabulary.meanings_in(narrowest)))
     return wine.wine_type, " ".join([place.name, *ranks]) if place else loose(narrowest)
 
@@ -31,7 +31,7 @@ def conflict(known: Wine, new: Description) -> bool:
         return True
     if not (known.region and new.region) or known.is_guessed("region") or marks(known)[1] == marks(new)[1]:
         return False
-    one, other = (inference.place_of(described({"region": each.region})) for each in (known, new))
+    one, other = (inference.locate(described({"region": each.region})) for each in (known, new))
     if one and one is other:
         # One place with two ranks: Chablis, and Chablis Grand Cru.
         return True

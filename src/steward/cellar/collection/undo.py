@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from steward.cellar.collection import places
 from steward.cellar.collection.editor import Record
 from steward.cellar.collection.journal import KEPT_FOR, NEWEST_FIRST, Change, Step, compared, find, steps_of
-from steward.cellar.tables import WINE_PARTS, Amount, cellars, changes, locations, wineries, wines
+from steward.cellar.tables import WINE_PARTS, Amount, cellars, changes, locations, photos, wineries, wines
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Row, Transaction
@@ -85,17 +85,28 @@ def undo(tx: Transaction, past: Row) -> str | None:
     return change_id
 
 
+def loses_photos(past: Row) -> bool:
+    return any(map(_is_a_lost_photo, steps_of(past)))
+
+
+def _is_a_lost_photo(step: Step) -> bool:
+    return step.table == photos.name and step.after is None and "content" not in (step.before or {})
+
+
 def _reverse(change: Change, step: Step, concerns_wines: bool) -> None:
     table = metadata.tables[step.table]
     before = _decoded(table, step.before or {})
     if step.after is None:
-        change.insert(table, **before)
+        if not _is_a_lost_photo(step):
+            change.insert(table, **before)
         return
     # A winery or a cellar that was made along with a wine stays for the others that have come to use it.
     in_use = step.before is None and _is_referred_to(change.tx, table, step.id)
     if in_use and concerns_wines and table is not wines:
         return
     row = next(iter(change.rows(table, id=step.id)), None)
+    if row is None and table is photos and not change.rows(photos, wine_id=step.wine_id):
+        return
     after = _decoded(table, step.after)
     if step.before is None:
         after = dict.fromkeys(compared(table)) | after
@@ -145,7 +156,10 @@ def _toggle(tx: Transaction, past: Row | None) -> None:
 
 def _later_changes(tx: Transaction, past: Row) -> str:
     mine = _subjects(past)
-    later = tx.all(NEWEST_FIRST.where(changes.c.created_at > past.created_at, ~changes.c.undone))
+    is_later = changes.c.sequence.is_(None) & (changes.c.created_at > past.created_at)
+    if past.sequence:
+        is_later = changes.c.sequence.is_(None) | (changes.c.sequence > past.sequence)
+    later = tx.all(NEWEST_FIRST.where(is_later, ~changes.c.undone))
     related = [each for each in later if not each.undoes and mine & _subjects(each)][:MAX_LATER_NAMED]
     if not related:
         return "Correct it with a new change instead."

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.knowledge.grapes import Grape
 from steward.cellar.knowledge.regions import Estate, Region, Style
 from steward.cellar.names import LOST_LETTER, STANDARD_ML, full_name, loose, with_wildcards
-from steward.cellar.wine import WINES_CACHED, Description, described
+from steward.cellar.wine import Description
 
 # How a rank on the label stretches the years to wait, and the years to keep.
 _STRETCH = {
@@ -66,16 +66,6 @@ def locate(wine: Description) -> Region | None:
         home = estate.region.lineage[-2:][0]
         return home if place in (None, home.country) else place
     return place
-
-
-def place_of(wine: Description) -> Region | None:
-    """`locate`, remembered. Advice asks it of every wine in stock, call after call."""
-    return _place_of(wine.name, wine.winery, wine.region, wine.country)
-
-
-@lru_cache(WINES_CACHED)
-def _place_of(name: str, winery: str | None, region: str | None, country: str | None) -> Region | None:
-    return locate(described({"name": name, "winery": winery, "region": region, "country": country}))
 
 
 def estate_of(wine: Description) -> Estate | None:

@@ -1,9 +1,9 @@
 """How well a wine's style suits a dish, and why."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean
+from typing import NamedTuple
 
 from steward.cellar.knowledge import dishes, grapes, inference, vocabulary
 from steward.cellar.knowledge.dishes import Dish
@@ -30,8 +30,7 @@ _PLAIN = {"red": (3.8, 3.3, 3.2), "white": (2.7, 3.7, 0)}
 _DRY_SHERRY = (2.3, 3, 0)
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(NamedTuple):
     wine_type: str
     body: float
     acidity: float
@@ -49,7 +48,7 @@ def profile_of(wine: Description) -> Profile | None:
     if kind is None or kind not in (*_MADE, *_PLAIN):
         return None
     varieties = grapes.named_in(" , ".join(grape_names))
-    place = inference.place_of(wine)
+    place = inference.locate(wine)
     names = (
         *(grape.name for grape in varieties[:1]),
         *(each.name for each in (place.lineage if place else [])),

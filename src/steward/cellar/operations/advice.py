@@ -1,19 +1,20 @@
 """Statistics, pairing, recommendations and the drinking plan."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Annotated, Literal
 
 from pydantic import Field
+from sqlalchemy import select
 
-from steward.cellar.advice import meals, plan, recommend, stats
+from steward.cellar.advice import holdings, meals, plan, recommend, stats
+from steward.cellar.advice.holdings import IN_STOCK, Bottles, Held
 from steward.cellar.collection import lookup, places
 from steward.cellar.collection.search import ESTIMATE_A_WINDOW
 from steward.cellar.fields import Name, Price, WineType
 from steward.cellar.knowledge import dishes
 from steward.cellar.results import WineSummary, wine_fields
-from steward.cellar.tables import wines
-from steward.cellar.wine import Wine
+from steward.cellar.tables import Amount, wines
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input, Remark, Result
 from steward.core.calls.operation import SPREAD, Operation
@@ -24,6 +25,9 @@ from steward.core.text import counted
 MAX_IN_PLAN = 15
 PER_COURSE = 5
 WORTH_BUYING_AGAIN = 4
+
+_IS_RATED = wines.c.rating.is_not(None)
+_ANY_RATED = select(wines.c.id).where(_IS_RATED).limit(1)
 
 _UNKNOWN_DISH = joined(
     "That dish is not known. Name its main ingredient and how it is cooked, such as 'grilled lamb'.",
@@ -130,16 +134,22 @@ def cellar_stats(call: Call) -> stats.Stats:
 
 def find_food_pairing(call: Call, dish: Dish, meal: Annotated[Meal, SPREAD], limit: Few = 5) -> Pairings:
     """Rank the bottles in stock for a dish, with reasons. Your styles replace the rules' judgement."""
-    held = lookup.in_stock(call.tx)
+    held = holdings.where(call.tx, IN_STOCK)
+    occasion = meals.Occasion(
+        meal.occasion == "special", meal.guests, bool(meal.courses), meals.grand_prices(held)
+    )
     limit = min(limit, PER_COURSE) if meal.courses else limit
-    first = _course(call, held, dish, meal, limit)
+    first = _course(call, held, dish, meal, occasion, limit)
     later = [
-        _course(call, held, each, meal.model_copy(update={"styles": []}), limit) for each in meal.courses
+        _course(call, held, each, meal.model_copy(update={"styles": []}), occasion, limit)
+        for each in meal.courses
     ]
     return Pairings(**dict(first), courses=later)
 
 
-def _course(call: Call, held: Sequence[Wine], dish: str, meal: Meal, limit: int) -> Course:
+def _course(
+    call: Call, held: Sequence[Held], dish: str, meal: Meal, occasion: meals.Occasion, limit: int
+) -> Course:
     understood, notes = dishes.understand(dish), []
     if meal.styles:
         fitting, missing = meals.for_styles(held, meal.styles)
@@ -154,8 +164,8 @@ def _course(call: Call, held: Sequence[Wine], dish: str, meal: Meal, limit: int)
         )
     else:
         fitting, notes = [], [_UNKNOWN_DISH]
-    if (most := meal.max_price) is not None:
-        currency, before = call.settings.currency, len(fitting)
+    if meal.max_price is not None:
+        most, currency, before = meal.max_price * Amount.PARTS, call.settings.currency, len(fitting)
         fitting = [
             each
             for each in fitting
@@ -165,11 +175,9 @@ def _course(call: Call, held: Sequence[Wine], dish: str, meal: Meal, limit: int)
             notes.append(
                 f"Left out for costing more, or having no price in {currency}: {counted(over, 'wine')}."
             )
-    occasion = meals.Occasion(meal.occasion == "special", meal.guests, bool(meal.courses))
-    ranked = meals.ranked(fitting, held, occasion)
     best = [
         choice._replace(score=max(1, min(100, round(100 * choice.score / meals.PERFECT_MATCH))))
-        for choice in (ranked if meal.styles else meals.varied(ranked))[:limit]
+        for choice in meals.best(fitting, occasion, limit, varied=not meal.styles)
     ]
     return Course(
         dish=dish,
@@ -190,37 +198,21 @@ def recommend_wines(
     limit: Few = 5,
 ) -> Recommendations:
     """From the user's own ratings: what to open (score is the expected rating), and what to buy again."""
-    rated = lookup.fetch(
-        call.tx,
-        lookup.WINES.where(wines.c.rating.is_not(None)).order_by(wines.c.rating.desc(), wines.c.created_at),
-    )
-    if not rated:
+    if not call.tx.first(_ANY_RATED):
         return Recommendations(recommendations=[], buy_again=[], likes=[], note=_NO_RATINGS)
-    held = [wine for wine in lookup.in_stock(call.tx) if wine_type in (None, wine.wine_type)]
-    choices = [
-        choice._replace(score=round(choice.score, 1)) for choice in recommend.for_taste(held, rated)[:limit]
-    ]
-    again = [
-        wine
-        for wine in rated
-        if (wine.rating or 0) >= WORTH_BUYING_AGAIN
-        and wine.quantity <= 1
-        and wine_type in (None, wine.wine_type)
-    ]
-    usual = recommend.usual_rating(rated)
-    likes = sorted(recommend.tastes(rated).values(), key=lambda taste: -taste.lift(usual))
+    known = holdings.where(call.tx, IN_STOCK | _IS_RATED)
+    taste = recommend.Taste([wine for wine in known if wine.rating])
+    of_type = [wine for wine in known if wine_type in (None, wine.character.wine.wine_type)]
+    choices = taste.best([wine for wine in of_type if wine.quantity], limit)
+    again = [wine for wine in of_type if (wine.rating or 0) >= WORTH_BUYING_AGAIN and wine.quantity <= 1]
     return Recommendations(
         recommendations=_suggestions(call.tx, choices),
-        buy_again=_summaries(again[:limit]),
+        buy_again=_summaries(call.tx, sorted(again, key=lambda wine: -(wine.rating or 0))[:limit]),
         likes=[
             Liking(
-                kind=taste.kind,
-                name=taste.name,
-                rating=round(fmean(taste.ratings), 2),
-                wines=len(taste.ratings),
+                kind=each.kind, name=each.name, rating=round(fmean(each.ratings), 2), wines=len(each.ratings)
             )
-            for taste in likes[:8]
-            if taste.lift(usual) > 0
+            for each in taste.favourites()[:8]
         ],
         note=None if choices else "Nothing in stock is like the wines that you rated well.",
     )
@@ -245,13 +237,17 @@ def drink_plan(
         notes.append(ESTIMATE_A_WINDOW)
     if max(totals.values()) > MAX_IN_PLAN:
         notes.append(_PLAN_IS_CUT)
+    at_risk = found.at_risk[:MAX_IN_PLAN]
     return DrinkPlan(
         bottles_per_year=found.bottles_per_year,
-        entering=_summaries(found.entering[:MAX_IN_PLAN]),
-        leaving=_summaries(found.leaving[:MAX_IN_PLAN]),
-        past=_summaries(found.past[:MAX_IN_PLAN]),
+        entering=_summaries(call.tx, found.entering[:MAX_IN_PLAN]),
+        leaving=_summaries(call.tx, found.leaving[:MAX_IN_PLAN]),
+        past=_summaries(call.tx, found.past[:MAX_IN_PLAN]),
         at_risk=[
-            AtRisk(**wine_fields(wine), bottles_left_over=left) for wine, left in found.at_risk[:MAX_IN_PLAN]
+            AtRisk(**dict(shown), bottles_left_over=left)
+            for shown, (_, left) in zip(
+                _summaries(call.tx, [wine for wine, _ in at_risk]), at_risk, strict=True
+            )
         ],
         totals=totals,
         bottles_at_risk=sum(left for _, left in found.at_risk),
@@ -259,19 +255,20 @@ def drink_plan(
     )
 
 
-def _summaries(rows: Iterable[Wine]) -> list[WineSummary]:
-    return [WineSummary(**wine_fields(wine)) for wine in rows]
+def _summaries(tx: Transaction, chosen: Sequence[Held | Bottles]) -> list[WineSummary]:
+    return [WineSummary(**wine_fields(wine)) for wine in lookup.several(tx, [each.id for each in chosen])]
 
 
-def _suggestions(tx: Transaction, choices: Iterable[recommend.Candidate]) -> list[Suggestion]:
+def _suggestions(tx: Transaction, choices: Sequence[recommend.Candidate]) -> list[Suggestion]:
+    shown = _summaries(tx, [choice.wine for choice in choices])
     return [
         Suggestion(
-            **wine_fields(wine),
-            score=score,
-            reasons=reasons,
+            **dict(wine),
+            score=choice.score,
+            reasons=list(choice.reasons),
             places=[each.place for each in places.of_wine(tx, wine.id)[:3]],
         )
-        for wine, score, reasons in choices
+        for wine, choice in zip(shown, choices, strict=True)
     ]
 
 

@@ -6,16 +6,18 @@ from typing import Annotated
 from pydantic import Field
 
 from steward.cellar.collection import undo
-from steward.cellar.collection.journal import NEWEST_FIRST
+from steward.cellar.collection.journal import NEWEST_FIRST, PHOTO_DELETIONS_KEPT
 from steward.cellar.fields import Name
 from steward.cellar.results import Changed
 from steward.cellar.tables import changes
 from steward.core.calls import paging
 from steward.core.calls.call import Call
-from steward.core.calls.models import Result
+from steward.core.calls.models import Remark, Result
 from steward.core.calls.operation import Operation
 
 PAGE = 25
+
+_PHOTO_IS_GONE = f"The photo did not come back: only the last {PHOTO_DELETIONS_KEPT} deletions keep theirs."
 
 _SUMMARIES = NEWEST_FIRST.with_only_columns(
     changes.c.id.label("change_id"), changes.c.summary, changes.c.undone, changes.c.created_at
@@ -37,6 +39,7 @@ class ChangeList(Result):
 class Undone(Changed):
     undone: str
     summary: str
+    warnings: list[Remark]
 
 
 def undo_change(
@@ -44,7 +47,8 @@ def undo_change(
 ) -> Undone:
     """Take back all that a write did. Refused if a later change depends on it."""
     past = undo.target(call.tx, change_id)
-    return Undone(change_id=undo.undo(call.tx, past), undone=past.id, summary=past.summary)
+    warnings = [_PHOTO_IS_GONE] if undo.loses_photos(past) else []
+    return Undone(change_id=undo.undo(call.tx, past), undone=past.id, summary=past.summary, warnings=warnings)
 
 
 def list_changes(call: Call, cursor: paging.Cursor = None) -> ChangeList:

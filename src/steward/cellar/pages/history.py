@@ -35,7 +35,10 @@ async def history(page: Page) -> Response:
 
 async def undo(page: Page) -> Response:
     undone = await page.call("undo_change", change_id=page.text("change_id") or "")
-    return page.redirect(page.text("next") or "/cellar/history", f"Undone: {undone['summary']}")
+    message = " ".join([f"Undone: {undone['summary']}", *undone["warnings"]])
+    return page.redirect(
+        page.text("next") or "/cellar/history", message, tone="warn" if undone["warnings"] else "good"
+    )
 
 
 ROUTES: list[View | Form] = [View("/cellar/history", history), Form("/cellar/history/undo", undo, history)]

@@ -1,4 +1,4 @@
-"""Cellar: orders, wishes, merchants, company, scores, dated values and deeper slots."""
+"""Cellar: orders, wishes, merchants, company, scores, dated values, deeper slots and numbered changes."""
 
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Column, Date, Float, Index, Integer, Text
@@ -19,6 +19,9 @@ def upgrade() -> None:
     op.add_column("tasting_notes", Column("score", Float))
     op.add_column("tasting_notes", Column("company", Text))
     op.add_column("cellars", Column("slot_capacity", Integer))
+    op.add_column("cellar_changes", Column("sequence", Integer))
+    op.add_column("cellar_changes", Column("holds_photos", Boolean))
+    op.create_index("cellar_changes_in_order", "cellar_changes", ["owner_id", "sequence", "created_at"])
     create_owned_table(
         "wine_orders",
         Column("id", Text, primary_key=True),
@@ -30,6 +33,6 @@ def upgrade() -> None:
         Column("merchant", Text),
         Column("ordered_on", Date, nullable=False),
         Column("expected_on", Date),
-        belongs_to("wine_id", "wines"),
+        belongs_to("wine_id", "wines", ondelete=None),
         Index("wine_orders_by_wine", "owner_id", "wine_id", "created_at"),
     )
