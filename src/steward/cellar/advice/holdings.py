@@ -107,7 +107,7 @@ def where(tx: Transaction, condition: ColumnElement[bool]) -> list[Held]:
     winery, window = {row[0]: row[1] for row in tx.all(_WINERIES)}.get, cache(Window)
     return [
         Held._make((*row[:7], window(*row[7:11]), _character(winery(row[11]), *row[12:])))
-        for row in map(tuple, tx.all(_HELD.where(condition)))
+        for row in tx.all(_HELD.where(condition))
     ]
 
 

@@ -1,6 +1,6 @@
 """Choosing among the bottles in stock for a meal."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -81,30 +81,34 @@ def grand_prices(held: Sequence[Held]) -> dict[str, float]:
 def best(fitting: Sequence[Candidate], occasion: Occasion, limit: int, *, varied: bool) -> list[Candidate]:
     """These considerations order the wines that fit, and never rescue a misfit."""
     year, scored = today().year, []
-    for wine, score, reasons in fitting:
-        (urgency, when), (points, why) = timing(wine.window, year), _for_occasion(wine, occasion)
+    for choice in fitting:
+        wine = choice.wine
         liking = 3 * (wine.rating - 3.5) if wine.rating else 0
-        scored.append((score + urgency + liking + points, wine, reasons, when, why))
+        points = timing(wine.window, year)[0] + liking + sum(_for_occasion(wine, occasion).values())
+        scored.append((choice.score + points, choice))
     scored.sort(key=itemgetter(0), reverse=True)
     # Three bottles of one grape are one suggestion, so each after the first steps back.
-    firsts = {wine.character.variety: wine for _, wine, *_ in reversed(scored)}
-    choices = []
-    for rank, (score, wine, reasons, when, why) in enumerate(scored):
-        is_first = not varied or firsts[wine.character.variety] is wine
-        if is_first or rank < limit + len(firsts):
-            choices.append(Candidate(wine, score if is_first else score - REPEATED, [*reasons, *when, *why]))
-    return nlargest(limit, choices, key=lambda choice: choice.score)
+    seen: Counter[object] = Counter()
+    spread = []
+    for score, choice in scored:
+        variety = choice.wine.character.variety if varied else choice.wine.id
+        if (earlier := seen[variety]) < limit:
+            seen[variety] += 1
+            spread.append((score - REPEATED * min(earlier, 1), choice))
+    return [
+        Candidate(wine, score, [*reasons, *timing(wine.window, year)[1], *_for_occasion(wine, occasion)])
+        for score, (wine, _, reasons) in nlargest(limit, spread, key=itemgetter(0))
+    ]
 
 
-def _for_occasion(wine: Held, occasion: Occasion) -> tuple[float, tuple[str, ...]]:
-    points, reasons = 0, []
+def _for_occasion(wine: Held, occasion: Occasion) -> dict[str, float]:
+    """Points, by their reason."""
+    points: dict[str, float] = {}
     if wine.character.is_grand or (wine.price or 0) >= occasion.grand_prices.get(wine.currency, inf):
-        points += 15 if occasion.is_special else -25
-        reasons.append("It is a bottle for an occasion.")
+        points["It is a bottle for an occasion."] = 15 if occasion.is_special else -25
     if occasion.guests and (needed := occasion.bottles_needed(wine) or 0) > wine.quantity:
-        points -= 40
-        reasons.append(f"You would need {counted(needed, 'bottle')}, and have {wine.quantity}.")
-    return points, tuple(reasons)
+        points[f"You would need {counted(needed, 'bottle')}, and have {wine.quantity}."] = -40
+    return points
 
 
 def _is_of_style(wine: Held, style: str) -> bool:

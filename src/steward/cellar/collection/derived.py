@@ -1,13 +1,13 @@
 """The columns of a wine that follow from the rest, and the rules that must hold after any change."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from itertools import accumulate, combinations
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Table, bindparam, case, func, select
+from sqlalchemy import Integer, Select, Table, bindparam, case, func, literal_column, select, union_all
 
 from steward.cellar import names
 from steward.cellar.collection import twins
@@ -31,44 +31,66 @@ SIGNED_QUANTITY = case((movements.c.movement_type == "in", movements.c.quantity)
 class Parts(NamedTuple):
     """What a wine's rows in the other tables amount to."""
 
-    ledger: Sequence[int]
-    placed: Sequence[int]
-    ordered: Sequence[int]
-    ratings: Sequence[float]
+    ledger: list[int]
+    placed: list[int]
+    ordered: list[int]
+    ratings: list[float]
     """0 for a tasting without one."""
 
 
-def _of_wines(wine_id: Column[str], value: Any) -> Any:
-    return select(wine_id, value).where(wine_id.in_(bindparam("ids")), value.is_not(None))
+def _part(position: int, table: Table, value: Any) -> Select[str, int, Any, Any]:
+    """The values for the list at that position of `Parts`."""
+    values = table.c.wine_id, literal_column(str(position), Integer), value, table.c.created_at
+    return select(*values).where(table.c.wine_id.in_(bindparam("ids")))
 
 
 _WINES = WINES.where(wines.c.id.in_(bindparam("ids")))
-_LEDGERS = _of_wines(movements.c.wine_id, SIGNED_QUANTITY).order_by(
-    movements.c.wine_id, movements.c.created_at, movements.c.movement_type
-)
-_PLACED = _of_wines(locations.c.wine_id, locations.c.quantity)
-_ORDERED = _of_wines(orders.c.wine_id, orders.c.quantity)
-_RATINGS = _of_wines(tastings.c.wine_id, func.coalesce(tastings.c.rating, 0))
+_PARTS = union_all(
+    _part(0, movements, SIGNED_QUANTITY),
+    _part(1, locations, locations.c.quantity),
+    _part(2, orders, orders.c.quantity),
+    _part(3, tastings, func.coalesce(tastings.c.rating, 0)),
+).order_by(literal_column("4"), literal_column("3").desc())
 _STORE = wines.update().where(wines.c.id == bindparam("wine"))
-_SAME = select(wines.c.identity, wines.c.id).where(wines.c.identity.in_(bindparam("ids")))
+_SHARED = (
+    select(wines.c.identity)
+    .where(wines.c.identity.in_(bindparam("identities")))
+    .group_by(wines.c.identity)
+    .having(func.count() > 1)
+)
+_NAMESAKES = WINES.where(wines.c.identity == bindparam("identity"))
 
 
-def refresh(tx: Transaction, wine_ids: Collection[str]) -> None:
-    ids, identities = list(wine_ids), []
+def refresh(tx: Transaction, wine_ids: Collection[str], known: Sequence[dict[str, Any]] = ()) -> None:
+    """Store what follows for these wines, along with the `columns` that are `known` for others."""
+    ids, rows = list(wine_ids), list(known)
     for start in range(0, len(ids), BATCH_SIZE):
-        batch = ids[start : start + BATCH_SIZE]
-        parts = [_grouped(tx, query, batch) for query in (_LEDGERS, _PLACED, _ORDERED, _RATINGS)]
-        rows = [
-            {"wine": wine.id, **tallies(wine, Parts(*(each[wine.id] for each in parts))), **words(wine)}
-            for wine in fetch(tx, _WINES, {"ids": batch})
-        ]
-        if rows:
-            tx.execute(_STORE, rows)
-            identities.append([row["identity"] for row in rows])
-    for batch in identities:
-        for same in _grouped(tx, _SAME, batch).values():
-            if len(same) > 1:
-                refuse_duplicates(fetch(tx, _WINES, {"ids": same}))
+        batch = {"ids": ids[start : start + BATCH_SIZE]}
+        parts: dict[str, list[Any]] = defaultdict(lambda: [[] for _ in Parts._fields])
+        for wine_id, position, value, _ in tx.all(_PARTS, batch):
+            # In a union with ratings, PostgreSQL gives counts as floats too.
+            parts[wine_id][position].append(value if value % 1 else int(value))
+        rows += [columns(wine, Parts(*parts[wine.id])) for wine in fetch(tx, _WINES, batch)]
+    if rows:
+        tx.execute(_STORE, rows)
+    for start in range(0, len(rows), BATCH_SIZE):
+        identities = [row["identity"] for row in rows[start : start + BATCH_SIZE]]
+        for identity in tx.scalars(_SHARED, {"identities": identities}):
+            refuse_duplicates(fetch(tx, _NAMESAKES, {"identity": identity}))
+
+
+def columns(wine: Wine, parts: Parts) -> dict[str, Any]:
+    return {"wine": wine.id, **tallies(wine, parts), **words(wine)}
+
+
+def parts_in(rows: Callable[[Table], Sequence[Mapping[str, Any]]]) -> Parts:
+    """From one wine's rows of each table, the oldest first."""
+    return Parts(
+        ledger=[signed(each) for each in rows(movements)],
+        placed=[each["quantity"] for each in rows(locations)],
+        ordered=[each["quantity"] for each in rows(orders)],
+        ratings=[each["rating"] or 0 for each in rows(tastings)],
+    )
 
 
 def refresh_all(tx: Transaction, settings: Settings) -> None:
@@ -163,10 +185,3 @@ def refuse_duplicates(namesakes: Sequence[Wine]) -> None:
                 terminal="If they are one wine, merge them on its page, in steward serve.",
                 page="If they are one wine, merge them under Edit.",
             )
-
-
-def _grouped(tx: Transaction, query: Any, ids: list[str]) -> dict[str, list[Any]]:
-    groups = defaultdict(list)
-    for group, value in tx.all(query, {"ids": ids}):
-        groups[group].append(value)
-    return groups

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -147,13 +148,7 @@ class Draft(Editor):
         return row
 
     def _tallies(self, wine: Wine) -> Record:
-        parts = derived.Parts(
-            ledger=[derived.signed(each) for each in self.rows(movements, wine_id=wine.id)],
-            placed=[each["quantity"] for each in self.rows(locations, wine_id=wine.id)],
-            ordered=[each["quantity"] for each in self.rows(orders, wine_id=wine.id)],
-            ratings=[each["rating"] or 0 for each in self.rows(tastings, wine_id=wine.id)],
-        )
-        return derived.tallies(wine, parts)
+        return derived.tallies(wine, derived.parts_in(partial(self.rows, wine_id=wine.id)))
 
     def _derive(self, wine_id: str, values: Record) -> None:
         row = self._rows[wines][wine_id]

@@ -1,5 +1,6 @@
 """The journal. Every write goes through a `Change`, which keeps what is needed to take it back."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import timedelta
 from functools import cache
@@ -11,7 +12,7 @@ from sqlalchemy.types import UserDefinedType
 
 from steward.cellar.collection import derived
 from steward.cellar.collection.editor import Editor, Record, columns_of
-from steward.cellar.tables import changes, photos, wineries, wines
+from steward.cellar.tables import WINE_PARTS, changes, photos, wineries, wines
 from steward.core import clock
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
@@ -61,31 +62,61 @@ class Change(Editor):
         super().__init__(tx.owner)
         self.tx = tx
         self._steps: list[Step] = []
+        self._seen: dict[Table, dict[str, Record]] = defaultdict(dict)
 
     def rows(self, table: Table, **equal: object) -> list[Record]:
-        found = self.tx.all(selecting(table, *equal), equal)
-        return [dict(zip(columns_of(table), row, strict=True)) for row in found]
+        found = [
+            dict(zip(columns_of(table), row, strict=True))
+            for row in self.tx.all(selecting(table, *equal), equal)
+        ]
+        self._seen[table] |= {row["id"]: row for row in found}
+        return found
+
+    def row(self, table: Table, row_id: str) -> Record:
+        return self._seen[table].get(row_id) or super().row(table, row_id)
 
     def delete(self, table: Table, row_id: str) -> None:
         row = self.row(table, row_id)
         self.tx.execute(statements(table).delete, {"row_id": row_id})
+        del self._seen[table][row_id]
         self._steps.append(step(table, row, row, None))
 
     def finish(self, summary: str, undoes: str | None = None) -> str | None:
         """Bring derived columns up to date, and return the change's id: None if it did nothing."""
         if not self._steps:
             return None
-        derived.refresh(self.tx, self._touched_wines())
+        new = self._derived_of_new_wines()
+        derived.refresh(self.tx, self._touched_wines() - new.keys(), list(new.values()))
+        self._seen[wines] = {wine_id: self.row(wines, wine_id) | each for wine_id, each in new.items()}
         holds_photos = any(each.table == photos.name and each.after is None for each in self._steps)
         return record(self.tx, summary, as_json(self._steps), undoes, holds_photos=holds_photos)
 
     def _add(self, table: Table, row: Record) -> None:
         self.tx.execute(statements(table).insert, row)
+        self._seen[table][row["id"]] = row
         self._steps.append(step(table, row, None, row))
 
     def _alter(self, table: Table, row: Record, altered: Record) -> None:
         self.tx.execute(statements(table).update, {"row_id": row["id"], **altered})
+        self._seen[table][row["id"]] = row | altered
         self._steps.append(step(table, row, {name: row[name] for name in altered}, altered))
+
+    def _derived_of_new_wines(self) -> dict[str, Record]:
+        """This change wrote all their rows, so nothing need be read."""
+        added = {each.id for each in self._steps if each.table == wines.name and each.before is None}
+        parts: dict[str, dict[Table, list[Record]]] = {
+            wine_id: defaultdict(list) for wine_id in added & self._seen[wines].keys()
+        }
+        for table in WINE_PARTS:
+            for row in sorted(
+                self._seen[table].values(), key=lambda row: (row["created_at"], row.get("movement_type", ""))
+            ):
+                if row["wine_id"] in parts:
+                    parts[row["wine_id"]][table].append(row)
+        return {
+            wine_id: derived.columns(self.wine(wine_id), derived.parts_in(rows.__getitem__))
+            for wine_id, rows in parts.items()
+        }
 
     def _touched_wines(self) -> set[str]:
         touched = {each.wine_id for each in self._steps}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from steward.cellar.collection import lookup, stock
 from steward.cellar.collection.editor import Editor
@@ -19,10 +19,11 @@ from steward.core.i18n.messages import joined
 from steward.core.storage.database import Transaction
 from steward.core.text import counted
 
+_OF_WINE = select(orders).where(orders.c.wine_id == bindparam("wine")).order_by(orders.c.created_at)
+
 
 def of_wine(tx: Transaction, wine_id: str) -> list[Order]:
-    oldest_first = select(orders).where(orders.c.wine_id == wine_id).order_by(orders.c.created_at)
-    return [Order(**row._mapping) for row in tx.all(oldest_first)]
+    return [Order(**row._mapping) for row in tx.all(_OF_WINE, {"wine": wine_id})]
 
 
 def one_of(tx: Transaction, wine: Wine, order_id: str | None) -> Order:

@@ -59,7 +59,7 @@ def finish_purchase(call: Call, change: Change, new: NewWine, wine_id: str, rest
     change_id = change.finish(
         _SUMMARIES[new.status].format(bottles=counted(new.quantity, "bottle"), name=new.name)
     )
-    wine = lookup.wine(call.tx, wine_id)
+    wine = change.wine(wine_id)
     similar = (
         [] if restocked else [WineSummary(**wine_fields(each)) for each in lookup.near_matches(call.tx, wine)]
     )

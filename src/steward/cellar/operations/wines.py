@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, exists, select
 
 from steward.cellar.collection import lookup, orders, places, search
 from steward.cellar.collection.derived import missing_fields
 from steward.cellar.fields import Limit, WineId
 from steward.cellar.results import ListedWine, Location, Movement, Order, SourcedWine, Tasting, wine_fields
-from steward.cellar.tables import movements, photos, tastings
+from steward.cellar.tables import locations, movements, photos, tastings, wines
+from steward.cellar.wine import Wine
 from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Remark, Result
@@ -26,7 +27,9 @@ def _history(table: Any, day: Any) -> Any:
 
 _TASTINGS = _history(tastings, tastings.c.tasted_at)
 _MOVEMENTS = _history(movements, movements.c.movement_date)
-_PHOTO = select(photos.c.id).where(photos.c.wine_id == bindparam("wine")).limit(1)
+_WITH_WHAT_IT_HAS = lookup.WINES.where(wines.c.id == bindparam("wine")).add_columns(
+    *(exists().where(table.c.wine_id == bindparam("wine")) for table in (locations, tastings, photos))
+)
 
 
 class WineDetails(SourcedWine):
@@ -50,14 +53,19 @@ class WineList(Result):
 
 def get_wine(call: Call, id: WineId, cursor: paging.Cursor = None) -> WineDetails:
     """One wine in full: places, tasting notes, stock history, and the source of each field."""
-    wine = lookup.wine(call.tx, id)
-    this = {"wine": wine.id}
-    located = places.of_wine(call.tx, wine.id)
+    if found := call.tx.first(_WITH_WHAT_IT_HAS, {"wine": id}):
+        wine = Wine(*found[:-3])
+    else:
+        wine = lookup.wine(call.tx, id)
+        found = call.tx.execute(_WITH_WHAT_IT_HAS, {"wine": wine.id}).one()
+    this, (has_places, has_tastings, has_photo) = {"wine": wine.id}, found[-3:]
+    located = places.of_wine(call.tx, wine.id) if has_places else []
+    tasted = call.tx.all(_TASTINGS, this) if has_tastings else []
     # Notes and movements are paged as one list, since either can be the long one.
-    history: list[Tasting | Movement] = [Tasting(**row._mapping) for row in call.tx.all(_TASTINGS, this)]
+    history: list[Tasting | Movement] = [Tasting(**row._mapping) for row in tasted]
     history += [Movement(**row._mapping) for row in call.tx.all(_MOVEMENTS, this)]
     fields = wine_fields(wine)
-    ordered = orders.of_wine(call.tx, wine.id)
+    ordered = orders.of_wine(call.tx, wine.id) if wine.on_order else []
     room = paging.PAGE_CHARACTERS - len(str(fields)) - 250 * len(located) - len(str(ordered))
     offset = paging.offset_of(cursor)
     page = paging.fitting(history[offset:], room)
@@ -65,7 +73,7 @@ def get_wine(call: Call, id: WineId, cursor: paging.Cursor = None) -> WineDetail
     return WineDetails(
         **fields,
         missing=missing_fields(wine),
-        has_photo=call.tx.first(_PHOTO, this) is not None,
+        has_photo=has_photo,
         unplaced=wine.quantity - sum(each.quantity for each in located),
         wine_locations=located,
         orders=ordered,
