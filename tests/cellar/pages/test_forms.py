@@ -198,7 +198,8 @@ def test_lists_and_large_racks_are_paged(site, http):
     for address in ("/cellar?search=wine", "/cellar/timeline"):
         assert [page.count("/cellar/wines/") for page in pages(address)] == [25, 5]
     assert [page.count('name="wine"') for page in pages(f"{rack}/1/1/1")] == [25, 4]
-    assert [(page.count("slot free"), ids[0] in page) for page in pages(rack)] == [(600, False), (199, True)]
+    drawn = [(page.count("slot free"), ids[0] in page) for page in pages(rack)]
+    assert drawn == [(140, False)] * 5 + [(99, True)]
     assert http.send_form(rack, name="Hall", shelves="1").status_code == 409
     assert "still in stock" in http.send_form(f"{rack}/delete").text
 
@@ -235,3 +236,17 @@ def test_the_findings_of_a_preview_are_paged(http):
     assert re.findall(r"Line (\d+) \(Rioja\)", second.text) == [str(line) for line in range(103, 153)]
     assert "Next page" not in second.text
     assert "Imported 1 new wine" in submit(http, second, "/confirm").text
+
+
+@pytest.mark.parametrize("size", [(1, 20, 20), (400, 1, 1), (1, 1, 400), (1, 400, 1)])
+def test_a_full_rack_of_any_shape_fits_a_chat(site, http, size):
+    layout = dict(zip(("shelves", "rows", "columns"), size, strict=True))
+    link, slots = f"/cellar/racks/{call(http, site, 'add_cellar', name='Hall', **layout)['id']}", []
+    wine = call(http, site, "add_wine", name="Château d'Œuf & Fils " * 9, vintage=2019, quantity=400)["id"]
+    call(http, site, "update_wine_location", id=wine, next_free=True, quantity=400)
+    while link:
+        page = http.get(link).text
+        assert len(page) < 80_000
+        slots += re.findall(r"slot=(\w+)", page)
+        link = next(map(html.unescape, re.findall(r'rel="next" href="([^"]+)"', page)), None)
+    assert len(slots) == len(set(slots)) == 400

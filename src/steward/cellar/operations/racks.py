@@ -1,7 +1,9 @@
 """What the pages need to draw a cellar as a grid, and to fill it."""
 
+from math import ceil
 from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy import func, select
 
 from steward.cellar.collection import lookup, places, search
@@ -34,6 +36,7 @@ class FilledSlot(WineSummary):
 class RackRow(Result):
     shelf: int
     row: int
+    first_column: int
     slots: list[FilledSlot | None]
 
 
@@ -46,19 +49,38 @@ class Rack(Cellar):
     next_cursor: str | None
 
 
-def get_rack(call: Call, id: CellarId, cursor: paging.Cursor = None) -> Rack:
+def get_rack(
+    call: Call,
+    id: CellarId,
+    cursor: paging.Cursor = None,
+    max_slots: Annotated[
+        int | None,
+        Field(ge=1, le=SLOTS_ON_A_PAGE, description="On a page. A longer row then comes in parts."),
+    ] = None,
+) -> Rack:
     """A cellar's slots, row by row. One without a size reaches as far as its bottles."""
     cellar, first = lookup.cellar(call.tx, id), paging.offset_of(cursor)
     reach = places.extent(call.tx, cellar.id)
     shelves, rows, columns = (getattr(cellar, size) or reach[axis] or 0 for axis, size in places.AXES.items())
-    lines = range(shelves * rows if columns else 0)
-    page = lines[first : first + max(1, SLOTS_ON_A_PAGE // (columns or 1))]
+    width = min(columns, max_slots or columns) or 1
+    parts = ceil(columns / width)
+    # The numbers beside a row and above a shelf take room too.
+    count = max(1, (max_slots or SLOTS_ON_A_PAGE) // (width + 2))
+    lines = range(shelves * rows * parts)
+    page = lines[first : first + (count - count % rows if count > rows > 0 else count)]
+    starts = [
+        (line // parts // rows + 1, line // parts % rows + 1, line % parts * width + 1) for line in page
+    ]
     filled = places.slots_in_use(call.tx, cellar.id)
-    visible = [(each, line) for each in filled if (line := (each.shelf - 1) * rows + each.row - 1) in page]
-    held = lookup.several(call.tx, [each.wine_id for each, _ in visible])
+    visible = [
+        each for each in filled if (each.shelf, each.row, each.column - (each.column - 1) % width) in starts
+    ]
+    held = lookup.several(call.tx, [each.wine_id for each in visible])
     slots = {
-        (line, each.column): FilledSlot(**wine_fields(wine), location_id=each.id, bottles=each.quantity)
-        for (each, line), wine in zip(visible, held, strict=True)
+        (each.shelf, each.row, each.column): FilledSlot(
+            **wine_fields(wine), location_id=each.id, bottles=each.quantity
+        )
+        for each, wine in zip(visible, held, strict=True)
     }
     fields = occupancy(call.tx, cellar, bottles_by_cellar(call.tx))
     return Rack(
@@ -68,11 +90,12 @@ def get_rack(call: Call, id: CellarId, cursor: paging.Cursor = None) -> Rack:
         loose=fields["bottles"] - sum(each.quantity for each in filled),
         grid=[
             RackRow(
-                shelf=line // rows + 1,
-                row=line % rows + 1,
-                slots=[slots.get((line, column + 1)) for column in range(columns)],
+                shelf=shelf,
+                row=row,
+                first_column=start,
+                slots=[slots.get((shelf, row, at)) for at in range(start, min(start + width, columns + 1))],
             )
-            for line in page
+            for shelf, row, start in starts
         ],
         next_cursor=paging.encode_cursor(page.stop) if page.stop < len(lines) else None,
     )

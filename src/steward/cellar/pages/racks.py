@@ -8,6 +8,8 @@ from steward.serving.pages.section import Form, View
 
 LAYOUT = ("shelves", "rows", "columns", "capacity", "slot_capacity")
 SLOT = ("shelf", "row", "column")
+# A page must stay small enough to be shown in a chat.
+SLOTS_SHOWN = 170
 
 
 async def racks(page: Page) -> Response:
@@ -20,7 +22,7 @@ async def add(page: Page) -> Response:
 
 
 async def rack(page: Page) -> Response:
-    found = await page.call("get_rack", id=page.path["id"], **page.fields("cursor"))
+    found = await page.call("get_rack", id=page.path["id"], max_slots=SLOTS_SHOWN, **page.fields("cursor"))
     return page.render("cellar/rack.html", rack=found)
 
 
