@@ -5,6 +5,7 @@ import pytest
 from steward.grocery.lists.wishes import read_wish
 from steward.grocery.shopping.planner import Terms, look_up
 from tests.grocery import recipe_lines
+from tests.grocery.records import hit
 from tests.grocery.shopping.market import market
 
 FIRST_MATCHES = {
@@ -29,6 +30,21 @@ FIRST_MATCHES = {
     "yogurt, no banana or lime": ["Greek Vanilla Yogurt"],
     "high protein yogurt": ["Greek Vanilla Yogurt"],
     "zucc": ["Zucchini"],
+    "can you grab milk and saffron": ["Whole Milk", None],
+    "we're out of eggs": ["Large Eggs"],
+    "milk/eggs/bread": ["Whole Milk", "Large Eggs", "Wheat Bread"],
+    "milk eggs wheat bread": ["Whole Milk", "Large Eggs", "Wheat Bread"],
+    "fruit (limes, grapes)": ["Limes", "Green Grapes"],
+    "1 tsp each salt, pepper and flour": ["Sea Salt", "Black Pepper", "All Purpose Flour"],
+    "Salt, pepper, and garlic to taste": ["Sea Salt", "Black Pepper", "Garlic"],
+    "Zest and juice of 1 lime": ["Limes"],
+    "2 eggs + 1 egg yolk": ["Large Eggs", "Large Eggs"],
+    "1 tbsp flour mixed with water": ["All Purpose Flour"],
+    "1 sm. onion, chopped": ["Yellow Onions"],
+    "big bag of whole wheat bread": ["Wheat Bread"],
+    "meat (chicken thighs)": ["Chicken Thighs"],
+    "beans red or black": ["Black Beans"],
+    "black beans can": ["Black Beans"],
     "1 tsp vanilla": [None],
     "2 tbsp fish sauce": [None],
     "coconut milk": [None],
@@ -46,6 +62,50 @@ def test_each_line_finds_what_it_asks_for(load):
     assert firsts == FIRST_MATCHES
     assert "Almond Milk" not in [match.name for match in found["milk not almond"][0].matches]
     assert found["2 large eggs, beaten"][0].understood == "2 eggs"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "not almond milk",
+        "any milk but almond",
+        "milk, avoid almond",
+        "milk - don't get almond",
+        "no almond milk",
+    ],
+)
+def test_ways_to_say_not(load, line):
+    [item] = look_up(load(market()), [line], Terms(limit=20)).items
+    assert item.understood == "milk, not almond"
+    assert {match.name for match in item.matches} == {"Whole Milk", "Oat Milk"}
+
+
+def test_the_line_says_which_shelf_and_which_kind(load):
+    fresh, spices, other = "Produce > Vegetables", "Grocery > Pantry > Spices", "Grocery > Pantry"
+    expected = {
+        "1 inch fresh ginger": ("Ginger Root", fresh),
+        "1/2 tsp ginger": ("Ground Ginger", spices),
+        "a bunch of coriander": ("Cilantro", fresh),
+        "1 tsp coriander": ("Ground Coriander", spices),
+        "2 tomatoes": ("Plum Tomatoes", fresh),
+        "1 can tomatoes": ("Diced Tomatoes", "Grocery > Canned Tomatoes"),
+        "2 peppers": ("Red Bell Peppers", fresh),
+        "1/4 tsp pepper": ("Ground Black Pepper", spices),
+        "500g minced beef": ("Ground Beef", other),
+        "oj with pulp": ("Orange Juice, Lots of Pulp", other),
+        "oj no pulp": ("Orange Juice, No Pulp", other),
+        "skim milk": ("Fat Free Milk", other),
+        "milk, not skim": ("2% Reduced Fat Milk", other),
+        "gluten free bread": ("Gluten Free Bread", other),
+        "low sodium chicken broth": ("Reduced Sodium Chicken Broth", other),
+        "cheese": ("Mild Cheddar Cheese", other),
+        "apple sauce": ("Applesauce", other),
+    }
+    products = [*expected.values(), ("Beef Cubes", other), ("Rice & Cheese", other)]
+    catalogue = load([hit(number, name, path=path) for number, (name, path) in enumerate(products)])
+    for line, (name, _path) in expected.items():
+        [item] = look_up(catalogue, [line], Terms()).items
+        assert (item.matches[0].name, item.note) == (name, None), line
 
 
 @pytest.mark.parametrize(
@@ -67,6 +127,16 @@ def test_each_line_finds_what_it_asks_for(load):
         ("6 rolls", 6, "each"),
         ("3 boxes of pasta", 3, "pack"),
         ("a pinch of salt", 1, "part"),
+        ("one and a half cups flour", 355, "mL"),
+        ("three quarters of a cup of milk", 177, "mL"),
+        ("a pound and a half of beef", 680, "g"),
+        (".5 cup rice", 118, "mL"),
+        ("3# potatoes", 1361, "g"),
+        ("6 sticks butter", 680, "g"),
+        ("12 pack cola", 1, "pack"),
+        ("ground beef (2 lb, lean)", 907, "g"),
+        ("Onion 2 large, chopped", 2, "each"),
+        ("lemons (2-3)", 3, "each"),
     ],
 )
 def test_amounts(line, quantity, unit):
@@ -74,7 +144,17 @@ def test_amounts(line, quantity, unit):
 
 
 @pytest.mark.parametrize(
-    "line", ["2% milk", "7up", "pound cake", "half and half", "five spice powder", "t-bone"]
+    "line",
+    [
+        "2% milk",
+        "7up",
+        "pound cake",
+        "half and half",
+        "five spice powder",
+        "t-bone",
+        "tin foil",
+        "diapers size 4",
+    ],
 )
 def test_a_name_is_no_amount(line):
     assert read_wish(line).amount is None
@@ -92,6 +172,8 @@ def test_what_an_amount_comes_to(load):
         "1 gallon milk": {"packs": 1, "cost": 3},
         "1 cup milk": {"packs": 1, "cost": 2.4},
         "9 cups flour": {"packs": 2, "cost": 4},
+        "9 cups (800 g) flour": {"packs": 1, "cost": 2},
+        "a bunch of bananas": {"packs": 1, "cost": 0.2, "assumed": True},
         "8 cloves garlic": {"packs": 1, "cost": 0.6},
         "3 (15 oz) cans black beans": {"packs": 3, "cost": 3.25},
         "5 onions": {"packs": 1, "cost": 2.5, "assumed": True},

@@ -1,11 +1,12 @@
 """How much a line asks for: "1½ cups", "two 14-oz cans", "a pinch of", "milk x2"."""
 
 import re
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from steward.core.text import fold
 from steward.grocery.lists.wording import word_set
-from steward.grocery.products.sizes import FLUID_OUNCE, UNITS, Size, value_of
+from steward.grocery.products.sizes import FLUID_OUNCE, POUND, UNITS, Size, value_of
 
 
 class Amount(NamedTuple):
@@ -13,10 +14,16 @@ class Amount(NamedTuple):
     unit: Literal["g", "mL", "each", "pack", "part"]
     """A `part`, such as a clove or a pinch, is some of one pack."""
     said: str
+    grams: float | None = None
+    """The weight that the line gives beside a volume."""
 
     @property
     def is_canned(self) -> bool:
         return bool(re.search(r"\b(?:can|tin)s?\b", self.said))
+
+    def of(self, name: str) -> str:
+        joint = " of " if self.unit in ("pack", "part") else " "
+        return self.said + joint + (name.removeprefix("canned ") if self.is_canned else name)
 
 
 _MEASURES = {name: size for name, size in UNITS.items() if size.unit != "each"} | {
@@ -35,9 +42,9 @@ _MEASURES = {name: size for name, size in UNITS.items() if size.unit != "each"} 
 _PACKS = word_set("""can tin jar bottle bag box carton pack package packet pkg pkt pk tub container case
     loaf loave bunch head block tube punnet roll pot tray""")
 _PARTS = word_set("""pinch dash drop splash drizzle handful knob sprig clove slice stalk stick rib piece
-    sheet rasher strip wedge scoop envelope sachet cube branch leaf leave ear bulb square shot glass
+    sheet rasher strip wedge scoop envelope sachet cube branch leaf leave square shot glass
     spoonful dollop squeeze sprinkle sprinkling grind inch cm batch recipe serving portion""")
-_COUNTS = {"dozen": 12, "doz": 12, "ct": 1, "count": 1, "pc": 1}
+_COUNTS = {"dozen": 12, "doz": 12, "ct": 1, "count": 1, "pc": 1, "ear": 1, "bulb": 1}
 _NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 _SPELLED = {word: float(number) for number, word in enumerate(_NUMERALS.split(), 1)} | {
     "half": 0.5,
@@ -46,9 +53,11 @@ _SPELLED = {word: float(number) for number, word in enumerate(_NUMERALS.split(),
 
 _DIGITS = r"\d{1,3}\ \d/[1-9]\d?(?!\d)|\d{1,2}/[1-9]\d?(?!\d)|\d{1,3},\d{3}|\d{0,4}\.\d{1,3}|[1-9]\d{0,3}"
 _UNIT = "|".join(sorted([*_MEASURES, *_PACKS, *_PARTS, *_COUNTS], key=lambda unit: (-len(unit), unit)))
+_RANGE = rf"(?:{_DIGITS})(?:-(?:{_DIGITS}))?"
+_SIZE = "(?:large|medium|small|big)"
 _TOKEN = re.compile(
     rf"""[\ .-]*(?:
-      (?P<number>{_DIGITS})(?:\ ?(?:-|to|or)\ ?(?P<upper>{_DIGITS}))?
+      (?P<number>{_DIGITS})(?:-?\ ?(?:-|to|or)\ ?(?P<upper>{_DIGITS}))?
         (?![\d.]*\ ?(?:%|percent))(?=$|[^a-z\d]|x|(?:{_UNIT}|in)(?:e?s)?\b)
     | (?P<spelled>{"|".join(_SPELLED)})\b(?!\ (?:and|&|n)\ half|[\ -](?:spice|grain|cheese))
     | (?P<unit>{_UNIT})(?:e?s)?(?![a-z'&]|-bone)
@@ -62,25 +71,61 @@ _TOKEN = re.compile(
 )
 _AT_THE_END = re.compile(
     rf"""[\ ,:(-]+(?:x\ ?(?P<times>[1-9]\d?)|(?P<times_first>[1-9]\d?)\ ?x)\)?$
-    |[\ ,:(-]+(?P<measured>(?:about\ )?(?:{_DIGITS}|half|one|two|an?)[\ -]?(?:{_UNIT})(?:e?s)?\.?)\)?$
-    |(?:\ \(|\ -\ |[,:]\ |(?<=s)\ )(?P<counted>[1-9]\d?)\)?$""",
+    |[\ ,:(-]+(?P<measured>(?:about\ )?(?:{_RANGE}|half|one|two|an?)[\ -]?(?:{_SIZE}\ )?
+        (?:{_UNIT})(?:e?s)?\.?)(?:\)|$|(?=,|\ \(|\ for\ ))
+    |(?:\ \(|\ -\ |,\ )(?P<alone>gallon|quart|pint|dozen)\)?$
+    |(?<!size)(?<!no\.)(?<!omega)(?:\ \(|\ -\ |[,:]?\ )(?:qty:?\ )?
+        (?P<counted>(?:[1-9]-)?(?:1\d|2[0-4]|[1-9])|(?<=s\ )\d\d|1/2)(?:\ {_SIZE})?(?:\)|$|(?=,))""",
     re.VERBOSE,
 )
+_CAN_LAST = re.compile(r"(?<=[a-z]{3})(?<!trash),? \(? ?(?:in )?(?:an? )?(cans?)\)?$")
 _WEIGHED_IN_ALL = re.compile(rf"[(,] ?(?:about |approx\w*\.? )?((?:{_DIGITS})[^(),]*)")
 # Without a number these begin a name: pound cake, cup noodles, sheet pan.
 _ALONE = re.compile(
     r"(?:can|tin|jar|bottle|bag|box|pack|pk|loaf|bunch|carton|lb|gallon|dozen|pinch|dash|handful|splash|drizzle"
-    r"|knob|sprig|drop)(?:e?s)?\b\.? \w"
+    r"|knob|sprig|drop|block|head(?! cheese)|package|packet|case|tub|container)(?:e?s)?\b\.? \w"
 )
+
+
+_FRACTIONS = {"half": "1/2", "quarter": "1/4", "third": "1/3"}
+_MEASURE = rf"(?:{'|'.join(_MEASURES)}|dozen)s?\b"
+# Each pair rewrites one way to write a number or a unit as the one that `_TOKEN` reads.
+_RESPELLINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (r"(?<![a-z])fl(?:uid)?\.? ?(?:oz|ounce)", "floz"),
+        (r"(?<=\d),(?=\d\d? ?(?:kg|g|l)\b)", "."),
+        (r"(?<=\d)#", " lb"),
+        (r"\(s\)", "s"),
+        (r"\b(tin|7)[ -](?=foil|up\b)", r"\1"),
+        (r"(?<![\w.])\.(?=\d)", "0."),
+        (r"(?<=\d)[\"”]", " inch"),
+        (r"\bsm\b\.?", "small"),
+        (r"\bmed\b\.?", "medium"),
+        (r"\b(?:lge?|lrg)\b\.?", "large"),
+        (rf"^(?:an?|one) ({_MEASURE}) and a half", r"1 1/2 \1"),
+        (
+            rf"^(\d+|{'|'.join(_NUMERALS.split())}) and (?:a|one)[ -](half|quarter|third)\b",
+            lambda found: f"{_SPELLED.get(found[1]) or float(found[1]):g} {_FRACTIONS[found[2]]}",
+        ),
+        (
+            rf"^(?:(a|one|two|three)[ -])?(half|quarter|third)s?(?=[ -](?:of )?(?:an? )?{_MEASURE}| of )",
+            lambda found: f"{_SPELLED.get(found[1], 1):g}{_FRACTIONS[found[2]][1:]}",
+        ),
+        (r"(\d)(?:-| and )(?=[1-7]/[2348]\b)", r"\1 "),
+    )
+]
+_MULTIPACK = re.compile(r"(?:an? |one |(\d) (?:x )?)?(\d\d|[468]|six|twelve)[ -]?(?:pack|pk)(?(1)s?)")
+_STICK_OF_BUTTER = POUND / 4
 
 
 def plainly(text: str) -> str:
     """Folded, and with one way to write each number and unit."""
     text = fold(re.sub("(?=[¼-¾⅓-⅞])", " ", re.sub(r"(?<=[\d¼-¾] )T\b(?!-)", "tbsp", text)))
     text = " ".join(text.translate({0x2044: "/", 0x2013: "-", 0x2014: " - ", 0xD7: "x"}).split())
-    text = re.sub(r"(?<![a-z])fl(?:uid)?\.? ?(?:oz|ounce)", "floz", text)
-    text = re.sub(r"(?<=\d),(?=\d\d? ?(?:kg|g|l)\b)", ".", text)
-    return re.sub(r"(\d)(?:-| and )(?=[1-7]/[2348]\b)", r"\1 ", text).replace("(s)", "s")
+    for pattern, plain in _RESPELLINGS:
+        text = pattern.sub(plain, text)
+    return text
 
 
 def take_amount(text: str) -> tuple[Amount | None, str]:
@@ -92,11 +137,25 @@ def take_amount(text: str) -> tuple[Amount | None, str]:
         if aside and (weight := _leading(f"{aside[1]} .")[0]) and weight.unit == "g":
             times = amount.quantity if "each" in rest else 1
             return Amount(weight.quantity * times, "g", f"{amount.said} ({aside[1].strip()})"), rest
-    if amount or not (found := _AT_THE_END.search(rest)):
-        return amount, rest
+    if not amount:
+        amount, rest = _trailing(rest)
+    if amount and (multipack := _MULTIPACK.fullmatch(amount.said)):
+        # A "12 pack" is one pack.
+        amount = Amount(int(multipack[1] or 1), "pack", amount.said)
+    if amount and amount.unit == "part" and "stick" in amount.said and re.search("butter|margarine", rest):
+        amount = Amount(amount.quantity * _STICK_OF_BUTTER, "g", amount.said)
+    return amount, rest
+
+
+def _trailing(text: str) -> tuple[Amount | None, str]:
+    if not (found := _AT_THE_END.search(text)):
+        can = _CAN_LAST.search(text)
+        return (Amount(1, "pack", can[1]), text[: can.start()]) if can else (None, text)
+    before, after = text[: found.start()], text[found.end() :]
+    rest = f"{before} ({after.lstrip(', ')}" if after.count(")") > after.count("(") else before + after
     if count := found["times"] or found["times_first"]:
-        return Amount(int(count), "each", count), rest[: found.start()]
-    return _leading(f"{found['measured'] or found['counted']} .")[0], rest[: found.start()]
+        return Amount(int(count), "each", count), rest.strip()
+    return _leading(f"{found['measured'] or found['counted'] or '1 ' + found['alone']} .")[0], rest.strip()
 
 
 class _Term(NamedTuple):
@@ -154,7 +213,14 @@ def _amount(terms: list[_Term], said: str) -> Amount:
                 and _MEASURES[term.unit].unit == size.unit
             ):
                 total += term.number * _MEASURES[term.unit].amount
-        return Amount(total, size.unit, said)
+        weights = (
+            term.number * _MEASURES[term.unit].amount
+            for term in others
+            if term.unit in _MEASURES and _MEASURES[term.unit].unit == "g"
+        )
+        return Amount(
+            total, size.unit, said, None if any(t.is_added for t in others) else next(weights, None)
+        )
     if measured := next((term for term in others if term.unit in _MEASURES), None):
         size = _MEASURES[str(measured.unit)]
         # "2 cans (15 oz)" gives the size of one, and "2 sticks (8 oz)" that of both.

@@ -5,28 +5,43 @@ from itertools import islice
 from typing import NamedTuple, Protocol
 
 from steward.grocery.lists.amounts import plainly, take_amount
-from steward.grocery.lists.wishes import BULLET, Wish, is_aside, is_restricted, read_wish
-from steward.grocery.lists.wording import ADJECTIVES, IDLE, PREPARED, word_set
+from steward.grocery.lists.wishes import BULLET, Wish, is_aside, is_restricted, read_wish, without_request
+from steward.grocery.lists.wording import ADJECTIVES, IDLE, PREPARED, STORAGE, word_set
 from steward.grocery.products.names import words_of
 
 _HEADING = re.compile(
     r"""(?:produce|dairy|pantry|frozen|bakery|deli|household|other|misc|groceries|(?:shopping|grocery)\ list
-    | ingredients|method|directions|instructions|notes?|to\ (?:serve|buy|finish|garnish)
+    | ingredients\b.*|method|directions|instructions|notes?|to\ (?:serve|buy|finish|garnish)
     | (?:mon|tues|wednes|thurs|fri|satur|sun)day
     | for\ (?:the\ )?[a-z\ ]{3,30}
     | (?:serves|servings|makes|yields?|(?:prep|cook|total)\ time|step\ \d)\b.*
     | (?:preheat|heat|mix|stir|bake|combine|add|place|put|pour|whisk|bring|serve|cook|season|remove|let
       |meanwhile|in\ a)(?:\ \S+){4,}
+    | (?!not?\ )[a-z]+\ (?:the|until|together|well|for\ \d+)\b.*\.
+    | (?:[\d/]+x\ ?)+|us\ customary.*|cook\ mode.*
     )\W*""",
     re.VERBOSE,
 )
 _MARKED_HEADING = re.compile(r"#+ .*|.*:[*_]*|(\*\*|__|==+|--+)[^*]*\1|https?://\S+")
 _SECTIONS = word_set("MEAT MEATS SEAFOOD FRUIT FRUITS VEGETABLES VEGGIES SNACKS DRINKS BEVERAGES")
-_LABEL = re.compile(r"[^\W\d][\w &/'*-]{0,30}:\** +(?=.*[^\W\d]{3})")
+_LABEL = re.compile(r"(?!(?i:frozen|canned)\b)[^\W\d][\w &/'*-]{0,30}:\** +(?=.*[^\W\d]{3})")
+_GROUP = re.compile(
+    r"(?:fresh )?(?:fruits?|veg|veggies|vegetables|produce|meats?|dairy|snacks|drinks|herbs|spices|toppings)"
+    r"(?: [-–—] | ?\()((?:(?!\bor\b)[^()])+,(?:(?!\bor\b)[^()])+)\)?",
+    re.IGNORECASE,
+)
+_PAIRS = {
+    re.compile(r"\bpb ?[&n]? ?j\b", re.IGNORECASE): "peanut butter and jelly",
+    re.compile(r"\bs ?[&+] ?p\b|\bsalt ?[/&] ?pepper", re.IGNORECASE): "salt and pepper",
+}
+_FOR_EACH = re.compile(
+    r"(?P<storage>frozen|canned)(?: \w+)?: |(?P<amount>[^,(]{1,20}) each:? (?:of )?", re.IGNORECASE
+)
 _SEPARATOR = re.compile(
     r"(?:[;•]|,(?!\d)|(?<=[a-z]{4})(?<!tbsp|Tbsp|prox|pkgs|cups|poon)\. (?=[A-Za-z]))(?![^(]*\))"
 )
 _AND = re.compile(r" (?:and|&|\+) (?![^(]*\))", re.IGNORECASE)
+_RUN_TOGETHER_UP_TO = 20
 
 
 class Store(Protocol):
@@ -58,17 +73,26 @@ def read_lines(lines: list[str], store: Store, most: int) -> Reading:
 
 
 def _is_heading(line: str) -> bool:
-    bare = BULLET.sub("", line)
+    bare = without_request(BULLET.sub("", line))
     return bool(
         _MARKED_HEADING.fullmatch(line) or _HEADING.fullmatch(plainly(bare)) or bare in _SECTIONS or not bare
     )
 
 
 def _wishes(line: str, store: Store) -> list[Wish]:
-    text = BULLET.sub("", line)
-    if (label := _LABEL.match(text)) and not _describes(label[0], text[label.end() :], store):
+    text, shared = without_request(BULLET.sub("", line)), ""
+    for pair, both in _PAIRS.items():
+        text = pair.sub(both, text)
+    if group := _GROUP.fullmatch(text):
+        text = group[1]
+    elif (label := _LABEL.match(text)) and not _describes(label[0], text[label.end() :], store):
         text = text[label.end() :]
-    pieces = [part for piece in _pieces(text, store) for part in _either_side_of_and(piece, store)]
+    if (start := _FOR_EACH.match(text)) and (start["storage"] or take_amount(plainly(f"{start[0]} it"))[0]):
+        text, shared = text[start.end() :], f"{start['storage'] or start['amount']} "
+    pieces = _pieces(text, store)
+    for split in (_either_side_of_and, _between_slashes, _run_together):
+        pieces = [part for piece in pieces for part in split(piece, store)]
+    pieces = [shared + piece.removeprefix(shared) for piece in pieces]
     wishes = [read_wish(piece) for piece in pieces] or [read_wish(text)]
     for wish in wishes:
         wish.text, wish.line = (wish.text, line) if wishes[1:] else (line, None)
@@ -92,7 +116,9 @@ def _pieces(text: str, store: Store) -> list[str]:
 def _stands_alone(before: str, clause: str, line: str, store: Store) -> bool:
     amount, name = take_amount(plainly(clause))
     earlier = read_wish(before)
-    if is_aside(re.split(r"\(| (?:for|not?|without) ", name)[0]) or _is_only_an_amount(clause):
+    if is_aside(
+        re.split(r"\(| (?:for|not?|without|if|to (?=taste|serve)|as (?=needed))\b", name)[0]
+    ) or _is_only_an_amount(clause):
         return False
     if all(word in ADJECTIVES | IDLE | PREPARED for word in words_of(take_amount(plainly(before))[1])):
         return False
@@ -130,6 +156,52 @@ def _either_side_of_and(text: str, store: Store) -> list[str]:
     if len(sides) == 1 or any(map(store.sells_as_one, (whole := read_wish(text)).names)) or whole.without:
         return [text]
     sides[-1] += comma + remarks
+    # "Zest and juice of 1 lemon" and "one and a half cups" are joined before the name.
+    if whole.amount and whole.names == read_wish(sides[-1]).names:
+        return [text]
     # In "red and green grapes" the first side is no thing.
     things = [[name for name in read_wish(side).names if name[-1] not in ADJECTIVES] for side in sides]
-    return sides if things[0] != things[1] and all(any(map(store.sells, each)) for each in things) else [text]
+    sold = [any(map(store.sells, each)) for each in things]
+    # In "milk and saffron" the store's lack of one must not cost the other.
+    are_nouns = all(each and not each[0][1:] and not is_aside(each[0][0]) for each in things)
+    are_apart = all(sold) or (any(sold) and are_nouns and not whole.is_measured)
+    has_own_amount = read_wish(sides[1]).amount is not None
+    return sides if are_apart and (things[0] != things[1] or has_own_amount) else [text]
+
+
+def _between_slashes(text: str, store: Store) -> list[str]:
+    """Two are alternatives. "Milk/eggs/bread" is a list."""
+    parts = [part.strip() for part in text.split("/")]
+    if (kept := parts[0].partition(" ")[0]).lower() in STORAGE:
+        parts[1:] = [f"{kept} {part}" for part in parts[1:]]
+    is_list = parts[2:] and not re.search(r"[\d(]", text)
+    return (
+        parts if is_list and all(any(map(store.sells, read_wish(part).names)) for part in parts) else [text]
+    )
+
+
+def _run_together(text: str, store: Store) -> list[str]:
+    """The things in "milk eggs bread". Within one name, only the last word would be a plural."""
+    words = text.lower().split()
+    if not (1 < len(words) <= _RUN_TOGETHER_UP_TO and all(map(str.isalpha, words))):
+        return [text]
+    if not (words[3:] or any(map(_is_plural, words[:-1]))):
+        return [text]
+    if read_wish(text).names != [words] or store.mentions(words):
+        return [text]
+    things: list[list[str]] = []
+    while words:
+        starts = (words[:length] for length in range(min(3, len(words)), 0, -1))
+        names = (
+            each for each in starts if not any(map(_is_plural, each[:-1])) and each[-1] not in ADJECTIVES
+        )
+        if (thing := next(filter(store.sells, names), None)) is None:
+            return [text]
+        things.append(thing)
+        words = words[len(thing) :]
+    is_list = things[3:] or any(_is_plural(thing[-1]) for thing in things[:-1])
+    return list(map(" ".join, things)) if is_list else [text]
+
+
+def _is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "us", "brussels"))

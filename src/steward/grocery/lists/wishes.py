@@ -9,12 +9,15 @@ from steward.grocery.lists.wording import (
     ADJECTIVES,
     CLASSES,
     FORMS,
+    GROUPS,
     IDLE,
+    MEATS,
     PREPARED,
     RESTRICTING,
     SMALL,
     is_adverb,
     spelled_out,
+    word_set,
 )
 from steward.grocery.products.names import singular, words_of
 
@@ -24,7 +27,20 @@ MAX_WORDS = 12
 MAX_NAMES = 6
 
 BULLET = re.compile(r"^(?:[^\w(\[.]|\[[ xX✓]?\]|\d{1,2}[.)] |o (?=\w))*")
-_TAKEN_FROM = re.compile(r"^(?:(?:the|finely|freshly|grated|juice|zest|rind|and|seeds|leaves) )+(?:of|from) ")
+_TAKEN_FROM = re.compile(
+    r"^(?:(?:the|finely|freshly|grated|juice|zest|rind|and|seeds|leaves|whites|yolks) )+(?:of|from) "
+)
+_REQUEST = re.compile(
+    r"""^(?:(?:(?:can|could|would|will)\ you|(?:we|i)(?:['’](?:re|m|d|ll)|\ are|\ am|\ would|\ will)?(?=\ )
+    |(?:almost\ |ran\ |all\ )?out\ of|(?:running\ )?low\ on|don['’]?t\ forget|remember|pick\ up|grab|get
+    |buy|need|want|like|to|me|us|please|also|maybe|some|more|oh|and)[,:]?\ )+(?=\w)""",
+    re.VERBOSE,
+)
+_REFUSAL = re.compile(
+    r"\b(?:(?:do not|don['’]?t|never) (?:get|buy|want)|never(?! any)|avoid|skip|minus|nothing with)\b",
+    re.IGNORECASE,
+)
+_ON_A_PLATE = re.compile(r"\b(?:freshly|finely|to (?:taste|garnish|serve)|for (?:garnish|serving|topping))")
 _RANKS: dict[Rank, re.Pattern[str]] = {
     "protein_per_dollar": re.compile(r"\b(?:(?:most|best) )?protein (?:per|for the) (?:dollar|money)\b"),
     "protein_per_calorie": re.compile(
@@ -33,17 +49,24 @@ _RANKS: dict[Rank, re.Pattern[str]] = {
     "unit_price": re.compile(r"\bcheap(?:est)?\b"),
 }
 _NEGATION = re.compile(
-    r"\b(?:but not|anything but|not(?! from)|no(?! \w+ added|\.? ?\d)|without|w/o|except|excluding)"
+    r"\b(?:but not|anything but|not(?! from)|no(?! \w+ added|\.? ?\d)|without|w/o|except(?: for)?"
+    r"|excluding|other than|instead of|rather than)"
     r" ([^,;()]+)"
 )
+_NEGATION_FIRST = re.compile(r"^(?:not|no(?= \w+ milk)|anything but) (?!from|fat|lactose)([a-z]+) ([a-z ]+)")
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)(?:[)\]]|$)")
 _CLAUSE_END = re.compile(r"[,;:]| - |\.(?: |$)")
 _ASIDE = re.compile(
     r"\b(?:for|to(?! go)|plus|such as|as|at|from|if|into|like|preferably|ideally|see|about|each|only|per"
     r"|until|depending|enough|including|removed|reserved|discarded|left|cut (?:in|into|up)|room temperature"
-    r"|or (?:more|so|less))\b"
+    r"|or (?:more|so|less)|\w+[^e]ed (?:with|in))\b"
 )
 _NOUNS_IN_ED = ("seed", "weed", "feed")
+_BOUGHT_READY = word_set("shredded grated crushed crumbled slivered")
+_PASSING_PHRASE = re.compile(
+    r"\b(?:(?:thick|thin)[ -]cut|(?:hard|soft)[ -](?:boiled|cooked)|day[ -]old|non-stick|of your)\b"
+    r"|^ice(?= water| cold)"
+)
 _WITH = re.compile(r" (?:with|in) (?=\w)")
 _OR = re.compile(r"\b(?:and/or|or)\b|(?<=[a-z]) ?/ ?(?=[a-z])")
 _HARMLESSLY_FREE = re.compile("(?:cage|fat) free|free range")
@@ -56,6 +79,8 @@ class Wish:
     """The words to look for. Each list is one reading or alternative, the likeliest first."""
     hints: set[str] = field(default_factory=set)
     """Further words, which prefer a product and exclude none."""
+    leanings: set[str] = field(default_factory=set)
+    """Words that only settle a near tie."""
     without: list[str] = field(default_factory=list)
     amount: Amount | None = None
     rank: Rank | None = None
@@ -68,6 +93,19 @@ class Wish:
     def is_measured(self) -> bool:
         """Whether it reads like a recipe's line."""
         return self.amount is not None and self.amount.unit in ("g", "mL", "part")
+
+    @property
+    def is_fresh(self) -> bool:
+        return "fresh" in self.hints or bool(self.amount and re.search("bunch|sprig", self.amount.said))
+
+    @property
+    def is_seasoning(self) -> bool:
+        """Whether it comes from the spice rack, if it is sold there too."""
+        if self.is_fresh:
+            return False
+        is_a_spoonful = self.amount and re.search(r"tsp|teaspoon|\bt\b|pinch|dash", self.amount.said)
+        is_ready = PREPARED.isdisjoint(words_of(self.text))
+        return any("dried" in words for words in self.names) or bool(is_a_spoonful and is_ready)
 
 
 def is_restricted(words: list[str]) -> bool:
@@ -92,29 +130,48 @@ def is_aside(clause: str) -> bool:
     )
 
 
+def without_request(text: str) -> str:
+    """What is left of "we're out of milk", with one way to say "not"."""
+    text = _REFUSAL.sub("not", text)
+    request = _REQUEST.match(text.lower())
+    return text[request.end() :] if request else text
+
+
 def read_wish(text: str) -> Wish:
     wish = Wish(text)
-    rest = _TAKEN_FROM.sub("", plainly(BULLET.sub("", text)).replace("w/ ", "with "))
+    rest = plainly(without_request(BULLET.sub("", text))).replace("w/ ", "with ")
+    rest = _TAKEN_FROM.sub("", rest)
     wish.amount, rest = take_amount(rest)
     wish.is_usual = bool(re.match(r"(?:the )?(?:my|our|usual)\b", rest))
     for rank, said in _RANKS.items():
         if not wish.rank and words_of(shorter := said.sub("", rest)) and shorter != rest:
             wish.rank, rest = rank, shorter
+    rest = re.sub(r"\b(any [\w ,]+) but (?!not?\b)", r"\1 not ", rest)
+    rest = _NEGATION_FIRST.sub(r"\2, not \1", rest)
     rest = _NEGATION.sub(lambda found: _note_negation(wish, found), rest)
     name, remarks = _name_and_remarks(rest)
     wish.names = _readings(wish, name)
     # "Milk (whole)" and "yogurt, greek" put a part of the name last.
     details = [word for remark in remarks for word in _detail(wish, remark)]
-    if wish.names and details:
+    if wish.names and details and _is_whole_name(details, wish.names[0]):
+        wish.names.insert(0, details)
+    elif wish.names and details:
         detailed = [[*details, *words][-MAX_WORDS:] for words in wish.names]
         as_written = [*wish.names[0], *details][:MAX_WORDS]
         wish.names = detailed if is_restricted(details) else [detailed[0], *wish.names]
         wish.names[1:1] = [] if is_restricted(details) or wish.amount or details[1:] else [as_written]
     if not wish.names and (words := [word for word in words_of(rest) if word not in SMALL]):
         wish.names = [words[:MAX_WORDS]]
+    if ["pepper"] in wish.names and not (wish.amount and wish.amount.unit in ("each", "g", "pack")):
+        wish.names.insert(wish.names.index(["pepper"]), ["black", "pepper"])
     if wish.amount and wish.amount.is_canned:
         wish.names = [words if "canned" in words else ["canned", *words] for words in wish.names]
     return wish
+
+
+def _is_whole_name(details: list[str], name: list[str]) -> bool:
+    """As in "rice (brown rice)" and "meat (chicken)"."""
+    return not name[1:] and _is_telling(details[-1]) and (name[0] in GROUPS or name[0] == details[-1])
 
 
 def _note_negation(wish: Wish, found: re.Match[str]) -> str:
@@ -148,9 +205,15 @@ def _name_and_remarks(text: str) -> tuple[str, list[str]]:
 def _readings(wish: Wish, name: str) -> list[list[str]]:
     parts = [take_amount(part.strip()) for part in _OR.split(name)]
     names = [words for _amount, part in parts if (words := _search_words(wish, part))]
+    if parts[1:] and parts[0][1] in ("fresh", "regular") and names and names[-1][1:]:
+        return [names[-1][1:], *names][:MAX_NAMES]
     if len(names) < 2 or any(amount for amount, _part in parts[1:]):
         return names[:MAX_NAMES]
     *others, last = names
+    *noun, kind = others[0]
+    if noun and kind in ADJECTIVES and not _is_telling(last[-1]):
+        # "Dried beans red or black" has its noun first.
+        return [[kind, *noun], [*last, *noun]]
     # In "chicken or beef stock" both are stock. In "butter or olive oil" they are not both oil.
     sharing = [
         [*words, last[-1]]
@@ -167,14 +230,19 @@ def _readings(wish: Wish, name: str) -> list[list[str]]:
 def _search_words(wish: Wish, text: str) -> list[str]:
     """Those that a product must have. The idle ones become hints."""
     is_cooked = wish.amount is not None and wish.amount.unit != "pack" and not wish.amount.is_canned
-    if is_cooked or "freshly" in text:
+    if is_cooked := is_cooked or bool(not wish.amount and _ON_A_PLATE.search(wish.text.lower())):
         text = re.sub(r"\b(?:fresh|coarse|fine)ly ground\b", "", text)
+    text = _PASSING_PHRASE.sub("", text)
     words = [word for word in spelled_out(words_of(text)) if word not in SMALL and not is_adverb(word)]
     if "of" in text.split() and words[1:] and singular(words[0]) in FORMS:
         words = words[1:]
     wish.hints.update(word for word in words if word in IDLE or (word in PREPARED and not is_cooked))
     # Meat and cheese that are weighed out are also bought sliced.
     done_at_home = PREPARED - {"sliced", "shredded"} if wish.amount and "lb" in wish.amount.said else PREPARED
+    if not MEATS.isdisjoint(words):
+        done_at_home -= {"minced"}
+    if wish.amount and wish.amount.unit in ("g", "mL"):
+        wish.leanings.update(_BOUGHT_READY.intersection(words))
     kept = [word for word in words if word not in IDLE and not (is_cooked and word in done_at_home)]
     # "Shrimp peeled" and "peas frozen" have their noun first.
     while (
@@ -205,4 +273,4 @@ def _is_passing(word: str) -> bool:
 
 
 def _is_telling(word: str) -> bool:
-    return not (_is_passing(word) or word in ADJECTIVES or word in SMALL or word == "but")
+    return not (_is_passing(word) or word in ADJECTIVES or word in SMALL)

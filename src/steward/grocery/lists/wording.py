@@ -1,15 +1,16 @@
 """The words of a recipe or a list that are not the name of a product."""
 
 import re
+from itertools import islice
 
-from steward.grocery.products.names import stems_of
+from steward.grocery.products.names import singular, stems_of
 
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-SMALL = word_set("of and n the with for s a an or in")
+SMALL = word_set("of and but n the with for s a an or in")
 PREPARED = word_set(
     """chopped minced diced sliced grated shredded crushed cubed crumbled beaten whisked melted softened
     sifted sieved peeled unpeeled deveined deseeded seeded cored pitted stoned stemmed trimmed halved
@@ -22,7 +23,8 @@ IDLE = word_set(
     """fresh large small medium big little jumbo ripe good best nice quality fine thin thick cold warm
     lukewarm very well some any more few several additional optional homemade leftover store bought
     storebought please buy get need also my our usual favorite favourite regular sized size raw uncooked
-    plenty about"""
+    plenty about either other neutral nonstick basic decent huge tiny lots kind type brand
+    variety assorted choice stuff boxed bagged bottled jarred"""
 )
 """They prefer a product whose name has them, and exclude none."""
 ADJECTIVES = word_set(
@@ -30,7 +32,7 @@ ADJECTIVES = word_set(
     organic unsalted salted unsweetened red green yellow white black brown ground coarse smooth creamy
     crunchy crisp tart"""
 )
-STORAGE = word_set("frozen canned dried")
+STORAGE = word_set("frozen canned dried deli")
 """A product's category says these more often than its name does."""
 RESTRICTING = word_set("free no non nondairy without vegan kosher halal decaf decaffeinated")
 """Never dropped to get a match."""
@@ -43,6 +45,11 @@ FORMS = frozenset(
     )
 )
 """The part or the cut. "Garlic cloves" are garlic."""
+CUTS = frozenset(stems_of("breast thigh wing drumstick leg chop loin tenderloin roast steak"))
+"""Turkey breast is turkey."""
+GROUPS = word_set("fruit fruits vegetables veggies veg produce meat meats fish seafood herbs spices dairy")
+"""What follows one of these in brackets is the thing itself."""
+MEATS = word_set("beef pork lamb turkey chicken veal meat steak")
 BUNCHED = frozenset(stems_of("scallion radish celery asparagus parsley cilantro basil mint dill chive kale"))
 """Sold by the bunch, which a catalogue counts as one."""
 GENERA = frozenset(
@@ -64,10 +71,29 @@ FLAVOURS = frozenset(
 CLASSES = frozenset(
     stems_of(
         """sauce oil juice powder paste seed extract vinegar stock broth syrup mix flake soup food water
-        spray dressing seasoning starch meal liquid cleaner paper bar roll cream puree jam jelly spread"""
+        spray dressing seasoning starch meal liquid cleaner paper bag bar roll cream puree jam jelly spread"""
     )
 )
 """Alone they name nothing: no other sauce will do for fish sauce."""
+USUAL_KINDS = {
+    singular(noun): frozenset(stems_of(kind))
+    for noun, kind in {
+        "milk": "whole",
+        "rice": "white",
+        "onions": "yellow",
+        "cheese": "cheddar",
+        "sugar": "granulated",
+        "flour": "purpose",
+        "oil": "vegetable",
+        "peppers": "bell",
+        "potatoes": "russet",
+        "mustard": "yellow",
+        "vinegar": "distilled",
+        "beef": "ground",
+        "chicken": "breast",
+    }.items()
+}
+"""What is meant when no kind is named. It only settles a near tie."""
 
 _SHORT_FORMS = {
     "oj": "orange juice",
@@ -83,7 +109,18 @@ _SHORT_FORMS = {
     "choc": "chocolate",
     "chix": "chicken",
     "chkn": "chicken",
+    "chx": "chicken",
     "grnd": "ground",
+    "gr": "ground",
+    "bnls": "boneless",
+    "sknls": "skinless",
+    "frz": "frozen",
+    "shred": "shredded",
+    "unsw": "unsweetened",
+    "reg": "regular",
+    "xl": "extra large",
+    "hwc": "heavy cream",
+    "semisweet": "semi sweet",
     "parm": "parmesan",
     "mozz": "mozzarella",
     "cukes": "cucumbers",
@@ -100,8 +137,51 @@ _OTHER_NAMES = {
     "mac": "macaroni",
     "pop": "soda",
     "catsup": "ketchup",
-    "toilet paper": "bath tissue",
-    "hamburger meat": "ground beef",
+    "toilet (?:paper|rolls?)": "bath tissue",
+    "kleenex|^tissues": "facial tissues",
+    "kitchen (?:roll|paper)": "paper towels",
+    "(?:garbage|bin) (?:bags?|liners?)": "trash bags",
+    "tinfoil|aluminium foil": "aluminum foil",
+    "saran wrap|cling ?(?:film|wrap)": "plastic wrap",
+    "(?:dishwashing|dish|washing up) (?:liquid|detergent)": "dish soap",
+    "dish soap": "dishwashing liquid",
+    "laundry soap|washing powder": "laundry detergent",
+    "(?:baking|greaseproof) paper": "parchment paper",
+    "hamburger(?: meat)?$|(?:beef|steak) mince|minced? (?:beef|meat|steak)|^(?:lean )?mince$": "ground beef",
+    "buns?": "rolls",
+    "rolls?": "buns",
+    "seltzer(?: water)?": "sparkling water",
+    "(?:sparkling|soda|fizzy) water": "seltzer",
+    "oatmeal|porridge(?: oats)?": "oats",
+    "rolled oats": "old fashioned oats",
+    "skim(?:med)?|non ?fat": "fat free",
+    "fat free": "nonfat",
+    "low sodium": "reduced sodium",
+    "reduced sodium": "low sodium",
+    "(?:heavy )?whipping cream|thickened cream": "heavy cream",
+    "white(?: granulated)? sugar|superfine sugar": "granulated sugar",
+    "table salt": "salt",
+    "dry mustard|mustard powder": "ground mustard",
+    "oleo": "margarine",
+    "(?:cooking|frying) oil": "vegetable oil",
+    "spaghetti sauce": "pasta sauce",
+    "(?:crushed )?(?:red (?:pepper|chill?[ie])|chill?[ie]) flakes": "crushed red pepper",
+    "crushed red pepper$": "red pepper flakes",
+    "pumpkin puree": "canned pumpkin",
+    "cremini|crimini": "baby bella",
+    "button(?= mushroom)": "white",
+    "roma": "plum",
+    "plum(?= tomato)": "roma",
+    "english(?= cucumber)": "seedless",
+    "flat leaf(?= parsley)": "italian",
+    "brown(?= onion)": "yellow",
+    "capsicums?": "bell peppers",
+    "mange ?tout": "snow peas",
+    "green peas": "sweet peas",
+    "tomato puree": "tomato paste",
+    "crisps": "potato chips",
+    "natural(?= yog)": "plain",
+    "(?:stock|broth) cubes?": "bouillon cubes",
     "stock": "broth",
     "broth": "stock",
     "scallions?": "green onions",
@@ -123,6 +203,7 @@ _OTHER_NAMES = {
     "chiles?": "chili",
     "cornflour": "corn starch",
     "cornstarch": "corn starch",
+    "cornmeal": "corn meal",
     "breadcrumbs": "bread crumbs",
     "double cream": "heavy cream",
     "single cream": "light cream",
@@ -133,9 +214,22 @@ _OTHER_NAMES = {
     "(?:icing|confectioners?) sugar": "powdered sugar",
     "powdered sugar": "confectioners sugar",
     "(?:bicarbonate|bicarb)(?: soda)?": "baking soda",
-    "beef mince": "ground beef",
-    "pork mince": "ground pork",
-    "lamb mince": "ground lamb",
+    **{f"{meat} mince|minced {meat}": f"ground {meat}" for meat in ("pork", "lamb", "turkey", "chicken")},
+}
+# What a cook leaves unsaid after these words.
+_UNSAID = {
+    word: noun
+    for noun, words in {
+        "sauce": "worcestershire soy hoisin teriyaki marinara alfredo sriracha tabasco barbecue bbq",
+        "vinegar": "balsamic",
+        "mustard": "dijon",
+        "extract": "vanilla",
+        "powder": "cocoa",
+        "dressing": "ranch",
+        "bread crumbs": "panko",
+        "rigate": "penne",
+    }.items()
+    for word in words.split()
 }
 _OTHER_NAME = re.compile("|".join(rf"\b({name})\b" for name in _OTHER_NAMES))
 
@@ -144,10 +238,20 @@ def spelled_out(words: list[str]) -> list[str]:
     return " ".join(_SHORT_FORMS.get(word, word) for word in words).split()
 
 
-def by_another_name(words: list[str]) -> list[str]:
-    """What an American store may call it."""
-    names = list(_OTHER_NAMES.values())
-    return _OTHER_NAME.sub(lambda found: names[(found.lastindex or 1) - 1], " ".join(words)).split()
+def other_names(words: list[str]) -> list[list[str]]:
+    """What an American store may call it: with some of its words renamed, and last with all."""
+    text, names = " ".join(words), list(_OTHER_NAMES.values())
+    wordings, end = [""], 0
+    for found in islice(_OTHER_NAME.finditer(text), 3):
+        either = (found[0], names[(found.lastindex or 1) - 1])
+        wordings = [so_far + text[end : found.start()] + name for so_far in wordings for name in either]
+        end = found.end()
+    return [(wording + text[end:]).split() for wording in wordings[1:]]
+
+
+def completed(words: list[str]) -> list[str]:
+    """Balsamic is balsamic vinegar."""
+    return [*words, *_UNSAID.get(words[-1], "").split()]
 
 
 def is_adverb(word: str) -> bool:

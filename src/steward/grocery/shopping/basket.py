@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from steward.grocery.lists.amounts import Amount
-from steward.grocery.lists.wording import BUNCHED, FORMS
+from steward.grocery.lists.wording import BUNCHED, FORMS, word_set
 from steward.grocery.products.names import singular, stems_of, words_of
 from steward.grocery.products.sizes import POUND, kitchen_millilitres, number_in, size_of
 from steward.grocery.results import Basket, Buy, LeftOut, Saving, current_deal
@@ -21,6 +21,7 @@ LOOSE_UP_TO_LB = 1
 """A weighed piece up to this size is one fruit or fillet. A heavier one is a pack of them."""
 _SPOONFULS_ML = 60
 _IN_A_BUNCH = 6
+_LOOSE_IN_A_PACK = word_set("noodles sausages links shrimp prawns shells patties rashers")
 _SAVINGS_NAMED = 5
 
 
@@ -61,8 +62,12 @@ class Till:
         """How many of what the price buys. None if the units do not tell."""
         amount, product = choice.wish.amount, candidate.product
         assert amount is not None
-        if amount.unit in ("pack", "part"):
-            return amount.quantity if amount.unit == "pack" else 0
+        if amount.unit == "part":
+            return 0
+        if amount.unit == "pack":
+            # One loose apple is no bag of them.
+            is_loose = product["is_sold_by_weight"] and 0 < (product["weight_lb"] or 0) < LOOSE_UP_TO_LB
+            return None if is_loose and "head" not in amount.said else amount.quantity
         if amount.unit == "each":
             return self._share_of_pieces(candidate, choice, amount)
         size = size_of(product["pack_size"] or "")
@@ -73,6 +78,8 @@ class Till:
             return amount.quantity / (grams or millilitres) if grams or millilitres else None
         if millilitres:
             return amount.quantity / millilitres
+        if grams and amount.grams:
+            return amount.grams / grams
         # The label's serving, such as "1/4 cup (30 g)", says what a cup weighs.
         measure, serving_g, _count = self._serving(product)
         if grams and serving_g and (serving_ml := kitchen_millilitres(measure)):
@@ -96,7 +103,8 @@ class Till:
             return amount.quantity if is_one_piece and product["weight_lb"] != 1 else None
         if size and size.unit == "each":
             return amount.quantity / size.amount
-        if not candidate.title.is_plural:
+        # Two yogurts are two cups, but nine lasagna noodles are not nine boxes.
+        if not candidate.title.is_plural and _LOOSE_IN_A_PACK.isdisjoint(words_of(choice.wish.text)):
             return amount.quantity
         measure, _grams, servings = self._serving(product)
         if servings and candidate.title.kind.noun in stems_of(measure) and (pieces := number_in(measure)):

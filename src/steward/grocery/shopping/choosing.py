@@ -1,5 +1,6 @@
 """From one wish to the products that are offered for it. A filter removes or marks them, and no more."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,7 @@ AS_GOOD_WITHIN = 1.1
 MAX_COMPARED = 200
 MAX_CONSIDERED = 600
 _PROTEIN = {"protein_per_dollar": "protein_g_per_dollar", "protein_per_calorie": "protein_g_per_100_kcal"}
+_BETWEEN_WORDS = "%?[ -](?:(?:of|and|&|n)[ -])?"
 
 
 class Option(NamedTuple):
@@ -96,7 +98,8 @@ class Chooser:
             choice.name = _named(search.words, wish)
         alike = Lazily(filter(ranking.is_same_kind, islice(ranking.candidates, MAX_CONSIDERED)))
         if self._is_another_thing(search):
-            choice.substitutes = list(islice(_allowed(alike, restrictions), self.limit))
+            if not _names_nothing(search):
+                choice.substitutes = list(islice(_allowed(alike, restrictions), self.limit))
             choice.notes.append(f"Nothing is sold as {choice.name}.")
         elif (best := next(_allowed(alike, restrictions), None)) is None:
             first = ranking.best.product
@@ -106,8 +109,9 @@ class Chooser:
                 islice(_allowed(self._stand_ins(wish, ranking), restrictions), self.limit)
             )
         else:
-            choice.rivals = _allowed(_as_good_as(best.candidate, alike), restrictions)
-            in_order = _ordered(choice.rank, best.candidate, alike) or (
+            as_good = Lazily(_as_good_as(best.candidate, ranking))
+            choice.rivals = _allowed(as_good, restrictions)
+            in_order = _ordered(choice.rank, alike, as_good) or (
                 alike if restrictions else ranking.candidates
             )
             choice.options = list(islice(_allowed(in_order, restrictions), self.limit))
@@ -118,8 +122,9 @@ class Chooser:
     def _is_another_thing(self, search: Search) -> bool:
         """Whether the dropped words made it what it is, as in cherry tomatoes or fish sauce."""
         dropped = [word for word in search.dropped if word not in ADJECTIVES]
-        names_nothing = len(search.name) == 1 and singular(search.name[0]) in CLASSES
-        return bool(dropped) and (names_nothing or any(self.shelves.sells([word]) for word in dropped))
+        return bool(dropped) and (
+            _names_nothing(search) or any(self.shelves.sells([word]) for word in dropped)
+        )
 
     def _stand_ins(self, wish: Wish, ranking: Ranking) -> Iterator[Candidate]:
         best = ranking.best
@@ -157,7 +162,14 @@ def caveat_of(ranking: Ranking) -> str | None:
     return None if ranking.best.is_the_thing else "No product is just that. These have it in their names."
 
 
+def _names_nothing(search: Search) -> bool:
+    return len(search.name) == 1 and singular(search.name[0]) in CLASSES
+
+
 def _named(words: list[str], wish: Wish) -> str:
+    """With the small words that the line has between them."""
+    if as_written := re.search(_BETWEEN_WORDS.join(map(re.escape, words)) + "%?", wish.text.lower()):
+        return as_written[0].replace("-", " ")
     return " ".join(f"{word}%" if f"{word}%" in wish.text else word for word in words)
 
 
@@ -170,23 +182,23 @@ def _allowed(candidates: Iterable[Candidate], restrictions: Restrictions) -> Ite
     return (option for option in options if not option.verdict.ruled_out)
 
 
-def _as_good_as(best: Candidate, alike: Iterable[Candidate]) -> Iterator[Candidate]:
-    from_best_on = dropwhile(lambda candidate: candidate is not best, alike)
+def _as_good_as(best: Candidate, ranking: Ranking) -> Iterator[Candidate]:
+    from_best_on = dropwhile(lambda candidate: candidate is not best, ranking.candidates)
     for candidate in islice(from_best_on, MAX_COMPARED):
-        if candidate.score >= best.score - AS_GOOD_WITHIN:
+        if candidate.score >= best.score - AS_GOOD_WITHIN and ranking.is_same_kind(candidate):
             yield candidate
-        elif candidate.score < best.score - 2 * AS_GOOD_WITHIN:
+        elif candidate.index_score < best.index_score - AS_GOOD_WITHIN:
             return
 
 
-def _ordered(rank: Rank | None, best: Candidate, alike: Iterable[Candidate]) -> list[Candidate]:
+def _ordered(rank: Rank | None, alike: Iterable[Candidate], as_good: Iterable[Candidate]) -> list[Candidate]:
     if rank is None:
         return []
     if rank in _PROTEIN:
         return sorted(
             alike, key=lambda each: (each.product["is_available"] == 0, -(each.product[_PROTEIN[rank]] or 0))
         )
-    good = list(_as_good_as(best, alike))
+    good = list(as_good)
     # Prices in different units cannot be compared, so the commonest unit comes first.
     units = [unit for unit, _ in Counter(each.product["per"] for each in good).most_common() if unit]
     return sorted(

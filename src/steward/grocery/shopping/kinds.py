@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from steward.core.text import fold
 from steward.grocery.lists.wording import FORMS, SMALL
-from steward.grocery.products.names import singular, stems_of, telling_stems, without_brand, words_of
+from steward.grocery.products.names import (
+    phrase_of,
+    singular,
+    stems_of,
+    telling_stems,
+    without_brand,
+    words_of,
+)
 
 _PLANTS = "almond oat soy coconut rice cashew hemp flax macadamia pea"
 # With one of these words the noun means something else.
@@ -20,6 +27,7 @@ _SET_APART = {
         "cheese": "cream cottage macaroni mac",
         "eggs": "chocolate jelly candy marshmallow creme",
         "beans": "jelly coffee vanilla green",
+        "peas": "chick split eyed",
         "potatoes": "sweet",
         "onions": "green spring",
         "chips": "chocolate",
@@ -29,6 +37,8 @@ _SET_APART = {
         "oil": "baby motor essential",
     }.items()
 }
+_SAID_TWICE = frozenset(map(phrase_of, ("seasoning mix", "seasoning blend", "cheese dinner")))
+JOINT = re.compile(r"[&+]|\b(?:and|n)\b", re.IGNORECASE)
 _RUN_TOGETHER = re.compile(rf"\b({'|'.join(_PLANTS.split())})(?=milk)", re.IGNORECASE)
 
 
@@ -52,6 +62,10 @@ class Title(NamedTuple):
     """The telling words up to the noun."""
     stems: frozenset[str]
     is_plural: bool
+    lacks: frozenset[str]
+    """The pulp of "no pulp"."""
+    joined: frozenset[str]
+    """The cheese of "macaroni & cheese"."""
 
 
 @lru_cache(16_384)
@@ -59,12 +73,15 @@ def title_of(name: str, brand: str | None = None) -> Title:
     title = _RUN_TOGETHER.sub(r"\1 ", without_brand(name, brand or ""))
     stems = frozenset(singular(word) for word in words_of(title) if word not in SMALL)
     lead = next(iter(telling_stems(title)), stems_of(title) or [""])
-    while lead[1:] and lead[-1] in FORMS:
+    while lead[1:] and lead[-2] != "ground" and (lead[-1] in FORMS or " ".join(lead[-2:]) in _SAID_TWICE):
         lead = lead[:-1]
     noun = lead[-1]
     variety = next((word for word in _SET_APART.get(noun, ()) if word in stems), None)
     plurals = {singular(word) for word in words_of(title) if re.search("[^su]s$", word)}
-    return Title(Kind(noun, variety), lead, stems, noun in plurals or bool(plurals & FORMS))
+    _first, *later = JOINT.split(title.partition(",")[0])
+    joined = frozenset(stems_of(later[-1]) if later else ())
+    lacks = frozenset(stems_of(" ".join(_ABSENT.findall(title.lower())))) - {*lead[-1:]}
+    return Title(Kind(noun, variety), lead, stems, noun in plurals or bool(plurals & FORMS), lacks, joined)
 
 
 _ABSENT = re.compile(r"\b(?:no|without) \w+|\w+[ -]free\b")

@@ -116,7 +116,7 @@ def _item(choice: Choice, terms: Terms) -> Item:
     unknown = [match for match in offered if match.why_unknown]
     # The product that was asked for leads even if its label cannot say. Other such products stay apart.
     matches = offered[:1] + [match for match in offered[1:] if not match.why_unknown]
-    thing = f"{wish.amount.said} {choice.name.removeprefix('canned ')}" if wish.amount else choice.name
+    thing = wish.amount.of(choice.name) if wish.amount else choice.name
     remarks = [*(f"not {words}" for words in wish.without), *([_RANKED[choice.rank]] if choice.rank else [])]
     return Item(
         item=wish.text,

@@ -9,10 +9,20 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from steward.grocery.lists.wishes import Wish
-from steward.grocery.lists.wording import CLASSES, FLAVOURS, GENERA
+from steward.grocery.lists.wording import (
+    CLASSES,
+    CUTS,
+    FLAVOURS,
+    FORMS,
+    GENERA,
+    MEATS,
+    RESTRICTING,
+    USUAL_KINDS,
+    other_names,
+)
 from steward.grocery.products.names import phrase_of, singular, stems_of
-from steward.grocery.shopping.kinds import Title, phrase_in, title_of
-from steward.grocery.shopping.terms import Search, barcodes_in, searches_for
+from steward.grocery.shopping.kinds import JOINT, Title, phrase_in, title_of
+from steward.grocery.shopping.terms import Search, barcodes_in, searches_for, wordings_of
 
 UNIT_PRICE = "round(coalesce(price_per_lb, price_per_fl_oz, price_each), 4) AS unit_price"
 MATCH_COLUMNS = f"""
@@ -31,14 +41,18 @@ _SCORE = """
     + 2 * (instr(r.keywords, :keyword) > 0)
     + 2 * (r.section IN (:noun, :phrase))
     + 1.5 * (instr(r.categories, :spaced_noun) > 0)
+    + 2 * (instr(r.categories, :shelf) > 0)
     - r.penalty - 0.1 * r.allergens_unknown"""
 _BY_WORDS = "products_fts JOIN _ranking r ON r.id = products_fts.rowid WHERE products_fts MATCH :match"
 # Only a whole level counts, or "Onions and Garlic" would offer onions for garlic.
 _BY_CATEGORY = f"{_BY_WORDS} AND instr(r.categories, '| ' || :phrase || ' |')"
 _BY_BARCODE = """product_upcs JOIN products p USING (product_id) JOIN _ranking r ON r.id = p.rowid
     WHERE product_upcs.upc IN (:code, :code_with_check)"""
-_PRODUCTS = f"""SELECT r.id, r.section, r.categories, r.keywords, {MATCH_COLUMNS} FROM json_each(?) chosen
-    CROSS JOIN products p ON p.rowid = chosen.value CROSS JOIN _ranking r ON r.id = p.rowid"""
+_PRODUCTS = f"""SELECT r.id, r.noun, r.section, r.categories, r.keywords, {MATCH_COLUMNS}
+    FROM json_each(?) chosen CROSS JOIN products p ON p.rowid = chosen.value
+    CROSS JOIN _ranking r ON r.id = p.rowid"""
+_PRODUCE, _SPICE_RACK = phrase_in("produce"), phrase_in("spices")
+_CUT_UP = frozenset(stems_of("diced chopped crushed minced pureed mashed stewed"))
 _READ_CLOSELY = 16
 """So many of the index's best are ranked again, by their whole names."""
 
@@ -57,6 +71,8 @@ class Candidate(NamedTuple):
     score: float
     is_the_thing: bool
     """False if the words are only a part of its name, as limes are of lime yogurt."""
+    index_score: float = 0
+    """Before its whole name was read. Later candidates have less, batch by batch."""
 
 
 class Lazily:
@@ -115,6 +131,9 @@ class Shelves:
 
     def sells(self, words: list[str]) -> bool:
         """A category or a brand of that name is not enough."""
+        return any(map(self._sells, wordings_of(words)))
+
+    def _sells(self, words: list[str]) -> bool:
         nouns, keyword = GENERA.union(map(singular, words)), f"|{phrase_of(' '.join(words))}|"
         return any(
             each.title.kind.noun in nouns or keyword in each.product["keywords"]
@@ -122,8 +141,14 @@ class Shelves:
         )
 
     def sells_as_one(self, words: list[str]) -> bool:
-        in_a_row = re.compile(r"\w* (?:and |n )?".join(map(singular, words)))
-        return any(in_a_row.search(phrase_of(each.product["name"])) for each in self._things(words))
+        return any(
+            re.search(
+                r"\w* (?:and |n )?".join(map(singular, Search(wording).name)), phrase_of(each.product["name"])
+            )
+            for wording in wordings_of(words)
+            for each in self._things(wording)
+            if JOINT.search(each.product["name"])
+        )
 
     def _things(self, words: list[str]) -> list[Candidate]:
         ranking = self.rank(Wish("", [words]), Search(words))
@@ -152,7 +177,7 @@ class Shelves:
         return mentioned
 
     def rank(self, wish: Wish, search: Search) -> Ranking | None:
-        source = Source(_BY_CATEGORY if search.by_category else _BY_WORDS, _terms(search))
+        source = Source(_BY_CATEGORY if search.by_category else _BY_WORDS, _terms(search, wish.is_seasoning))
         return self._rank(wish, search, source, is_exact=search.by_category)
 
     def products(self, ids: list[int]) -> list[sqlite3.Row]:
@@ -175,7 +200,7 @@ class Shelves:
             while scores := dict(map(tuple, scored.fetchmany(_READ_CLOSELY))):
                 wanted = filter(reader.allows, self.products(list(scores)))
                 batch = [reader.candidate(product, scores[product["id"]]) for product in wanted]
-                yield from sorted(batch, key=lambda candidate: -candidate.score)
+                yield from sorted(batch, key=reader.place_of)
 
         candidates = Lazily(read())
         best = next(iter(candidates), None)
@@ -193,36 +218,56 @@ class _Reader:
             stems_of(" ".join([*wish.hints, *(word for name in wish.names for word in name)]))
         )
         self._said |= self._sought
-        self._unwanted = [phrase_in(words) for words in wish.without]
+        self._leanings = USUAL_KINDS.get(self._phrase, frozenset()).union(map(singular, wish.leanings))
+        self._unwanted, self._is_fresh = wish.without, wish.is_fresh
+        self._present = self._sought if RESTRICTING.isdisjoint(search.words) else frozenset()
+        self._joined = singular("".join(search.name))
         self._is_exact = is_exact
 
     def allows(self, product: sqlite3.Row) -> bool:
-        if not self._unwanted:
-            return True
-        said = phrase_in(f"{product['name']}, {product['ingredients'] or ''}")
-        return not any(words in said for words in self._unwanted)
+        return not any(has_unwanted(product, words) for words in self._unwanted)
 
-    def candidate(self, product: sqlite3.Row, score: float) -> Candidate:
+    def candidate(self, product: sqlite3.Row, index_score: float) -> Candidate:
         title = title_of(product["name"], product["brand"])
         is_the_thing = self._is_exact or self._is_the_thing(product, title)
-        score += 3 * is_the_thing + 0.6 * len(title.stems & self._said - self._sought)
+        score = index_score + 3 * is_the_thing + 0.6 * len(title.stems & self._said - self._sought)
+        # The index takes "Ginger Root" for a root.
+        score += 2 * (
+            product["noun"] != title.kind.noun == self._asked.kind.noun and product["noun"] in FORMS
+        )
+        score -= 0.6 * bool(title.stems & _CUT_UP - self._said - self._leanings)
         # A name that the line accounts for, and best of all one that also accounts for the line.
-        score += 0.5 * (title.stems <= self._said) + 2 * (title.stems == self._said)
-        return Candidate(product, title, score, is_the_thing)
+        # The store's first keyword is its own plain name for the product.
+        is_called_so = title.kind == self._asked.kind and product["keywords"].startswith(f"|{self._phrase}|")
+        if title.stems == self._said or (is_the_thing and is_called_so):
+            score += 2.5
+        else:
+            score += 0.5 * (title.stems <= self._said)
+        return Candidate(product, title, score, is_the_thing, index_score)
+
+    def place_of(self, candidate: Candidate) -> float:
+        return -candidate.score - 0.7 * bool(candidate.title.stems & self._leanings)
 
     def _is_the_thing(self, product: sqlite3.Row, title: Title) -> bool:
         asked, kind = self._asked.kind, title.kind
+        if title.lacks & self._present:
+            return False
+        if title.joined and title.joined == self._sought and not title.stems <= self._said:
+            return False
+        if self._is_fresh and _SPICE_RACK in product["categories"] and kind.noun not in ("pepper", "nutmeg"):
+            return False
         if kind.noun == asked.noun:
             return kind.variety == asked.variety
         return bool(
             title.stems <= self._said
-            or kind.noun == singular(self._phrase.replace(" ", ""))
+            or kind.noun == self._joined
             or (
                 kind.noun in self._sought
                 and kind.noun not in CLASSES
                 and asked.noun in title.stems - set(title.lead)
             )
             or (kind.noun in GENERA and title.lead[-2:-1] == [asked.noun] and asked.noun not in FLAVOURS)
+            or (kind.noun in CUTS and title.lead[-2:-1] == [asked.noun] and asked.noun in MEATS)
             or f"|{self._phrase}|" in product["keywords"]
             or product["section"] == self._phrase
             or self._phrase == phrase_of(product["name"].partition("(")[2])
@@ -230,7 +275,18 @@ class _Reader:
         )
 
 
-def _terms(search: Search) -> dict[str, str]:
+def has_unwanted(product: sqlite3.Row, unwanted: str) -> bool:
+    """Whether its name or its ingredients have what a line says "not" to, by either of its names."""
+    label = phrase_in(f"{product['name']}, {product['ingredients'] or ''}")
+    return any(
+        # What a name says is absent is not in `label`, and "not fat free" asks about just that.
+        f" {phrase_of(words)} " in (f" {phrase_of(product['name'])} " if "free" in words else label)
+        or (phrase_in(words).strip() and phrase_in(words) in label)
+        for words in (unwanted, *map(" ".join, other_names(unwanted.split())))
+    )
+
+
+def _terms(search: Search, is_seasoning: bool = False) -> dict[str, str]:
     stems = [singular(word) for word in search.name]
     phrase = " ".join(map(singular, search.words) if search.by_category else stems)
     return {
@@ -241,4 +297,6 @@ def _terms(search: Search) -> dict[str, str]:
         "phrase": phrase,
         "spaced": f" {phrase} ",
         "keyword": f"|{phrase}|",
+        # Tomatoes are fresh unless the line says otherwise. Juice and dressing are not.
+        "shelf": _SPICE_RACK if is_seasoning else "" if stems[-1] in CLASSES else _PRODUCE,
     }

@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 from steward.grocery.lists.wishes import Rank, read_wish
 from steward.grocery.results import Found, Match
 from steward.grocery.shopping.choosing import caveat_of
-from steward.grocery.shopping.kinds import phrase_in
-from steward.grocery.shopping.ranking import MATCH_COLUMNS, Shelves, Source
+from steward.grocery.shopping.ranking import MATCH_COLUMNS, Shelves, Source, has_unwanted
 from steward.grocery.shopping.restrictions import Restrictions
 
 Order = Literal["match", "price", "unit_price", "protein", "protein_per_calorie"]
@@ -57,7 +56,7 @@ def search(
     allowed, ruled_out = [], 0
     for product in products:
         is_elsewhere = department and not f"{product['category_path']} > ".startswith(f"{department} > ")
-        if is_elsewhere or any(phrase_in(words) in phrase_in(product["name"]) for words in wish.without):
+        if is_elsewhere or any(has_unwanted(product, words) for words in wish.without):
             continue
         if (verdict := restrictions.judge(product)).ruled_out:
             ruled_out += 1

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from steward.grocery.lists.wishes import Wish, is_restricted
-from steward.grocery.lists.wording import FORMS, GENERA, PREPARED, STORAGE, by_another_name
+from steward.grocery.lists.wording import ADJECTIVES, FORMS, GENERA, PREPARED, STORAGE, completed, other_names
 from steward.grocery.products.allergen_words import named_in
 from steward.grocery.products.names import singular, words_of
 
@@ -54,9 +54,9 @@ def barcodes_in(item: str) -> list[str]:
 
 def searches_for(database: sqlite3.Connection, wish: Wish) -> Iterator[Search]:
     for words in wish.names:
-        yield from map(Search, _wordings(words))
+        yield from map(Search, wordings_of(words))
         if "canned" in words and (uncanned := [word for word in words if word != "canned"]):
-            yield from (Search(wording, dropped=("canned",)) for wording in _wordings(uncanned))
+            yield from (Search(wording, dropped=("canned",)) for wording in wordings_of(uncanned))
     for words in wish.names:
         yield Search(words, by_category=True)
     respelled = [[_respelled(database, word, wish) for word in words] for words in wish.names[-2:]]
@@ -69,9 +69,12 @@ def searches_for(database: sqlite3.Connection, wish: Wish) -> Iterator[Search]:
             yield from _with_fewer_words(words)
 
 
-def _wordings(words: list[str]) -> list[list[str]]:
+def wordings_of(words: list[str]) -> list[list[str]]:
     """Ways to say the same thing."""
-    wordings = [words, _bare(words), by_another_name(words), _bare(by_another_name(words))]
+    wordings = [words, *other_names(words)]
+    wordings += [*map(_bare, wordings), completed(words)]
+    if words[-2:] in (["lemon", "juice"], ["lime", "juice"]):
+        wordings.append(words[-2:-1])
     # "Tuna fish" and "parmesan cheese" say it twice.
     if (
         words[1:]
@@ -79,22 +82,24 @@ def _wordings(words: list[str]) -> list[list[str]]:
         and named_in(words[-1]) & named_in(words[-2])
         and words[-2] != "cream"
     ):
-        wordings.append(words[:-1])
+        wordings += [words[:-1], completed(words[:-1])]
     return [wording for place, wording in enumerate(wordings) if wording not in wordings[:place]]
 
 
 def _bare(words: list[str]) -> list[str]:
-    while words[1:] and singular(words[-1]) in FORMS and words[-2] not in PREPARED | STORAGE:
+    while words[1:] and singular(words[-1]) in FORMS and words[-2] not in PREPARED | STORAGE | ADJECTIVES:
         words = words[:-1]
     return words
 
 
-def _with_fewer_words(words: list[str]) -> Iterator[Search]:
+def _with_fewer_words(words: list[str]) -> list[Search]:
     """The noun always stays, so that a stray word of the line finds nothing."""
-    *others, noun = _bare(by_another_name(words))
-    all_but_one = [others[:place] + others[place + 1 :] for place in range(len(others))]
-    for kept in [*all_but_one[:4], *(others[start:] for start in range(2, len(others) + 1))]:
-        yield Search([*kept, noun], dropped=tuple(word for word in others if word not in kept))
+    searches = []
+    for *others, noun in dict.fromkeys(tuple(_bare(each)) for each in (words, *other_names(words)[-1:])):
+        all_but_one = [others[:place] + others[place + 1 :] for place in range(len(others))]
+        for kept in [*all_but_one[:4], *(others[start:] for start in range(2, len(others) + 1))]:
+            searches.append(Search([*kept, noun], dropped=tuple(word for word in others if word not in kept)))
+    return sorted(searches, key=lambda search: len(search.dropped))
 
 
 def _respelled(database: sqlite3.Connection, word: str, wish: Wish) -> str:
@@ -102,8 +107,8 @@ def _respelled(database: sqlite3.Connection, word: str, wish: Wish) -> str:
     known = "SELECT 1 FROM products_fts WHERE products_fts MATCH ? LIMIT 1"
     if len(word) < 3 or database.execute(known, [f'"{word}"']).fetchone():
         return word
-    if not wish.is_measured and (completed := _commonest_word(database, word)):
-        return completed
+    if not wish.is_measured and (whole := _commonest_word(database, word)):
+        return whole
     if len(word) < 5:
         return word
     from rapidfuzz import fuzz, process
