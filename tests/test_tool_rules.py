@@ -16,8 +16,8 @@ BUDGETS = {"cellar": 24_000, "study": 16_000, "grocery": 6_000, "ping": 6_000}
 pytestmark = pytest.mark.parametrize("app", APPS)
 
 
-async def listed(app, settings, local=True):
-    async with in_process(app, settings, local=local) as assistant:
+async def listed(app, settings, local=True, views=False):
+    async with in_process(app, settings, local=local, views=views) as assistant:
         tools = (await assistant.client.list_tools()).tools
         assert 0 < len(assistant.client.instructions) < 2_000
     return [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
@@ -36,7 +36,7 @@ def check_typed_and_described(schema, place):
 
 @pytest.mark.parametrize("local", [True, False])
 async def test_every_tool_is_described_within_the_budget(app, settings, local):
-    tools = await listed(app, settings, local)
+    tools = await listed(app, settings, local, views=True)
     for tool in tools:
         assert re.fullmatch(r"[A-Za-z0-9_]{1,40}", tool["name"])
         assert tool["title"]
@@ -48,7 +48,9 @@ async def test_every_tool_is_described_within_the_budget(app, settings, local):
             "openWorldHint",
         }
         check_typed_and_described(tool["inputSchema"], tool["name"])
-    size = sum(len(tool["name"] + tool["description"] + compact(tool["inputSchema"])) for tool in tools)
+    # A model is not shown the tools of a view's frame.
+    shown = [tool for tool in tools if "visibility" not in tool.get("_meta", {}).get("ui", {})]
+    size = sum(len(tool["name"] + tool["description"] + compact(tool["inputSchema"])) for tool in shown)
     assert 0 < size < BUDGETS[app]
 
 

@@ -9,6 +9,7 @@ import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from urllib.parse import urlencode
 
 import pytest
 from mcp import MCPError, types
@@ -16,12 +17,14 @@ from sqlalchemy import select
 
 from steward.apps import served
 from steward.core import clock
+from steward.core.manifest import manifests
 from steward.core.storage.ownership import OwnedTable, metadata
 from steward.ping.answers import button_tokens
 from steward.serving.pages.section import View
 from tests.ping.push import Browser
 from tests.support.browser import signed_in
 from tests.support.filler import fill, photo
+from tests.support.frame import Frame, views_of
 from tests.support.web import token_for, web_server
 
 THEIR_WORDS = [
@@ -200,11 +203,35 @@ async def over_mcp(server, things):
                         )
 
 
+async def in_the_views(server, things):
+    for app in (each for each in served().apps if manifests()[each.name].views):
+        theirs, views = things[app.name], views_of(app.name)
+        fields = fields_naming(theirs)
+        async with server.mcp(app.name, views=True) as assistant:
+            frame = Frame(assistant, app.name)
+            for view in views.views:
+                for arguments in attempts(app.operation(view.operation), theirs) if view.operation else [{}]:
+                    asked = {"view": view.name, "arguments": arguments}
+                    shown = await assistant.client.call_tool(f"show_{app.name}", asked)
+                    yield view.name, arguments, f"{shown.content} {await frame.open(view.name, **arguments)}"
+            for route in views.routes:
+                for path in addresses(route.path, theirs):
+                    if isinstance(route, View):
+                        for address in (path, f"{path}?{urlencode(fields)}"):
+                            yield path, address, str(await frame.read(address))
+                    else:
+                        yield path, fields, str(await frame.post(path, **fields))
+
+
+def fields_naming(theirs):
+    fields = {name: str(value) for name, value in PLAIN.items()} | {"rating": "good"}
+    return fields | {name: values[0] for name, values in theirs.items() if name != "request_id"}
+
+
 def on_the_pages(http, things):
     for section in served().sections:
         theirs = things.get(section.app, {})
-        fields = {name: str(value) for name, value in PLAIN.items()} | {"rating": "good"}
-        fields |= {name: values[0] for name, values in theirs.items() if name != "request_id"}
+        fields = fields_naming(theirs)
         for route in section.routes:
             for path in addresses(route.path, theirs):
                 if isinstance(route, View):
@@ -256,15 +283,17 @@ async def test_a_second_user_learns_and_changes_nothing(settings, database, stra
         with signed_in(second) as http:
             seen = [*through_the_gateway(http, things), *on_the_pages(http, things)]
         seen += [each async for each in over_mcp(second, things)]
+        seen += [each async for each in in_the_views(second, things)]
         assert [
             (place, sent, word) for place, sent, answer in seen for word in secrets if word in answer
         ] == []
         assert rows_of(database, "owner") == before
 
         # Nor does the first user's own read-only token change anything.
-        with signed_in(replace(first, token=token_for(settings, read_only=True))) as http:
+        with signed_in(reader := replace(first, token=token_for(settings, read_only=True))) as http:
             opened = rows_of(database, "owner")
             assert [*through_the_gateway(http, things), *on_the_pages(http, things)]
+        assert "Bisse Perdu" in str([each async for each in in_the_views(reader, things)])
         # The server keeps a tally of refusals.
         assert rows_of(database, "owner") | {"ping_counters": opened["ping_counters"]} == opened
 

@@ -10,6 +10,7 @@ from mcp import StdioServerParameters
 from uv import find_uv_bin
 
 from tests.support.assistant import connected
+from tests.support.frame import Frame
 from tests.support.installation import COMMAND
 from tests.support.loopback import Reply, serving
 from tests.support.needs import ROOT, program
@@ -113,9 +114,13 @@ async def test_a_bundle_starts_as_its_manifest_says(release, user):
     manifest = (folder / "manifest.json").read_text("utf-8")
     filled = json.loads(manifest.replace("${__dirname}", str(folder)).replace("${user_config.home}", ""))
     start = filled["server"]["mcp_config"]
-    async with connected(StdioServerParameters(**start | {"env": user.variables | start["env"]})) as cellar:
+    launch = StdioServerParameters(**start | {"env": user.variables | start["env"]})
+    async with connected(launch) as cellar:
         tools = (await cellar.client.list_tools()).tools
         await cellar.call("add_wine", name="Barolo")
+    async with connected(launch, views=True) as cellar:
+        assert "ui/initialize" in await cellar.read("ui://cellar/any.html")
+        assert "Barolo" in (await Frame(cellar, "cellar").open())["html"]
     assert [tool.name for tool in tools] == [tool["name"] for tool in filled["tools"]]
     assert (user.home / ".local" / "share" / "steward" / "steward.db").exists()
     follow_the_advice(user, "uv", "run", "--quiet", "--directory", folder, "steward")

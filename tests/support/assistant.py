@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 import anyio
 from mcp import Client
+from mcp.client.extension import advertise
 
 from steward import apps
 from steward.core.calls.caller import OWNER, Origin
@@ -13,6 +14,7 @@ from steward.core.calls.runtime import running
 from steward.core.calls.service import LocalService
 from steward.core.tasks import task_group
 from steward.serving.mcp.server import mcp_server
+from steward.serving.mcp_apps import EXTENSION, MEDIA_TYPE
 
 ERAS = ["legacy", "modern"]
 
@@ -64,17 +66,24 @@ class Assistant:
 
 
 @asynccontextmanager
-async def connected(target, era="modern"):
+async def connected(target, era="modern", *, views=False):
+    """`views` makes it a client that shows HTML in its chat."""
+    extensions = [advertise(EXTENSION, {"mimeTypes": [MEDIA_TYPE]})] if views else None
     # The task group turns the client's nested exception groups back into the test's own failure.
-    async with task_group(), Client(target, mode="legacy" if era == "legacy" else "auto") as client:
+    async with (
+        task_group(),
+        Client(target, mode="legacy" if era == "legacy" else "auto", extensions=extensions) as client,
+    ):
         yield Assistant(client)
 
 
 @asynccontextmanager
-async def in_process(app, settings, *, caller=OWNER, era="modern", local=True):
+async def in_process(app, settings, *, caller=OWNER, era="modern", local=True, views=False):
     """An assistant on a server in this process. `app` is an App, or the name of one."""
     async with running(settings) as runtime:
         service = LocalService(apps.build(app) if isinstance(app, str) else app, runtime)
-        async with connected(mcp_server(service, settings, lambda _: caller, local=local), era) as assistant:
+        async with connected(
+            mcp_server(service, settings, lambda _: caller, local=local), era, views=views
+        ) as assistant:
             assistant.service, assistant.caller = service, caller
             yield assistant

@@ -52,10 +52,12 @@ class Server:
         )
 
     @asynccontextmanager
-    async def mcp(self, app, era="modern"):
+    async def mcp(self, app, era="modern", *, views=False):
         async with (
             http_client(headers=self.headers, timeout=120) as http,
-            connected(streamable_http_client(f"{self.url}/mcp/{app}", http_client=http), era) as assistant,
+            connected(
+                streamable_http_client(f"{self.url}/mcp/{app}", http_client=http), era, views=views
+            ) as assistant,
         ):
             yield assistant
 
@@ -103,12 +105,12 @@ class Installation:
             finally:
                 process.kill()
 
-    def mcp(self, app, *flags, era="modern"):
+    def mcp(self, app, *flags, era="modern", views=False):
         """An assistant on `steward mcp APP`."""
         launch = StdioServerParameters(
             command=self.command, args=["mcp", app, *flags], env=self.environment, cwd=self.cwd
         )
-        return connected(launch, era)
+        return connected(launch, era, views=views)
 
     @contextmanager
     def serve(self, *flags):

@@ -10,6 +10,7 @@ MANIFEST = Manifest(
     summary="Keep a wine collection: what you have, where, and when to drink it.",
     colours=("#8a2440", "#f0a0b4"),
     icon="M7.5 3h9c1.5 6 .5 11-4.5 11S6 9 7.5 3zM12 14v7M8 21h8M7 8h10",
+    views="pages.chat:VIEWS",
     settings="settings:CellarSettings",
     samples="samples:fill",
     tables="tables",

@@ -27,6 +27,8 @@ class Manifest:
     builder: str = "app:build"
     commands: str = "cli:commands"
     pages: str = "pages:SECTION"
+    views: str | None = None
+    """Its `Views`: the pages that a chat may show."""
     settings: str | None = None
     """A subclass of `Settings`."""
     tables: str | None = None

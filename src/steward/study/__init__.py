@@ -10,6 +10,7 @@ MANIFEST = Manifest(
     summary="Turn your lecture files into cited answers, tests and flashcards.",
     colours=("#28528c", "#a3c2f2"),
     icon="M12 7c-2-2-5-2.5-9-2v13c4-.5 7 0 9 2 2-2 5-2.5 9-2V5c-4-.5-7 0-9 2zM12 7v13",
+    views="pages.chat:VIEWS",
     settings="settings:StudySettings",
     samples="samples:fill",
     tables="tables",

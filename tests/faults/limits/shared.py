@@ -5,6 +5,7 @@ from tests.faults.limits.trials import A_BYTE, change_settings, later, megabytes
 from tests.faults.values import nested
 from tests.study.samples import HEART
 from tests.support.assistant import in_process
+from tests.support.frame import Frame
 from tests.support.model import HANG, scripted_model
 from tests.support.web import token_for, web_server
 
@@ -77,3 +78,11 @@ async def slow_model(call, seconds):
         call.runtime.settings = model.settings
         change_settings(call, model_timeout_seconds=0.2)
         await call("study", "tlumacz", context="@heart")
+
+
+@trial("The files of a form in a chat", step=A_BYTE, within="full")
+async def file_in_a_view(call, size):
+    chosen = {"files": ("a.txt", b"Notes".ljust(megabytes(size)))}
+    async with in_process("study", call.runtime.settings, views=True) as assistant:
+        if error := (await Frame(assistant, "study").post("/study/materials/upload", chosen)).get("error"):
+            raise StewardError(error["code"], error["message"])

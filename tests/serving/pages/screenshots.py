@@ -9,7 +9,9 @@ import anyio
 from PIL import Image
 
 from steward import demo
+from tests.serving.views.hosts import inspector
 from tests.support.browser import WIDTHS, browsing, every_page
+from tests.support.installation import Installation
 from tests.support.needs import ROOT
 from tests.support.web import web_server
 
@@ -18,6 +20,7 @@ FOR_THE_README = {
     "ping": ("/ping", "phone", "dark"),
     "cellar": ("/cellar", "phone", "light"),
 }
+PICTURES = ROOT / "docs" / "pictures"
 TALLEST = 1700
 
 
@@ -25,8 +28,21 @@ async def for_the_readme(server):
     for name, (address, width, theme) in FOR_THE_README.items():
         async with browsing(server, width, color_scheme=theme, device_scale_factor=1.5) as tab:
             await tab.goto(address)
-            await tab.screenshot(path=(path := ROOT / "docs" / "pictures" / f"{name}.png"))
-        Image.open(path).convert("RGB").quantize(256).save(path, optimize=True)
+            await tab.screenshot(path=(path := PICTURES / f"{name}.png"))
+        _shrink(path)
+
+
+async def of_a_view(settings):
+    async with inspector(Installation(settings), "cellar", "modern", settings.home) as host:
+        await host.show("rack", id="Under the stairs")
+        await host.tab.screenshot(
+            path=(path := PICTURES / "view.png"), clip={"x": 384, "y": 88, "width": 562, "height": 620}
+        )
+    _shrink(path)
+
+
+def _shrink(path):
+    Image.open(path).convert("RGB").quantize(256).save(path, optimize=True)
 
 
 async def of_every_page(server, folder, prefix):
@@ -74,3 +90,4 @@ if __name__ == "__main__":
                 anyio.run(of_every_page, server, Path(sys.argv[1]), "".join(sys.argv[2:]))
             else:
                 anyio.run(for_the_readme, server)
+                anyio.run(of_a_view, settings)

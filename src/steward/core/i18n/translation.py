@@ -39,6 +39,13 @@ class Reader:
         return self.say(value) if isinstance(value, str) else value
 
 
+def nearest_language(wanted: list[str]) -> str:
+    """Given tags such as `pl-PL`, the most wanted first."""
+    from babel import negotiate_locale
+
+    return (negotiate_locale(wanted, LANGUAGES, sep="-") or "en").lower()
+
+
 @cache
 def translations(language: str) -> gettext.NullTranslations:
     """Steward's own `locale/LANGUAGE.po`, with that of each app. They are compiled here, and not shipped."""

@@ -118,6 +118,7 @@ mcp_sessions = Table(
     Column("id", Text, primary_key=True),
     Column("user_id", Text, ForeignKey("users.id", ondelete="CASCADE"), nullable=False),
     Column("client", Text),
+    Column("has_views", Boolean),
     Column("used_at", Moment, nullable=False),
     Index("mcp_sessions_by_user", "user_id", "used_at"),
 )

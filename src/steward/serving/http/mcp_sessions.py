@@ -23,6 +23,7 @@ from steward.core.calls.runtime import Runtime
 from steward.core.storage.database import Row
 from steward.core.storage.tables import mcp_sessions
 from steward.core.text import clip, storable
+from steward.serving.mcp_apps import shows_views
 
 HEADER = "mcp-session-id"
 SESSIONS_PER_USER = 1_000
@@ -54,7 +55,7 @@ class Sessions:
             if request.method == "DELETE":
                 await to_thread.run_sync(self._end, session_id)
                 return await Response()(scope, receive, send)
-            scope["mcp_client"] = session.client
+            scope["mcp_client"], scope["mcp_views"] = session.client, session.has_views
         try:
             body = await request.body()
         except ClientDisconnect:
@@ -65,8 +66,8 @@ class Sessions:
     async def _serve(self, scope: Scope, body: bytes, receive: Receive, send: Send, session_id: str) -> None:
         message = _peek(body)
         if _part(message, "method") == "initialize":
-            client = _part(message, "params", "clientInfo", "name")
-            send = _naming(await to_thread.run_sync(self._open, scope["caller"].id, client), send)
+            hello = _part(message, "params")
+            send = _naming(await to_thread.run_sync(self._open, scope["caller"].id, hello), send)
         elif session_id and _part(message, "method") == "notifications/cancelled":
             # A call on another node is not reached, and runs to its end.
             call = self._running.get((session_id, str(_part(message, "params", "requestId"))))
@@ -93,15 +94,21 @@ class Sessions:
         if listening.cancelled_caught:
             await send({"type": "http.response.body", "body": b""})
 
-    def _open(self, user_id: str, client: object) -> str:
+    def _open(self, user_id: str, hello: object) -> str:
         session_id, own = secrets.token_hex(16), mcp_sessions.c.user_id == user_id
         latest = select(mcp_sessions.c.id).where(own).order_by(mcp_sessions.c.used_at.desc())
         is_stale = mcp_sessions.c.used_at < clock.now() - IDLE_LIFE
         is_surplus = mcp_sessions.c.id.in_(latest.offset(SESSIONS_PER_USER - 1))
-        name = clip(storable(client), 200) if isinstance(client, str) else None
+        client = _part(hello, "clientInfo", "name")
+        row = {
+            "id": session_id,
+            "user_id": user_id,
+            "client": clip(storable(client), 200) if isinstance(client, str) else None,
+            "has_views": shows_views(_part(hello, "capabilities", "extensions")),
+            "used_at": clock.now(),
+        }
         with self._database.as_system(write=True) as tx:
             tx.execute(mcp_sessions.delete().where(own, is_stale | is_surplus))
-            row = {"id": session_id, "user_id": user_id, "client": name, "used_at": clock.now()}
             tx.insert(mcp_sessions, [row])
         return session_id
 

@@ -1,7 +1,7 @@
 """Resources, prompts and completions, each answered by an operation."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import mcp.types as types
 from mcp import MCPError
@@ -17,19 +17,28 @@ from steward.core.text import clip
 from steward.serving.mcp.schemas import input_schema
 from steward.serving.results import within_limit
 
+if TYPE_CHECKING:
+    from steward.serving.mcp.views import ViewTools
+
 Context = ServerRequestContext[Any]
 
 MAX_COMPLETIONS = 100
 
 
 class ResourcesAndPrompts:
-    def __init__(self, service: Service, origin_of: Callable[[Context], Origin]) -> None:
+    def __init__(
+        self,
+        service: Service,
+        origin_of: Callable[[Context], Origin],
+        views_of: Callable[[Context], "ViewTools | None"],
+    ) -> None:
         self._service = service
         self._app = service.app
         self._origin_of = origin_of
+        self._views_of = views_of
 
     async def list_resources(self, context: Context, params: object) -> types.ListResourcesResult:
-        listed = []
+        listed = [views.resource()] if (views := self._views_of(context)) else []
         for resource in self._app.resources:
             kind = _media_type(resource.text_field)
             # A template with only optional variables is listed too, since some clients show no templates.
@@ -60,6 +69,8 @@ class ResourcesAndPrompts:
     async def read_resource(
         self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
+        if params.uri.startswith(f"ui://{self._app.name}/") and (views := self._views_of(context)):
+            return views.read_document(params.uri)
         for resource in self._app.resources:
             if (variables := UriTemplate.parse(resource.uri).match(params.uri)) is not None:
                 _refuse_unknown_variables(params.uri, variables)

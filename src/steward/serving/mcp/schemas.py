@@ -34,7 +34,7 @@ def _plain(schema: Schema, definitions: dict[str, Schema]) -> Schema:
     for key in ("items", "additionalProperties"):
         if isinstance(schema.get(key), dict):
             schema[key] = _plain(schema[key], definitions)
-    if schema.get("default") in (None, [], ""):
+    if schema.get("default") in (None, [], {}, ""):
         schema.pop("default", None)
     if schema.get("format") == "binary":
         del schema["format"]

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import mcp.types as types
 from anyio import to_thread
@@ -16,12 +16,17 @@ from steward.core.calls.events import Event, Progress, relayed
 from steward.core.calls.operation import Operation
 from steward.core.calls.service import Json, Service
 from steward.core.errors import StewardError
+from steward.core.manifest import manifests
 from steward.core.settings import Settings
 from steward.core.text import clip, storable
 from steward.serving import local_files
 from steward.serving.mcp.resources import ResourcesAndPrompts
 from steward.serving.mcp.schemas import input_schema
+from steward.serving.mcp_apps import EXTENSION, shows_views
 from steward.serving.results import within_limit
+
+if TYPE_CHECKING:
+    from steward.serving.mcp.views import ViewTools
 
 Context = ServerRequestContext[Any]
 
@@ -35,15 +40,28 @@ def mcp_server(
 
     def origin_of(context: Context) -> Origin:
         hello = context.session.client_params
-        name = (
-            hello.client_info.name if hello else context.request and context.request.scope.get("mcp_client")
-        )
+        name = hello.client_info.name if hello else _kept(context, "mcp_client")
         client = clip(storable(name), 24) if name else None
         return Origin(caller_of(context), "mcp", settings.max_wait_seconds, client=client)
 
-    tools = Tools(service, settings, origin_of, local)
-    others = ResourcesAndPrompts(service, origin_of)
-    return Server(
+    manifest = manifests().get(service.app.name)
+    has_views = bool(manifest and manifest.views)
+
+    @cache
+    def views() -> "ViewTools":
+        from steward.serving.mcp.views import ViewTools
+
+        return ViewTools(service, settings, local=local)
+
+    def views_of(context: Context) -> "ViewTools | None":
+        """None for a client that shows no views, which so sees nothing of them."""
+        announced = context.session.client_capabilities
+        is_able = (announced and shows_views(announced.extensions)) or _kept(context, "mcp_views")
+        return views() if is_able and has_views else None
+
+    tools = Tools(service, settings, origin_of, views_of, local)
+    others = ResourcesAndPrompts(service, origin_of, views_of)
+    server = Server(
         f"steward-{service.app.name}",
         version=__version__,
         title=service.app.title,
@@ -58,15 +76,29 @@ def mcp_server(
         on_get_prompt=others.get_prompt,
         on_completion=others.complete,
     )
+    if has_views:
+        server.extensions[EXTENSION] = {}
+    return server
+
+
+def _kept(context: Context, name: str) -> Any:
+    """What a client said in its greeting, which over HTTP only its session remembers."""
+    return context.request and context.request.scope.get(name)
 
 
 class Tools:
     def __init__(
-        self, service: Service, settings: Settings, origin_of: Callable[[Context], Origin], local: bool
+        self,
+        service: Service,
+        settings: Settings,
+        origin_of: Callable[[Context], Origin],
+        views_of: Callable[[Context], "ViewTools | None"],
+        local: bool,
     ) -> None:
         self._service = service
         self._settings = settings
         self._origin_of = origin_of
+        self._views_of = views_of
         self._local = local
         self._app = replace(service.app, operations=[each for each in service.app.operations if each.title])
 
@@ -74,24 +106,28 @@ class Tools:
         return self._described[name].input_schema if name in self._described else None
 
     async def listing(self, context: Context, params: object) -> types.ListToolsResult:
-        read_only = self._origin_of(context).caller.read_only
-        offered = [each for each in self._app.operations if not (read_only and each.writes)]
-        return types.ListToolsResult(tools=[self._described[each.name] for each in offered])
+        caller, views = self._origin_of(context).caller, self._views_of(context)
+        offered = [each for each in self._app.operations if not (caller.read_only and each.writes)]
+        own = [self._described[each.name] for each in offered]
+        return types.ListToolsResult(tools=[*own, *views.listing(caller)] if views else own)
 
     async def call(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        name, arguments, views = params.name, params.arguments or {}, self._views_of(context)
         try:
-            operation = self._app.operation(params.name)
-            arguments = await self._with_local_arguments(context, operation, params.arguments or {})
-            result = await self._invoke(context, operation, arguments)
-            images = [_image_from(result)] if operation.gives_image else []
-            result, text = within_limit(result)
+            if views and name == views.show:
+                return _as_result(await views.open(arguments, partial(self._run, context)))
+            if views and name in views.described:
+                return await views.answer_frame(name, arguments, self._origin_of(context).caller)
+            operation = self._app.operation(name)
+            return _as_result(await self._run(context, operation, arguments), operation.gives_image)
         except StewardError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         finally:
             self._service.start_background()
-        return types.CallToolResult(
-            content=[types.TextContent(text=text), *images], structured_content=result
-        )
+
+    async def _run(self, context: Context, operation: Operation, given: Json) -> Json:
+        arguments = await self._with_local_arguments(context, operation, given)
+        return await self._invoke(context, operation, arguments)
 
     async def _with_local_arguments(self, context: Context, operation: Operation, arguments: Json) -> Json:
         if self._local and local_files.needs_this_machine(operation, arguments):
@@ -124,8 +160,12 @@ class Tools:
         return {operation.name: describe(operation, local=self._local) for operation in self._app.operations}
 
 
-def _image_from(download: Json) -> types.ImageContent:
-    return types.ImageContent(data=download.pop("content"), mime_type=download["media_type"])
+def _as_result(whole: Json, is_image: bool = False) -> types.CallToolResult:
+    images = (
+        [types.ImageContent(data=whole.pop("content"), mime_type=whole["media_type"])] if is_image else []
+    )
+    result, text = within_limit(whole)
+    return types.CallToolResult(content=[types.TextContent(text=text), *images], structured_content=result)
 
 
 def describe(operation: Operation, *, local: bool) -> types.Tool:

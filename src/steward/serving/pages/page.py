@@ -1,7 +1,7 @@
 """What a page's handler is given: the request, the app's operations, and ways to answer."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 from urllib.parse import urlencode
 
@@ -18,15 +18,22 @@ from steward.core.errors import HTTP_STATUS, StewardError
 from steward.core.i18n.messages import joined
 from steward.core.i18n.translation import Reader
 from steward.core.settings import Settings
-from steward.serving.http import cookies, downloads
+from steward.serving.http import downloads
 
 NOBODY = Caller("", "", read_only=True)
 Tone = Literal["good", "warn", "bad"]
 
 
+class Redirect(RedirectResponse):
+    def __init__(self, path: str, flash: Json | None) -> None:
+        super().__init__(path, 303)
+        self.flash = flash
+        """What the next page is to show once: a `message`, its `tone`, and perhaps an `undo`."""
+
+
 @dataclass
 class Page:
-    runtime: Runtime
+    settings_of: Callable[[Caller], Settings]
     services: Mapping[str, Service]
     templates: Callable[[str], Environment]
     """By language."""
@@ -35,6 +42,14 @@ class Page:
     request: Request
     own_language: str
     """The reader's. The navigation is in it even where the page is not."""
+    _: KW_ONLY
+    csrf: str = ""
+    flash: Json | None = None
+    reaches: Callable[[str], bool] = lambda path: True
+    """Whether a link to that path would work. In a chat, only some do."""
+    in_chat: bool = False
+    told: list[str] = field(default_factory=list)
+    """What the assistant is to learn of this, if the page is in a chat."""
     form: FormData = field(default_factory=FormData)
     error: StewardError | None = None
     waits: bool = True
@@ -48,7 +63,13 @@ class Page:
 
     @property
     def settings(self) -> Settings:
-        return self.runtime.settings_of(self.caller)
+        return self.settings_of(self.caller)
+
+    @property
+    def runtime(self) -> Runtime:
+        """For the account's pages. A page in a chat has none."""
+        runtime: Runtime = self.request.scope["runtime"]
+        return runtime
 
     @property
     def address(self) -> str:
@@ -62,10 +83,6 @@ class Page:
     @property
     def query(self) -> QueryParams:
         return self.request.query_params
-
-    @property
-    def csrf(self) -> str:
-        return cookies.csrf_token(self.request)
 
     @property
     def language(self) -> str:
@@ -140,13 +157,8 @@ class Page:
         return [{"name": file.filename, "content": await file.read()} for file in chosen]
 
     def render(self, template: str, /, **variables: Any) -> Response:
-        response = HTMLResponse(
-            self.draw(template, flash=cookies.read_flash(self.request), **variables),
-            HTTP_STATUS[self.error.code] if self.error else 200,
-            {"Steward-Page": "true"},
-        )
-        cookies.clear_flash(self.request, response)
-        return response
+        status = HTTP_STATUS[self.error.code] if self.error else 200
+        return HTMLResponse(self.draw(template, **variables), status, {"Steward-Page": "true"})
 
     def draw(self, template: str, /, **variables: Any) -> str:
         return self.templates(self.language).get_template(template).render(page=self, **variables)
@@ -163,10 +175,8 @@ class Page:
 
         `undo` adds a button: a form's path, and its fields.
         """
-        response = RedirectResponse(path if is_local_path(path) else "/", 303)
-        if message:
-            cookies.set_flash(self.request, response, self.reader.say(message), tone, undo)
-        return response
+        flash = {"message": self.reader.say(message), "tone": tone, "undo": undo} if message else None
+        return Redirect(path if is_local_path(path) else "/", flash)
 
     def download(self, file: Json) -> Response:
         return downloads.attachment(file)

@@ -5,7 +5,6 @@ from functools import cache, partial
 from importlib import resources
 from urllib.parse import urlencode
 
-from babel import negotiate_locale
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
@@ -18,15 +17,14 @@ from steward.core.calls.runtime import Runtime
 from steward.core.calls.service import Service
 from steward.core.errors import HTTP_STATUS, StewardError
 from steward.core.i18n.messages import _
-from steward.core.i18n.translation import LANGUAGES
+from steward.core.i18n.translation import LANGUAGES, nearest_language
 from steward.core.logs import report_crash
-from steward.core.manifest import manifests
 from steward.core.storage import preferences
 from steward.serving.http import cookies
 from steward.serving.http.guard import Guard, bearer_token, failure, refusal
-from steward.serving.pages.page import Page
+from steward.serving.pages.page import Page, Redirect
 from steward.serving.pages.section import Form, Section, View
-from steward.serving.pages.templating import environment
+from steward.serving.pages.templating import accents, environment
 
 MAX_FORM_FIELDS = 2_000
 
@@ -78,14 +76,17 @@ class Site:
             self._guard.check_site(request)
         except StewardError as error:
             return refusal(error, request)
+        request.scope["runtime"] = self._runtime
         page = Page(
-            self._runtime,
+            self._runtime.settings_of,
             self._services,
             self._templates,
             section.app,
             section.translated,
             request,
             _language_of(request),
+            csrf=cookies.csrf_token(request),
+            flash=cookies.read_flash(request),
         )
         chosen = cookies.language(request)
         try:
@@ -104,6 +105,10 @@ class Site:
         finally:
             await request.close()
         cookies.set_language(request, response, chosen)
+        if isinstance(response, Redirect) and response.flash:
+            cookies.set_flash(request, response, **response.flash)
+        elif "Steward-Page" in response.headers:
+            cookies.clear_flash(request, response)
         if page.is_from_script and response.status_code == 303:
             # A script cannot read a redirect, and following it would spend the next page's message.
             response.status_code = 200
@@ -167,19 +172,13 @@ def _language_of(request: Request) -> str:
 
 def _asked_for_by(request: Request) -> str:
     # Browsers list their languages from the most wanted down.
-    wanted = [
-        each.partition(";")[0].strip() for each in request.headers.get("accept-language", "").split(",")
-    ]
-    return (negotiate_locale(wanted, LANGUAGES, sep="-") or "en").lower()
+    wanted = request.headers.get("accept-language", "").split(",")
+    return nearest_language([each.partition(";")[0].strip() for each in wanted])
 
 
 async def _accents(request: Request) -> Response:
     """The apps' colours, as a file, since the policy allows no inline style."""
-    rules = (
-        f'[data-app="{name}"] {{ --accent: light-dark({", ".join(app.colours)}); }}\n'
-        for name, app in manifests().items()
-    )
-    return Response("".join(rules), headers=HEADERS | {"Cache-Control": "no-cache"}, media_type="text/css")
+    return Response(accents(), headers=HEADERS | {"Cache-Control": "no-cache"}, media_type="text/css")
 
 
 class _Files(StaticFiles):

@@ -54,6 +54,14 @@ def environment(sections: Sequence[Section], language: str) -> Environment:
     return speaking(templates, language)
 
 
+def accents() -> str:
+    """The apps' colours, as CSS."""
+    return "".join(
+        f'[data-app="{name}"] {{ --accent: light-dark({", ".join(app.colours)}); }}\n'
+        for name, app in manifests().items()
+    )
+
+
 def markdown(text: str) -> Markup:
     """Raw HTML stays text, no picture is fetched, and a script's address makes no link."""
     return Markup(_markdown().render(text))

@@ -86,7 +86,8 @@ class RemoteService:
         headers = {
             "Accept": "text/event-stream",
             "Content-Type": "application/json",
-            "Steward-Via": origin.via,
+            "Steward-Via": "page" if origin.reader.audience == "page" else origin.via,
+            "Steward-Language": origin.reader.language,
             "Steward-Wait": str(origin.seconds),
         }
         body = json.dumps({"tool": name, "args": arguments}, default=_as_text)

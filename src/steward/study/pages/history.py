@@ -1,7 +1,10 @@
 """Saved results: their history, taking a test, and export."""
 
+from collections.abc import Iterator
+
 from starlette.responses import Response
 
+from steward.core.calls.service import Json
 from steward.core.i18n.messages import _
 from steward.serving.pages.page import Page
 from steward.serving.pages.section import Form, View
@@ -32,9 +35,18 @@ async def score_test(page: Page) -> Response:
         ",".join(map(str, page.form.getlist(f"answer{each['number']}"))) for each in paper["questions"]
     ]
     score = await page.call("score_test", id=paper["id"], answers=answers)
+    page.told += _outcome(paper, score)
     return page.render(
         "study/score.html", paper=paper, score=score, exams=(await page.call("list_exams"))["exams"]
     )
+
+
+def _outcome(paper: Json, score: Json) -> Iterator[str]:
+    yield f'Took the test "{paper["title"]}" ({paper["id"]}): {score["correct"]} of {score["total"]} right.'
+    for asked, mark in zip(paper["questions"], score["marks"], strict=True):
+        if not mark["correct"]:
+            chosen = "; ".join(asked["options"][each] for each in (mark["chosen"] or "").split(", ") if each)
+            yield f"Missed: {asked['question']} Chose: {chosen or 'nothing'}. Right: {mark['right']}."
 
 
 async def export(page: Page) -> Response:

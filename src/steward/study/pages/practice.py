@@ -30,13 +30,14 @@ async def cards(page: Page) -> Response:
 
 async def review(page: Page) -> Response:
     try:
-        await page.call("review_card", id=page.path["id"], **page.fields("rating", "showing"))
+        card = await page.call("review_card", id=page.path["id"], **page.fields("rating", "showing"))
     except StewardError as error:
         if error.code != "CONFLICT":
             raise
         return page.redirect(
             _back(page), _("That card was graded already. The first grade stands."), tone="warn"
         )
+    page.told.append(f"Graded a card {page.text('rating')}: {card['questionText']}")
     return page.redirect(_back(page))
 
 

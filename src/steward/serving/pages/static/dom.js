@@ -44,3 +44,26 @@ export function announce(kind, tone, text, ...actions) {
 export function withdraw(kind) {
   for (const notice of document.querySelectorAll(`.notice[data-${kind}]`)) notice.remove();
 }
+
+export function reveal(control) {
+  for (let fold = control; (fold = fold.parentElement?.closest("details")); ) fold.open = true;
+}
+
+/** Say why a form was refused, each fault after its field's label, and mark those fields. */
+export function showFaults(form, faults) {
+  for (const control of form.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
+  const said = faults.map((fault) => {
+    const control = [...form.elements].find(({ name, type }) => name === fault.field && type !== "hidden");
+    if (!control) return fault.message;
+    control.ariaInvalid = "true";
+    reveal(control);
+    const label = control.closest(".field")?.firstElementChild.textContent ?? control.ariaLabel;
+    return label ? `${label.replace(/[^?:]$/, "$&:")} ${fault.message}` : fault.message;
+  });
+  announce("outcome", "bad", [...new Set(said)].join(" "));
+  form.querySelector("[aria-invalid]")?.focus();
+}
+
+export function renewRequestId(form) {
+  if (form.elements.request_id) form.elements.request_id.value = crypto.getRandomValues(new Uint32Array(3)).join("-");
+}

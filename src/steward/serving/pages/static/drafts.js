@@ -1,6 +1,6 @@
 // What is typed into a form is kept, in this tab, until it is sent. It outlives a reload, a redraw and a sign-in.
 
-import { announce, element, meta, withdraw, words } from "/static/dom.js";
+import { announce, element, meta, reveal, withdraw, words } from "/static/dom.js";
 
 const UNKEPT = ["password", "file", "hidden", "submit", "button"];
 const PER_SENDING = ["csrf", "request_id"];
@@ -70,10 +70,6 @@ function restore(form) {
     kept(form)[kept(lastTypedIn.form).indexOf(lastTypedIn)]?.focus({ preventScroll: true });
   }
   return true;
-}
-
-export function reveal(control) {
-  for (let fold = control; (fold = fold.parentElement?.closest("details")); ) fold.open = true;
 }
 
 export function watchDrafts() {

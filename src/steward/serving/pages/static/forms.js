@@ -1,7 +1,7 @@
 // Sending forms. The page is left only once the server has taken one, so a failure loses nothing.
 
-import { announce, meta, parsed, withdraw } from "/static/dom.js";
-import { forgetDraft, keepDraft, reveal, store } from "/static/drafts.js";
+import { meta, parsed, renewRequestId, showFaults, withdraw } from "/static/dom.js";
+import { forgetDraft, keepDraft, store } from "/static/drafts.js";
 import { checkSignIn, request, textOf } from "/static/gateway.js";
 
 const LEFT_BEHIND = "answer left behind";
@@ -56,22 +56,8 @@ function refuse(form, { code, field, faults, message }) {
     renewRequestId(form);
     keepDraft(form);
   }
-  for (const control of form.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
-  const said = (faults ?? [{ message }]).map((fault) => {
-    const control = [...form.elements].find(({ name, type }) => name === fault.field && type !== "hidden");
-    if (!control) return fault.message;
-    control.ariaInvalid = "true";
-    reveal(control);
-    const label = control.closest(".field")?.firstElementChild.textContent ?? control.ariaLabel;
-    return label ? `${label.replace(/[^?:]$/, "$&:")} ${fault.message}` : fault.message;
-  });
   withdraw("restored");
-  announce("outcome", "bad", [...new Set(said)].join(" "));
-  form.querySelector("[aria-invalid]")?.focus();
-}
-
-function renewRequestId(form) {
-  if (form.elements.request_id) form.elements.request_id.value = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  showFaults(form, faults ?? [{ message }]);
 }
 
 function go(address, replacing = false) {

@@ -1,17 +1,14 @@
 // What a plan and a timed test take from the browser: its time zone, and a ticking clock.
 
-for (const field of document.querySelectorAll("[name=time_zone]")) {
-  field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-}
-
-const timer = document.querySelector("[role=timer]");
-
-function tick() {
+function tick(timer) {
   const seconds = Math.round((Date.parse(timer.dataset.end) - Date.now()) / 1000);
   const left = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   timer.textContent = seconds > 0 ? left : timer.dataset.over;
   timer.hidden = false;
-  if (seconds > 0) setTimeout(tick, 1000);
+  if (seconds > 0 && timer.isConnected) setTimeout(tick, 1000, timer);
 }
 
-if (timer) tick();
+addEventListener("pageshow", () => {
+  for (const field of document.querySelectorAll("[name=time_zone]")) field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  document.querySelectorAll("[role=timer]").forEach(tick);
+});

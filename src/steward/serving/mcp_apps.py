@@ -1,0 +1,12 @@
+"""The names of MCP Apps, the extension by which a client shows HTML in its chat."""
+
+EXTENSION = "io.modelcontextprotocol/ui"
+MEDIA_TYPE = "text/html;profile=mcp-app"
+
+
+def shows_views(extensions: object) -> bool:
+    """Given the extensions that a client announces."""
+    match extensions:
+        case {"io.modelcontextprotocol/ui": {"mimeTypes": list(types)}}:
+            return MEDIA_TYPE in types
+    return False

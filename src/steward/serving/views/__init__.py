@@ -1,0 +1,1 @@
+"""An app's pages inside an assistant's chat, drawn by the same handlers and templates."""
