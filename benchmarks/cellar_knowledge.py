@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks.servers import installation
-from steward.cellar.knowledge import dishes, grapes, pairing
+from steward.cellar.knowledge import dishes, grapes, inference, pairing
 from steward.cellar.wine import described
 from tests.support.assistant import in_process
 from tests.support.needs import shared_data
@@ -100,11 +100,38 @@ async def real_names(bench, cellar):
                 found["drink_window_start"],
                 found["drink_window_end"],
             )
-    bench.share("Windows that end within four years of CellarTracker's", sum(ends), len(ends))
+    bench.share("Windows that end within four years of CellarTracker's", sum(ends), len(ends), 0.7)
     bench.share("Vintages of real names", sum(vintages), len(vintages), 1)
     bench.share(
         "Windows that overlap CellarTracker's (none counts as wrong)", sum(windows), len(windows), 0.85
     )
+
+
+async def merchants_windows(bench, cellar):
+    """Everyday wines. Many are named by an unknown château alone, and rightly get no window."""
+    rows, gaps = outside("merchant_windows.csv"), []
+    for row in rows:
+        found = await cellar.call("identify_wine_from_description", description=row["name"])
+        if end := found["drink_window_end"]:
+            gaps.append(abs(end - int(row["window"][-4:])))
+    bench.share("A merchant's wines that get a window", len(gaps), len(rows))
+    bench.share(
+        "Those that end within four years of the merchant's", sum(gap <= 4 for gap in gaps), len(gaps), 0.7
+    )
+
+
+def shop_grapes(bench):
+    """From a listing's name, place and colour. A guess of low confidence is not saved, and is no answer."""
+    answers, listed = [], 0
+    for row in outside("shop_listings.csv"):
+        if truth := {grape.name for grape in grapes.named_in(row["grapes"].replace("%", ","))}:
+            kind = "white" if row["type"] == "Hvitvin" else "red"
+            wine = described({"name": row["name"], "region": row["subdistrict"], "wine_type": kind})
+            listed += 1
+            if (guess := inference.infer(wine).get("grapes")) and guess.confidence != "low":
+                answers.append(guess.value[0] in truth)
+    bench.share("A shop's listings: grapes answered", len(answers), listed)
+    bench.share("A shop's listings: answers right", sum(answers), len(answers), 0.97)
 
 
 async def grape_guesses(bench, cellar, file):
@@ -139,10 +166,18 @@ def pairings(bench):
         if (dish := dishes.understand(tag.replace("Maturated", "Matured")))
     }
 
+    def profile(row):
+        return pairing.profile_of(described(as_fields(row) | {"grapes": row["Grapes"]}))
+
     def ours(row, tag):
-        return pairing.judge(
-            pairing.profile_of(described(as_fields(row) | {"grapes": row["Grapes"]})), foods[tag]
-        )[0]
+        return pairing.judge(profile(row), foods[tag])[0]
+
+    def our_foods(row):
+        """The first three that `enrich_wine` writes into `food_pairings`."""
+        return set(map(dishes.understand, pairing.foods_for(profile(row))[:3]))
+
+    def foods_by_type(row):
+        return {foods[tag] for tag in sorted(foods, key=lambda tag: -by_type(row, tag))[:3]}
 
     def by_type(row, tag):
         return tags_of_type[row["Type"]][tag] / wines_of_type[row["Type"]]
@@ -155,12 +190,14 @@ def pairings(bench):
             for row in sorted(rows, key=lambda row: -score(row, tag))[:5]
         ]
         bench.share(f"Top five wines for a food that carry its tag, {name}", sum(hits), len(hits))
-        hits = [
-            tag in row["Harmonize"]
-            for row in rows
-            for tag in sorted(foods, key=lambda tag: -score(row, tag))[:3]
-        ]
-        bench.share(f"Top three foods for a wine that are tagged, {name}", sum(hits), len(hits))
+    commonest = Counter((row["Type"], row["Grapes"][0]) for row in xwines("knowledge_base.csv"))
+    of_style = {(row["Type"], row["Grapes"][0]): row for row in reversed(rows)}
+    five = [of_style[style] for style, _ in commonest.most_common() if style in of_style][:5]
+    hits = [tag in row["Harmonize"] for tag in common for row in five]
+    bench.share("The same, always a wine of each of the five commonest styles", sum(hits), len(hits))
+    for name, three in (("Cellar", our_foods), ("by-type baseline", foods_by_type)):
+        hits = sum(len(three(row) & {foods[tag] for tag in row["Harmonize"] if tag in foods}) for row in rows)
+        bench.share(f"Top three foods for a wine that are tagged, {name}", hits, 3 * len(rows))
 
 
 def outside(name):
@@ -233,8 +270,10 @@ async def measure(bench):
             await sentences(bench, cellar)
             await later_sentences(bench, cellar)
             await real_names(bench, cellar)
+            await merchants_windows(bench, cellar)
             await grape_guesses(bench, cellar, "dev_yardstick.csv")
             await grape_guesses(bench, cellar, "knowledge_base.csv")
+            shop_grapes(bench)
             pairings(bench)
             await labels(bench, cellar)
     await rated_pairings(bench)

@@ -38,6 +38,7 @@ async def offered(cellar):
         ("bacon-wrapped scallops", "lobster"),
         ("duck with cherries", "duck"),
         ("poached pears", "fruit dessert"),
+        ("strawberries", "berries"),
     ],
 )
 def test_a_dish_is_its_main_thing(text, main):
@@ -63,3 +64,10 @@ async def test_the_assistants_styles_find_bottles_for_any_dish_and_courses_get_t
     assert [wine["name"] for wine in found["pairings"]] == ["Cahors", "Yvorne"]
     assert (found["source"], found["note"]) == ("assistant", "Nothing in stock is of the style Barolo.")
     assert found["courses"][0]["pairings"][0]["name"] == "Mosel Riesling Auslese"
+
+
+async def test_a_muscat_is_sweet_unless_its_label_or_its_home_says_dry(cellar):
+    wines = ["Moscato", "Muscat de Samos", "Alsace Muscat", "Moscatel Seco", "Gelber Muskateller"]
+    await cellar.call("add_wines", wines=[{"name": name} for name in wines])
+    found = await cellar.call("find_food_pairing", dish="panettone")
+    assert {wine["name"] for wine in found["pairings"]} == set(wines[:2])

@@ -67,7 +67,7 @@ async def test_rules_fill_only_empty_fields_and_say_so(cellar):
     done = await cellar.call("enrich_wine")
     assert (done["wines"], done["examined"], done["enriched"]) == (preview["wines"], 3, 2)
     wine = await cellar.call("get_wine", id="Barolo")
-    assert (wine["grapes"], wine["country"], wine["drink_window_start"]) == (["Typed"], "Italy", 2023)
+    assert (wine["grapes"], wine["country"], wine["drink_window_start"]) == (["Typed"], "Italy", 2022)
     assert (wine["sources"]["grapes"], wine["sources"]["region"]) == (
         {"source": "typed"},
         {"source": "rule", "confidence": "high"},

@@ -71,3 +71,22 @@ def test_the_tables_agree_with_one_another():
             name for _, (cell, _) in records(file, 2) for name in {loose(name) for name in listed(cell)}
         ]
         assert [name for name in set(spellings) if spellings.count(name) > 1] == []
+
+
+def test_a_window_follows_rank_and_grower():
+    def end(name):
+        return inference.infer(described({"name": name, "vintage": 2020}))["drink_window_end"].value
+
+    assert end("Clos de la Roche") == end("Clos de la Roche Grand Cru")
+    rising = ["Volnay", "Volnay Vieilles Vignes", "Volnay 1er Cru", "Michel Lafarge Volnay 1er Cru"]
+    assert [end(name) for name in rising] == sorted({end(name) for name in rising})
+    assert end("Pauillac Grand Cru Classé") <= end("Château Lynch-Bages")
+    assert end("Bodegas Numanthia Toro") == end("Numanthia")
+
+
+def test_a_swiss_name_for_a_grape_is_none_elsewhere():
+    def guessed(name):
+        return inference.infer(described({"name": name}))["grapes"].value[0]
+
+    assert (guessed("Ermitage du Valais"), guessed("Cuvée Ermitage Chablis")) == ("Marsanne", "Chardonnay")
+    assert (guessed("Johannisberg de Chamoson"), guessed("Rheingau Johannisberg")) == ("Silvaner", "Riesling")

@@ -9,7 +9,7 @@ from functools import cache
 from steward.cellar.knowledge.phrases import Found, Phrases, listed, records
 from steward.cellar.names import loose
 
-MIDDLING_WEIGHT = 3
+MIDDLING_WEIGHT, FRUITS_WEIGHT = 3, 2.3
 _LEFT_OUT = re.compile(r"\b(?:no|not|without|ohne|kein(?:e[nm]?)?|sans|pas de) \w+")
 _TRAITS_OF_A_MAIN = {"aperitif", "delicate", "green", "versatile", "meat", "fish", "meaty", "sweet", "blue"}
 _OF = {"de", "di", "of", "vom"}
@@ -36,17 +36,7 @@ def understand(text: str) -> Dish | None:
         return None
     foods = sorted((part for part in parts if not part.is_preparation), key=_prominence)
     preparations = [part for part in parts if part.is_preparation]
-    is_fruit = (
-        all("fruit" in part.traits for part in parts if part.classics)
-        and any(part.classics for part in parts)
-        and "sauce" not in loose(text)
-    )
-    plain = (
-        _table().by_name["fruit dessert"]
-        if is_fruit
-        else Dish("a dish", MIDDLING_WEIGHT, frozenset({"versatile"}), ())
-    )
-    main, *sides = foods or [plain]
+    main, *sides = foods or [_implied_by(preparations, is_sauce="sauce" in loose(text))]
     if "sweet" in main.traits:
         # A dessert has no savoury side, and its lemon asks for no dry wine.
         sides, preparations = [side for side in sides if "sweet" in side.traits], []
@@ -72,6 +62,16 @@ def understand(text: str) -> Dish | None:
         traits=traits,
         classics=_classics([leader, main, *preparations, *sides]),
     )
+
+
+def _implied_by(preparations: Sequence[Dish], is_sauce: bool) -> Dish:
+    """With no food named, fruit is eaten as it is, or cooked for dessert."""
+    fruits = [each for each in preparations if "fruit" in each.traits]
+    if is_sauce or not fruits or any(each.classics for each in preparations if each not in fruits):
+        return Dish("a dish", MIDDLING_WEIGHT, frozenset({"versatile"}), ())
+    if len(fruits) < len(preparations):
+        return _table().by_name["fruit dessert"]
+    return Dish("fruit", FRUITS_WEIGHT, frozenset({"raw fruit", "delicate", "versatile"}), ())
 
 
 def _classics(parts: Sequence[Dish]) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """What a wine's name and place imply about the rest of it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -11,13 +12,9 @@ from steward.cellar.knowledge.regions import Estate, Region, Style
 from steward.cellar.names import LOST_LETTER, STANDARD_ML, full_name, loose, with_wildcards
 from steward.cellar.wine import Description
 
-# How a rank on the label stretches the years to wait, and the years to keep.
-_STRETCH = {
-    "grand": (1.5, 1.6),
-    "premier": (1.3, 1.35),
-    "reserve": (1.2, 1.3),
-    "young": (0.3, 0.4),
-}
+# How much longer a rank on the label makes a wine keep, and the most years that it adds.
+_RANK_KEEPS = {"grand": (0.7, 9), "premier": (0.4, 5), "reserve": (0.3, 3), "selected": (0.15, 1)}
+_YOUNG, _RENOWNED = 0.4, 1.25
 _SPAN_OF_TYPE = {
     "rose": (0, 2),
     "sparkling": (1, 6),
@@ -32,6 +29,8 @@ _AGELESS_YEARS = 30
 _SMALL_BOTTLE, _LARGE_BOTTLE = 0.75, 1.25
 _PARTICLES = {"de", "du", "des", "d", "la", "le", "les", "l", "of", "di"}
 _RANKS = {"grand", "classe", "premier", "a", "b"}
+# These name a grape in the Valais, and a place or a cuvée elsewhere.
+_SWISS_SYNONYMS = re.compile(r"\b(?:ermitage|johannisberg)\b")
 _SPAN_OF_COLOUR = {"red": (2, 8), "white": (1, 4)}
 
 
@@ -93,7 +92,8 @@ def is_main_wine(wine: Description, estate: Estate) -> bool:
             words = words[found.start :]
             break
     rest = vocabulary.terms().without(_plain_words(replace(wine, name=" ".join(words))))
-    return all(word.isdigit() or word in _PARTICLES or word in _RANKS for word in rest.split())
+    own = loose(" ".join([estate.name, *(place.name for place in estate.region.lineage)])).split()
+    return all(word.isdigit() or word in (*_PARTICLES, *_RANKS, *own) for word in rest.split())
 
 
 def grapes_in_name(name: str) -> list[Grape]:
@@ -126,7 +126,9 @@ def _guesses(wine: Description) -> Iterator[tuple[str, Guess]]:
     place, estate = locate(wine), estate_of(wine)
     is_main = bool(estate and is_main_wine(wine, estate))
     styles = _styles(place, estate if is_main else None)
-    named = _fitting(grapes_in_name(wine.name), wine.wine_type, styles)
+    is_swiss = place is None or place.country.name == "Switzerland"
+    name = wine.name if is_swiss else _SWISS_SYNONYMS.sub("", loose(wine.name))
+    named = _fitting(grapes_in_name(name), wine.wine_type, styles)
     varieties = grapes.named_in(" , ".join(wine.grapes)) or named
     kind = _wine_type(wine, varieties, styles)
     if estate and not is_main and kind.confidence == "medium" and not (place and len(place.lineage) > 2):
@@ -146,9 +148,16 @@ def _guesses(wine: Description) -> Iterator[tuple[str, Guess]]:
         is_likely = style.binding and kind.confidence != "low"
         yield "grapes", Guess(blend, "high" if is_sure else "medium" if is_likely else "low")
     if vintage := wine.vintage:
-        ranked = bool(estate and styles is estate.styles)
-        for end, year in _window(wine, vintage, kind.value, varieties, style, ranked):
-            yield end, year._replace(confidence="low") if estate and kind.confidence == "low" else year
+        is_grand_cru = bool(place and vocabulary.terms().get(place.name) == "ranked")
+        ranked = is_grand_cru or bool(estate and styles is estate.styles)
+        is_renowned = bool(estate and estate.is_renowned)
+        # An estate's other wine, or a house's that names no place, may be of any kind.
+        is_placed = wine.region or regions.places(in_names=True).find(_without_producer(wine))
+        is_unclear = estate and kind.confidence == "low" and (estate.styles or not is_placed)
+        for end, year in _window(
+            wine, vintage, kind.value, varieties, style, ranked=ranked, is_renowned=is_renowned
+        ):
+            yield end, year._replace(confidence="low") if is_unclear else year
 
 
 def _fitting(named: list[Grape], kind: str | None, styles: tuple[Style, ...]) -> list[Grape]:
@@ -207,7 +216,9 @@ def _window(
     kind: str | None,
     varieties: list[Grape],
     style: Style | None,
+    *,
     ranked: bool,
+    is_renowned: bool,
 ) -> Iterator[tuple[str, Guess]]:
     is_typical = style and (not varieties or varieties[0].name in style.grapes)
     local = style.span if style and is_typical else None
@@ -220,20 +231,20 @@ def _window(
         return
     # The "Grand Cru" of Saint-Émilion is part of the place's name, and no rank on top of it.
     region = regions.places(in_names=False).without(wine.region or "")
-    # In Champagne a rank is that of a village, and says nothing of keeping.
-    meanings = (
-        [] if ranked or kind == "sparkling" else vocabulary.meanings_in(f"{_plain_words(wine)} {region}")
-    )
-    wait, keep = next((factors for rank, factors in _STRETCH.items() if rank in meanings), (1, 1))
-    if span[1] >= _AGELESS_YEARS:
-        wait, keep = 1, 1
+    meanings = vocabulary.meanings_in(f"{_plain_words(wine)} {region}")
     if "ageless" in meanings:
-        span, wait, keep = _VIN_JAUNE, 1, 1
+        span = _VIN_JAUNE
+    keep = 1.0
+    # In Champagne a rank is that of a village, and says nothing of keeping.
+    if kind != "sparkling" and span[1] < _AGELESS_YEARS and not ranked:
+        share, most = next((each for rank, each in _RANK_KEEPS.items() if rank in meanings), (0, 0))
+        keep = _YOUNG if "young" in meanings else 1 + min(share, most / span[1])
+    if is_renowned and kind in _SPAN_OF_COLOUR and span != _VIN_JAUNE:
+        keep *= _RENOWNED
     if (ml := wine.bottle_size_ml or STANDARD_ML) <= STANDARD_ML / 2 or ml >= 2 * STANDARD_ML:
-        factor = _SMALL_BOTTLE if ml < STANDARD_ML else _LARGE_BOTTLE
-        wait, keep = wait * factor, keep * factor
+        keep *= _SMALL_BOTTLE if ml < STANDARD_ML else _LARGE_BOTTLE
     confidence: Literal["medium", "low"] = "medium" if local or varieties else "low"
-    yield "drink_window_start", Guess(vintage + round(span[0] * wait), confidence)
+    yield "drink_window_start", Guess(vintage + round(span[0] * keep), confidence)
     yield "drink_window_end", Guess(vintage + max(1, round(span[1] * keep)), confidence)
 
 

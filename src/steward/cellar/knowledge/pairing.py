@@ -12,10 +12,10 @@ from steward.cellar.wine import Description
 
 GOOD_ENOUGH = 55
 BLENDS_REMEMBERED = 1024
-_EVERYDAY_FOODS = (
-    "beef, lamb, game, veal, pork, poultry, duck, charcuterie, pasta, mushrooms, white fish, salmon, "
-    "shellfish, vegetables, fondue, hard cheese, goat cheese, blue cheese, spicy food, aperitif, fruit "
-    "dessert, chocolate"
+_MAIN_COURSES = "beef, lamb, game, veal, pork, poultry, pasta, white fish, salmon, shellfish, vegetables"
+_OTHER_FOODS = (
+    "duck, charcuterie, mushrooms, fondue, hard cheese, goat cheese, blue cheese, spicy food, aperitif, "
+    "fruit dessert, chocolate"
 )
 
 # Body, acidity and tannin, where the way of making says more than the grape, or no grape is known.
@@ -28,6 +28,8 @@ _MADE = {
 }
 _PLAIN = {"red": (3.8, 3.3, 3.2), "white": (2.7, 3.7, 0)}
 _DRY_SHERRY = (2.3, 3, 0)
+# Elsewhere, a Muscat is sweet unless its label says otherwise.
+_DRY_MUSCAT = {"Alsace", "Germany", "Austria", "Switzerland", "Trentino-Alto Adige", "Hungary", "Slovenia"}
 
 
 class Profile(NamedTuple):
@@ -78,14 +80,16 @@ def judge(wine: Profile, dish: Dish) -> tuple[float, list[str]]:
 
 
 def foods_for(wine: Profile, count: int = 4) -> list[str]:
-    scores = {
-        food: judge(wine, dish)[0]
-        for food in _EVERYDAY_FOODS.split(", ")
-        if (dish := dishes.understand(food))
-    }
-    return [
-        food for food in sorted(scores, key=lambda food: -scores[food])[:count] if scores[food] >= GOOD_ENOUGH
-    ]
+    """Main courses first, since those are what a bottle is opened for."""
+    suited = []
+    for foods in (_MAIN_COURSES, _OTHER_FOODS):
+        scores = {
+            food: judge(wine, dish)[0] for food in foods.split(", ") if (dish := dishes.understand(food))
+        }
+        ranked = sorted(scores, key=lambda food: -scores[food])
+        suited.append([food for food in ranked if scores[food] >= GOOD_ENOUGH])
+    mains, others = suited
+    return [*mains[: count - 1], *others, *mains[count - 1 :]][:count]
 
 
 @lru_cache(BLENDS_REMEMBERED)
@@ -107,7 +111,8 @@ def _sweetness(kind: str, names: tuple[str, ...], name: str) -> str:
         return "sweet"
     if kind == "dessert" or (kind == "fortified" and "Palomino" not in names):
         return "sweet"
-    if kind == "sparkling" and "Muscat" in names and "sparkling" not in meanings:
+    says_dry = "dry" in meanings or "sparkling" in meanings or "muskateller" in ripeness
+    if "Muscat" in names and not says_dry and _DRY_MUSCAT.isdisjoint(names):
         return "sweet"
     return "off-dry" if "spatlese" in ripeness or ("off-dry" in meanings and "dry" not in meanings) else "dry"
 
@@ -131,7 +136,12 @@ def _for_traits(wine: Profile, traits: frozenset[str]) -> Iterator[tuple[float, 
         ("sweet" in traits and not is_sweet, -45, "A dessert makes a dry wine taste sour."),
         ("blue" in traits and is_sweet, 18, "Its sweetness offsets the salt and richness."),
         ("blue" in traits and not is_sweet, -12, "A dry wine struggles beside it."),
-        (not traits & {"sweet", "blue"} and is_sweet, -65, "It is too sweet for a savoury dish."),
+        (
+            not traits & {"sweet", "blue", "raw fruit"} and is_sweet,
+            -65,
+            "It is too sweet for a savoury dish.",
+        ),
+        ("raw fruit" in traits and wine.sweetness != "dry", 12, "It is as sweet as ripe fruit."),
         ("meat" in traits and wine.tannin >= 2, 3 * wine.tannin, "The protein softens its tannin."),
         ("meat" in traits and wine.tannin < 1, -10, "It lacks the grip for meat."),
         (
@@ -141,7 +151,9 @@ def _for_traits(wine: Profile, traits: frozenset[str]) -> Iterator[tuple[float, 
         ),
         ("melted" in traits and wine.tannin >= 2, -15, "Tannin turns bitter with melted cheese."),
         (
-            bool(traits & {"delicate", "fish"}) and "spice" not in traits and wine.sweetness == "off-dry",
+            bool(traits & {"delicate", "fish"})
+            and not traits & {"spice", "raw fruit"}
+            and wine.sweetness == "off-dry",
             -8,
             "Its sweetness would cover the dish.",
         ),

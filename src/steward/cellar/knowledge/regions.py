@@ -7,6 +7,8 @@ from functools import cache, cached_property
 from steward.cellar.knowledge.phrases import Phrases, listed, records
 from steward.cellar.names import loose
 
+RENOWNED = "renowned"
+
 _STYLE = re.compile(r"(\w+)(~?):\s*(.*?)\s*(?:(\d+)-(\d+))?")
 
 
@@ -44,6 +46,8 @@ class Estate:
     region: Region
     styles: tuple[Style, ...]
     """Those of its main wine. Empty for a house that makes many."""
+    is_renowned: bool
+    """Such a house's wines outlast those of its neighbours."""
 
 
 def named(name: str) -> Region | None:
@@ -75,10 +79,11 @@ def estates() -> Phrases[Estate]:
         region = places(in_names=False).by_name[loose(place)]
         for member in listed(members, ";"):
             spellings = listed(member, "/")
-            estate = Estate(spellings[0].replace("(", "").replace(")", ""), region, _styles(styles))
+            name = spellings[0].replace("(", "").replace(")", "")
+            estate = Estate(name, region, _styles(styles.removeprefix(RENOWNED)), styles == RENOWNED)
             entries += [
-                (name, estate)
-                for name in (estate.name, *(re.sub(r"\(.*?\)", "", each) for each in spellings))
+                (spelling, estate)
+                for spelling in (name, *(re.sub(r"\(.*?\)", "", each) for each in spellings))
             ]
     return Phrases(entries)
 
