@@ -1,5 +1,6 @@
 """Each command's example, and each `steward` line in the docs' code blocks, is run on the demo's data."""
 
+import json
 import re
 import shlex
 import shutil
@@ -17,7 +18,7 @@ from steward.study.samples import HEART
 from tests.docs.references import contexts, example_of
 from tests.grocery.records import as_lines, small_store
 from tests.grocery.stand_in import standing_in
-from tests.study.samples import pdf
+from tests.study.samples import bank, pdf
 from tests.support.installation import Installation
 from tests.support.loopback import Reply, serving
 from tests.support.needs import ROOT
@@ -38,6 +39,7 @@ FILES = {
     "mine.csv": b"Name,Code,Still here\nChablis,7,3\n",
     "hits.jsonl": as_lines(small_store("108")),
     "anatomy.pdf": pdf([[f"Page {page}. {HEART.splitlines()[6]}", *CYCLE] for page in range(8)]),
+    "past-papers.json": json.dumps(bank({"Which valve is on the left?": ["*mitral", "tricuspid"]})).encode(),
     "notes/anatomy/heart.md": HEART.encode(),
     "lectures/valves.md": HEART.encode(),
 }
@@ -106,6 +108,7 @@ def world(tmp_path_factory):
         ):
             assert reader.quickly(*line.split()).exit_code == 0
         reader.quickly("study", "add", folder / "anatomy.pdf")
+        reader.quickly("study", "plan", "in 10 days")
         reader.quickly("grocery", "load", "108", folder / "hits.jsonl")
         reader.quickly("backup", folder / "saved.zip")
         yield folder, reader, made_up_ids(reader)

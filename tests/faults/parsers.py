@@ -83,7 +83,7 @@ NOTES = [
     "1. **Term** (T): a [thing](x) of 5-10 mg, found in 1905.\n```\ncode\n```",
 ]
 _FILES = Catalogue(
-    [Material(name, name, "rok 1", 20, 20, "en", name) for name in ("a.pdf", "my notes (1).md")]
+    [Material(name, name, "rok 1", "md", 20, 20, "en", name) for name in ("a.pdf", "my notes (1).md")]
 )
 
 

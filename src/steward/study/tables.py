@@ -48,6 +48,7 @@ passages = owned_table(
     Column("text", Text, nullable=False),
     Column("has_figure", Boolean),
     Column("has_table", Boolean),
+    Column("bold", JSON(none_as_null=True)),
     belongs_to("material_id", "study_materials"),
 )
 

@@ -1,3 +1,9 @@
+"""Items made with no model: only from what an author marked."""
+
+import io
+
+import docx
+import pptx
 import pytest
 
 from tests.study.samples import key_of
@@ -12,6 +18,11 @@ async def questions_on(assistant, text, count=20):
     }
 
 
+async def cards_on(assistant, text):
+    made = await assistant.invoke("flashcards", context=text)
+    return {each["questionText"]: each["answerText"] for each in made["flashcards"]}
+
+
 async def test_wrong_answers_are_of_the_same_kind(desk):
     english, polish = await questions_on(desk, "@heart"), await questions_on(desk, "@fizjologia")
     assert english["mitral valve"] == (
@@ -23,35 +34,75 @@ async def test_wrong_answers_are_of_the_same_kind(desk):
         {"asystolia", "tachykardia", "bradykardia", "ekstrasystolia"},
     )
     assert polish["Osierdzie"][1] == {"Osierdzie", "Wsierdzie", "Śródsierdzie"}
-    assert all(option.endswith(" g") for option in polish["300 g"][1])
-
-
-async def test_a_year_is_asked_for_in_a_whole_question(empty):
-    asked = await questions_on(empty, "# Fleming\n\nW 1928 roku Fleming odkrył penicylinę.")
-    assert asked["1928"][0] == "W którym roku Fleming odkrył penicylinę?"
 
 
 @pytest.mark.parametrize(
-    ("term", "meaning"),
+    ("text", "front", "back"),
     [
-        ("Ortopnoe", "duszność w pozycji leżącej"),
-        ("Odporność", "zdolność organizmu do obrony przed zakażeniem"),
-        ("Żółć", "wydzielina wątroby emulgująca tłuszcze"),
+        ("Ortopnoe – duszność w pozycji leżącej.", "Ortopnoe", "duszność w pozycji leżącej"),
+        ("Żółć – wydzielina wątroby emulgująca tłuszcze.", "Żółć", "wydzielina wątroby emulgująca tłuszcze"),
+        ("# Uses of sleep\n\n* **Repair**: muscle grows back", "Uses of sleep: Repair", "muscle grows back"),
+        ("# Glossary\n\nMoraine\n: rubble left by a glacier", "Moraine", "rubble left by a glacier"),
+        ("# Acid rain\n\nRain that carries sulphur oxides.", "Acid rain", "Rain that carries sulphur oxides"),
+        ("**Apnoea** &mdash; breathing stops for &gt;10 s", "Apnoea", "breathing stops for >10 s"),
+        ("# Kalvex\n\nDose: 40 mg a day.", "Kalvex: Dose", "40 mg a day"),
+        ("**Bolus** – fluid given as 2*weight*0.1 litres.", "Bolus", "fluid given as 2*weight*0.1 litres"),
+        (
+            "The **cortex** filters blood under steady pressure.",
+            "The ________ filters blood under steady pressure.",
+            "cortex",
+        ),
     ],
 )
-async def test_a_polish_noun_that_ends_like_an_infinitive_is_a_noun(empty, term, meaning):
-    (card,) = (await empty.invoke("flashcards", context=f"{term} – {meaning}."))["flashcards"]
-    assert (card["questionText"], card["answerText"]) == (term, meaning)
+async def test_what_an_author_marked_becomes_a_card_that_stands_alone(empty, text, front, back):
+    assert await cards_on(empty, text) == {front: back}
 
 
-async def test_an_opening_or_a_completion_is_a_milestone(empty):
-    asked = await questions_on(empty, "# Gdynia\n\nW 1934 roku ukończono budowę dworca morskiego.")
-    assert asked["1934"][0] == "Gdynia: W którym roku ukończono budowę dworca morskiego?"
+async def test_a_row_is_asked_about_by_its_subject_and_column(empty):
+    rows = ["No | Drug | Risk", "-|-|-", "1 | Kalvex | dry cough", "2 | Morbin | gout, rash"]
+    rows += ["3 | Tessal | rash", "4 | Ulmex | deafness", "5 | Varon | ulcers", "6 | Varon | fever"]
+    asked = await questions_on(empty, "# Pills\n\n" + "\n".join(rows))
+    assert asked["rash"] == ("Pills: Tessal — Risk?", {"rash", "dry cough", "deafness"})
+    assert not any("Varon" in stem for stem, _ in asked.values())
 
 
-async def test_polish_numbers_agree_with_their_noun(empty):
-    _, options = (await questions_on(empty, "Cykl miesiączkowy trwa zwykle 4 tygodnie."))["4 tygodnie"]
-    assert all(option.split()[0][-1] in "234" for option in options)
+async def test_a_label_under_many_headings_says_something_of_each(empty):
+    text = "# Gout\n\nSigns: a hot, swollen toe\n\n# Scurvy\n\nSigns: bleeding gums"
+    assert await cards_on(empty, text) == {
+        "Gout: Signs": "a hot, swollen toe",
+        "Scurvy: Signs": "bleeding gums",
+    }
+
+
+async def test_a_file_of_headwords_is_a_glossary(empty):
+    meanings = {
+        "Moraine": "Rubble left behind by ice",
+        "Esker": "Winding ridge of meltwater gravel",
+        "Cirque": "Steep hollow at a valley's head",
+        "Drumlin": "Oval hill of packed till",
+        "Tarn": "Small lake high in mountains",
+    }
+    sections = [f"## {term}\n{meaning}. Seen in Norway." for term, meaning in meanings.items()]
+    assert await cards_on(empty, "\n\n".join(sections)) == meanings
+    assert await cards_on(empty, sections[0]) == {}
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("ending", ["docx", "pptx"])
+async def test_bold_counts_in_word_and_on_slides(empty, ending):
+    if ending == "docx":
+        paragraph = (document := docx.Document()).add_paragraph()
+    else:
+        slide = (document := pptx.Presentation()).slides.add_slide(document.slide_layouts[1])
+        paragraph = slide.placeholders[1].text_frame.paragraphs[0]
+    for text in ("The ", "medulla", " concentrates urine along deep loops."):
+        (run := paragraph.add_run()).text = text
+        run.font.bold = text == "medulla"
+    document.save(file := io.BytesIO())
+    await empty.invoke("add_material", files=[{"name": f"kidney.{ending}", "content": file.getvalue()}])
+    assert await cards_on(empty, "@kidney") == {
+        "The ________ concentrates urine along deep loops.": "medulla"
+    }
 
 
 @pytest.mark.parametrize(
@@ -60,18 +111,19 @@ async def test_polish_numbers_agree_with_their_noun(empty):
         "It is a hormone that lowers the sugar in blood.",
         "This process is called diffusion.",
         "The result is a rise in the pressure of the blood.",
+        "Gout is a common cause of sudden joint pain.",
+        "Below is a list of signs that need urgent care.",
+        "# Worked example\n\n| Patient | Weight |\n|-|-|\n| Alice | 61 kg |",
+        "Wounds must **never** be closed over dirt.",
+        "Tablets are sometimes crushed by nurses who feed through a tube.",
         "Wątroba dorosłego człowieka waży ponad 1500 g.",
-        "Waży ona około 1500 g.",
+        "W 1928 roku Fleming odkrył penicylinę.",
         "Zadanie to wykonano bez żadnych strat własnych.",
         "Pomaga to niestety tylko przy łagodnych objawach choroby.",
-        "# Fleming\n\nW 1928 roku odkrył penicylinę.",
-        "# Costa\n\nW 2014 roku na Camp Nou odbył się mecz o mistrzostwo Hiszpanii.",
-        "# Bartczak\n\nW 2000 roku Bartczak wstąpił do seminarium.",
-        "# Jastrzębia\n\nW 1760 roku zbudowano nową karczmę.",
-        "Fundusz miejski ma 49 procent udziałów.",
-        "# Dąb\n\nTempo szerzenia się wynosi około 30 cm na rok.",
-        "Całość zeznań wynosiła 11 godzin.",
+        "Sprzyja to zakażeń dróg moczowych nawrotom, dlatego pijemy.",
         "Uwaga: egzamin odbędzie się w dużej sali wykładowej.",
+        "- **Homework**: read three papers before class\n- **Note**: bring coloured pens along",
+        "\n\n".join(f"# Part {name}\n\nAda Lis – draft 3 of the spring notes" for name in "XYZ"),
     ],
 )
 async def test_nothing_is_better_than_something_silly(empty, text):
@@ -80,48 +132,20 @@ async def test_nothing_is_better_than_something_silly(empty, text):
     assert "found 0 of 10" in made["notes"][-1]
 
 
-async def test_a_synonym_is_never_a_wrong_answer(desk):
-    text = (
-        "The mitral valve is the valve that lies on the left side, below an atrium. "
-        "The bicuspid valve is the valve that has two leaflets of unequal size. "
-        "The aortic valve is the valve that guards the exit toward the body. "
-        "The pulmonary valve is the valve that opens toward both lungs. "
-        "Doctors listen to the mitral (bicuspid) valve at the apex."
-    )
-    assert (await questions_on(desk, text))["mitral valve"][1] == {
-        "mitral valve",
-        "aortic valve",
-        "pulmonary valve",
-    }
-
-
-JOINTS = """
-A suture is a fibrous joint that binds neighbouring flat bones across the skull vault.
-A gomphosis is a fibrous joint that anchors every tooth root inside its socket.
-A syndesmosis is a fibrous joint that ties parallel shafts together with long ligaments.
-A schindylesis is a fibrous joint that wedges one thin ridge into some narrow groove.
-A synarthrosis is a fibrous joint that permits almost zero motion under ordinary load.
-Learn the suture, gomphosis, syndesmosis, schindylesis and synarthrosis by heart.
-"""
-PADDING = " ".join(f"Read part {number} slowly, and draw it twice." for number in range(200))
+VALVES = (
+    "The mitral valve is the valve that lies on the left side, below an atrium. "
+    "The bicuspid valve is the valve that has two leaflets of unequal size. "
+    "The aortic valve is the valve that guards the exit toward the body. "
+    "The pulmonary valve is the valve that opens toward both lungs. "
+)
 
 
 @pytest.mark.parametrize(
-    "remark",
-    [
-        "Every gomphosis is functionally classified as a synarthrosis.",
-        "Every suture is one type of synarthrosis.",
-        "Dentists say that some synarthrosis anchors a tooth in a socket.",
-    ],
+    "remark", ["Doctors listen to the mitral (bicuspid) valve.", "The mitral valve is a bicuspid valve."]
 )
-async def test_a_term_that_a_long_text_lets_fit_too_is_no_wrong_answer(empty, remark):
-    unrelated = "A synarthrosis hardly ever troubles anybody."
-    plain, remarked = [
-        (await questions_on(empty, f"{JOINTS}\n{last}\n\n{PADDING}"))["gomphosis"][1]
-        for last in (unrelated, remark)
-    ]
-    assert "synarthrosis" in plain
-    assert "synarthrosis" not in remarked
+async def test_a_synonym_or_a_wider_term_is_never_a_wrong_answer(desk, remark):
+    plain, remarked = [(await questions_on(desk, VALVES + last))["mitral valve"][1] for last in ("", remark)]
+    assert plain - remarked == {"bicuspid valve"}
 
 
 @pytest.mark.parametrize("valve", ["mitral valve", "aortic valve"])

@@ -12,6 +12,7 @@ down_revision = "0009"
 def upgrade() -> None:
     op.add_column("study_passages", Column("has_figure", Boolean))
     op.add_column("study_passages", Column("has_table", Boolean))
+    op.add_column("study_passages", Column("bold", JSON))
     op.add_column("study_results", Column("drawn", Text))
     op.add_column("study_cards", Column("bank", Text))
     op.add_column("study_cards", Column("linked_to", Text))

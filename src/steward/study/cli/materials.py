@@ -127,7 +127,7 @@ async def read(terminal: Terminal, filename: str, pages: str | None) -> None:
 async def image(terminal: Terminal, filename: str, page: int, output: Path) -> None:
     """Save a PDF's page, or a slide's pictures, as a picture.
 
-    Example: steward study image anatomy.pdf 12 -o heart.jpg
+    Example: steward study image anatomy.pdf 3 -o heart.jpg
     """
     from steward.serving import local_files
 

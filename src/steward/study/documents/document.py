@@ -44,12 +44,17 @@ class Page:
     """The lines that are no part of the text, such as a running head."""
     rows: set[int] = field(default_factory=set)
     """The lines that are rows of a table. Each is a passage of its own."""
+    bold: dict[int, list[str]] = field(default_factory=dict)
+    """The phrases of a line that a slide or a Word file has in bold."""
     has_figure: bool = False
 
     @property
     def features(self) -> dict[str, bool | None]:
         """What its text does not show well."""
         return {"has_figure": self.has_figure or None, "has_table": bool(self.rows) or None}
+
+    def bold_in(self, text: str) -> list[str] | None:
+        return [phrase for phrases in self.bold.values() for phrase in phrases if phrase in text] or None
 
     def add_heading(self, heading: Heading) -> None:
         self.headings[len(self.lines)] = heading

@@ -1,9 +1,9 @@
 """Reading PowerPoint and Word files, in the child process."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from steward.core.errors import StewardError
 from steward.study.documents.document import Heading, Page, broken, tidy, within_page_limit
@@ -11,15 +11,20 @@ from steward.study.documents.plain import paginated
 from steward.study.documents.scripts import lowered, raised
 from steward.study.documents.tables import Grid, row_lines, split_titles
 
-Run = tuple[str, int]
-"""Text, and whether it is raised (1) or lowered (-1)."""
-
 LARGEST_LOGO = 0.02
 """As a share of the slide."""
 MOST_PICTURES = 6
+LONGEST_TERM = 60
 
 _BITMAPS = ("jpeg", "jpg", "png", "gif", "bmp", "tiff")
 _FURNITURE = ("dt", "ftr", "hdr", "sldNum")
+
+
+class Run(NamedTuple):
+    text: str
+    shift: int = 0
+    """Raised is 1, and lowered -1."""
+    is_bold: bool = False
 
 
 def read(kind: str, name: str, content: bytes) -> list[Page]:
@@ -42,7 +47,8 @@ def _slides(file: io.BytesIO) -> Iterator[Page]:
         for shape in _ungrouped(slide.shapes):
             is_furniture = shape.is_placeholder and shape.element.ph.get("type") in _FURNITURE
             if shape.has_text_frame and shape != title and not is_furniture:
-                page.lines += _frame_lines(shape.text_frame)
+                for paragraph in shape.text_frame.paragraphs:
+                    _add_line(page, list(_slide_runs(paragraph._p)))
             elif getattr(shape, "has_table", False):
                 rows = shape.table.rows
                 _add_table(
@@ -87,7 +93,7 @@ def _slide_runs(paragraph: Any) -> Iterator[Run]:
         style = {} if style is None else style.attrib
         if style.get("strike", "noStrike") == "noStrike":
             rise = float(style.get("baseline", "0").rstrip("%"))
-            yield run.text, (rise > 0) - (rise < 0)
+            yield Run(run.text, (rise > 0) - (rise < 0), style.get("b") in ("1", "true"))
 
 
 def _document(file: io.BytesIO) -> Iterator[Page]:
@@ -98,14 +104,15 @@ def _document(file: io.BytesIO) -> Iterator[Page]:
     for block in docx.Document(file).iter_inner_content():
         if isinstance(block, Table):
             _add_table(whole, [[_cell_text(cell) for cell in row.cells] for row in block.rows])
-        elif line := _line(_word_runs(block._p)):
+        elif line := _line(runs := list(_word_runs(block._p))):
             style, _, level = ((block.style and block.style.name) or "").partition(" ")
             if style == "Title" or (style == "Heading" and level.isdigit()):
                 whole.add_heading(Heading(int(level) if level.isdigit() else 0, line))
             elif style == "List" or block._p.xpath("w:pPr/w:numPr"):
-                whole.lines.append(f"- {line}")
+                _add_line(whole, [Run("- "), *runs])
             else:
-                whole.lines += [line, ""]
+                _add_line(whole, runs)
+                whole.lines.append("")
     return paginated(whole)
 
 
@@ -118,17 +125,26 @@ def _word_runs(paragraph: Any) -> Iterator[Run]:
     """Those in links and tracked insertions too, which the library's own list leaves out."""
     for run in paragraph.xpath("(. | w:hyperlink | w:ins | w:moveTo | w:smartTag | w:sdt/w:sdtContent)/w:r"):
         if (style := run.rPr) is None:
-            yield run.text, 0
+            yield Run(run.text)
         elif not any(each is not None and each.val for each in (style.strike, style.dstrike, style.vanish)):
-            yield run.text, bool(style.superscript) - bool(style.subscript)
+            is_bold = style.style == "Strong" or (style.b is not None and style.b.val)
+            yield Run(run.text, bool(style.superscript) - bool(style.subscript), is_bold)
 
 
 def _line(runs: Iterable[Run]) -> str:
     line = ""
-    for shift, same in groupby(runs, key=lambda run: run[1]):
-        text = "".join(text for text, _ in same)
+    for shift, same in groupby(runs, key=lambda run: run.shift):
+        text = "".join(run.text for run in same)
         line += raised(text, line) if shift > 0 else lowered(text) if shift < 0 else text
     return tidy(" ".join(line.split()))
+
+
+def _add_line(page: Page, runs: Sequence[Run]) -> None:
+    if line := _line(runs):
+        bold = (_line(same) for is_bold, same in groupby(runs, key=lambda run: run.is_bold) if is_bold)
+        if terms := [each for each in bold if 1 < len(each) <= LONGEST_TERM]:
+            page.bold[len(page.lines)] = terms
+        page.lines.append(line)
 
 
 def _add_table(page: Page, grid: Grid) -> None:

@@ -49,6 +49,8 @@ def paginated(whole: Page) -> Iterator[Page]:
             has_body = True
         if number in whole.rows:
             page.rows.add(len(page.lines))
+        if number in whole.bold:
+            page.bold[len(page.lines)] = whole.bold[number]
         page.lines.append(line)
         size += len(line) + 1
     yield page

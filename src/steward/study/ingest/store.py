@@ -173,6 +173,7 @@ def _store_contents(tx: Transaction, material_id: str, content: bytes, indexed: 
             parent
             | {"number": number, "page": chunk.page, "page_label": chunk.page_label, "text": chunk.text}
             | {"heading": chunk.headings[-1] if chunk.headings else None}
+            | {"bold": indexed.pages[chunk.page - 1].bold_in(chunk.text)}
             | indexed.pages[chunk.page - 1].features
             for number, chunk in enumerate(indexed.chunks)
         ],

@@ -34,6 +34,8 @@ class Passage:
     has_figure: bool | None = None
     has_table: bool | None = None
     """These two are of its page."""
+    bold: tuple[str, ...] = ()
+    """In formats whose text does not show it."""
 
     @classmethod
     def of(cls, material: Material, row: Row) -> "Passage":
@@ -46,6 +48,7 @@ class Passage:
             row.heading,
             row.has_figure,
             row.has_table,
+            tuple(row.bold or ()),
         )
 
 

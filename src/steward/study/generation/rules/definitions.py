@@ -1,173 +1,103 @@
-"""Sentences that define a term, in the ways that textbooks and lecture notes do."""
+"""Sentences that define a term: they say so, or the term is in bold or is their heading."""
 
 import re
-from collections.abc import Iterator
 
-from steward.core.text import fold
-from steward.study.documents.language import FUNCTION_WORDS, roots, word_set, words
-from steward.study.generation.rules.facts import GAP, LONGEST_SENTENCE, Fact, Sentence, leans
-from steward.study.generation.rules.kinds import genus_of
+from steward.study.documents.language import Language, roots, words
+from steward.study.generation.rules.facts import ENTRY, GAP, PLAINLY_MARKED, Fact, Sentence
+from steward.study.generation.rules.terms import ASIDE, TERM, is_a_meaning, is_a_term
 
-_WORD = r"[^\W\d_][\w’'-]*"
-_TERM = rf"(?P<term>{_WORD}(?: {_WORD}){{0,3}}?)"
-_ASIDE = r"(?: \([^()]{1,80}\)|, (?:or|also called|also known as|czyli|inaczej) [^,]{1,50},)?"
-_ARTICLE = r"(?:(?P<article>[Tt]he|[Aa]n?) )?"
-_VERBS = """
-    attach carr connect contain control convert cover drain form innervat lie produc protect pump receiv
-    regulat releas secret separat stimulat stor suppl transport
-"""
+FEWEST_CLUES = 4
+ASK_FOR_TERM = {"en": "Which term means “{}”?", "pl": "Które pojęcie oznacza „{}”?"}
 
-_ENTRY = re.compile(rf"{_TERM}{_ASIDE}(?: [–—-]|:) (?P<meaning>.{{15,}}?)[.;,]?")
-_BOLD = re.compile(r"\*\*([^\W\d_][\w ’'-]{2,40})\*\*")
-# Each pattern, its merit, and the Polish case of its term.
-_PATTERNS = {
+_SUBJECT = rf"(?:(?:[Tt]he|[Aa]n?) )?{TERM}{ASIDE}"
+# What follows a kind, and sets this one apart.
+_DIFFERENCE = r"(?:that|(?:\w+ )?which|whose|where|whereby|\w+ed (?:by|from|of|to|with)) "
+_CALLED = r"(?:is|are) (?:called|known as|termed|referred to as)"
+# Each with the Polish case of its term.
+_PATTERNS: dict[Language, list[tuple[str, str]]] = {
     "en": [
-        (rf"{_ARTICLE}{_TERM}{_ASIDE} (?:(?:is|are) defined as|refers to) (?P<meaning>.+)\.", 3, ""),
-        (rf"{_ARTICLE}{_TERM}{_ASIDE} (?:is|are) (?P<meaning>(?:an?|the) .+)\.", 3, ""),
-        (rf"{_ARTICLE}{_TERM}{_ASIDE} are (?P<meaning>(?:[\w,-]+ ){{0,3}}\w+s (?:that|which) .+)\.", 3, ""),
-        (
-            rf"(?P<meaning>.+?)(?<!often)(?<!also)(?<!sometimes) (?:called|known as|termed|referred to as) "
-            rf"{_ARTICLE}{_TERM}(?: \([^()]+\))?(?:,? or [\w -]{{1,30}})?(?P<tail>, .+| that .+)?\.",
-            2.5,
-            "",
-        ),
-        (rf"{_ARTICLE}{_TERM}{_ASIDE} (?P<does>(?:{'|'.join(_VERBS.split())})(?:i?es|[esy])? .+)\.", 1, ""),
+        (rf"{_SUBJECT} (?:(?:is|are) defined as|refers to) (?P<meaning>.+)", ""),
+        (rf"{_SUBJECT} is (?P<meaning>(?:an?|the) (?:[\w,-]+ ){{1,4}}{_DIFFERENCE}.+)", ""),
+        (rf"{_SUBJECT} are (?P<meaning>(?:[\w,-]+ ){{0,3}}\w+(?<!time)s {_DIFFERENCE}.+)", ""),
+        (rf"(?P<before>(?:The|An?|When) .+?) {_CALLED} {_SUBJECT}", ""),
     ],
     "pl": [
-        (rf"{_TERM}{_ASIDE}(?: [–—-])? (?:jest to|są to|to|oznacza) (?P<meaning>.+)\.", 3, "nominative"),
-        (
-            rf"{_TERM}{_ASIDE} (?:jest|są) (?P<meaning>(?:\w+(?:ym|im|ą|mi) ){{0,2}}\w+(?:em|ą|ami) .+)\.",
-            2.5,
-            "nominative",
-        ),
-        (
-            rf"(?P<meaning>.+?) (?:nazywamy|nazywa się|(?:jest |są )?(?:nazywan|zwan)\w{{1,3}}(?: jest"
-            r"| są)?) "
-            rf"{_TERM}(?: \([^()]+\))?\.",
-            2.5,
-            "instrumental",
-        ),
-        (rf"(?P<meaning>.+?) (?:nosi nazwę|określa się mianem) {_TERM}(?: \([^()]+\))?\.", 2.5, "genitive"),
-        (
-            rf"{_TERM}{_ASIDE} (?P<does>(?:hamuje|leży|łączy|obniża|oddziela|odpowiada za|pobudza|podwyższa"
-            r"|produkuje"
-            r"|reguluje|składa się z|unerwia|wydziela|wytwarza|zaopatruje|zmniejsza|znajduje się"
-            r"|zwiększa) .+)\.",
-            1,
-            "nominative",
-        ),
+        (rf"{TERM}{ASIDE}(?: [–—-])? (?:jest to|są to|to) (?P<meaning>.+)", "nominative"),
+        (rf"(?P<before>.+?) (?:nazywamy|nazywa się|(?:jest|są) nazywan\w+) {TERM}{ASIDE}", "instrumental"),
+        (rf"(?P<before>.+?) (?:nosi nazwę|określa się mianem) {TERM}{ASIDE}", "genitive"),
     ],
 }
-# A phrase with one of these points at something, and names nothing.
-_NO_TERM = word_set("""
-    adjacent adult advantage all answer any author benefit best cause certain common date difference different
-    each active example exception inside larger outside single smaller effect entire every fact few first
-    human individual paired resulting specific function general goal good important just key largest last main
-    major more most name no note number often only outcome part point primary problem purpose question reason
-    remaining result role same several simple source step term thing three tip two type typical very way word
-    second third
-    autor autorem bardzo cecha cel celem czesto data definicja efektem glowna glowny glownym jeden jedna
-    jednym kazdy leczenie mozna najczesciej nazwa objawy obecnie odpowiedz pierwsza pierwszy podstawa problem
-    przyczyna przyczyny przyklad przykladem pytanie skutkiem temat termin uwaga wazne wniosek wszystko
-    wyjatkiem wynik zrodlo dzis jesli jezeli dzisiaj glowne obok ponizej powyzej wewnatrz wokol wyniki zwykle
-""")
-_ADJECTIVE = re.compile(r"\w+(?:ior|ial|tal|ral|ous|ly)")
-_POLISH_ADVERBS = word_set(
-    "bardzo czesto jeszcze moze niestety oczywiscie okolo tylko wlasnie zapewne zwykle"
-)
-_POLISH_VERB = re.compile(r"(?:[aiyeę]ł[aoy]?|[aiy]li|uje|ują|ają|[oa]n[oe]|ąc|(?<!oś|ęś|ół)ć|ł[aoy]?by)$")
-_ASK_FOR_TERM = {"en": "Which term means “{}”?", "pl": "Które pojęcie oznacza „{}”?"}
+# A plain "is" may say anything of "the" thing. It defines a marked term, or a whole kind: "A joint is…".
+_PLAIN = re.compile(rf"{_SUBJECT} (?:is|are) (?P<meaning>(?:an?|the) .+)")
+# Bold is also emphasis. A term is the sentence's subject, or is introduced by name.
+_BEFORE_A_TERM = re.compile(r"(?:^(?:The |An? )?|\b(?:called|known as|termed|tzw\.|zwan\w+) (?:the |an? )?)$")
 
 
-def definitions(sentence: Sentence) -> Iterator[Fact]:
-    """At most one. A sentence that cannot stand alone still gives a term, for a wrong answer."""
-    text = sentence.text
-    if len(text) > 2 * LONGEST_SENTENCE:
-        return
-    for pattern, merit, case in _PATTERNS[sentence.language] if sentence.is_whole else []:
-        if (found := re.fullmatch(pattern, text)) and _is_term(found["term"], sentence):
-            if fact := _from_pattern(sentence, found, merit, case):
-                yield fact
-            return
-    entry = _ENTRY.fullmatch(text)
-    if entry and _is_term(entry["term"], sentence) and _opens_a_line(sentence):
-        term, meaning = entry["term"], entry["meaning"]
-        if (sentence.language == "pl" and not _is_a_noun_phrase(meaning)) or roots(term) <= roots(meaning):
-            return
-        if leans(meaning, sentence.language):
-            return
-        if meaning[0].isdigit():
-            # "Dose: 5 mg" defines nothing. It says something of what is named above it.
-            if subject := _subject_above(sentence):
-                front = f"{subject}: {term}"
-                yield Fact(sentence, front, term, 3, f"value of {term}", card=(front, meaning))
-            return
-        stem = _ASK_FOR_TERM[sentence.language].format(meaning)
-        yield Fact(
-            sentence, stem, term, 3, "entry", genus_of(meaning, sentence.language), card=(term, meaning)
-        )
-    elif len(bold := _BOLD.findall(sentence.quote)) == 1 and sentence.is_whole and text.count(bold[0]) == 1:
-        stem = re.sub(rf"\b([Aa])n? {GAP}", rf"\1(n) {GAP}", text.replace(bold[0], GAP))
-        form = _number(bold[0]) if sentence.language == "en" else f"ends in {bold[0][-1]}"
-        yield Fact(sentence, stem, bold[0], 2, form)
+def definition(sentence: Sentence) -> Fact | None:
+    text = sentence.text.removesuffix(".")
+    for pattern, case in _PATTERNS[sentence.language]:
+        if found := re.fullmatch(pattern, text):
+            return _stated(sentence, found, case, merit=2)
+    if (found := _PLAIN.fullmatch(text)) and (_is_marked(found["term"], sentence) or text[:4] != "The "):
+        return _stated(sentence, found, "", merit=1)
+    return _in_bold(sentence) or _under_its_name(sentence)
 
 
-def _from_pattern(sentence: Sentence, found: re.Match[str], merit: float, case: str) -> Fact | None:
-    text, term, parts = sentence.text, found["term"], found.groupdict()
-    meaning = parts.get("meaning") or parts["does"]
-    if len(roots(meaning) - roots(term)) < 3 or roots(term) <= roots(meaning):
+def _is_marked(term: str, sentence: Sentence) -> bool:
+    return term in sentence.bold or roots(term) == roots(sentence.topic)
+
+
+def _stated(sentence: Sentence, found: re.Match[str], case: str, merit: float) -> Fact | None:
+    term, meaning = found["term"], found.groupdict().get("meaning")
+    if not sentence.text[0].isupper() or (meaning and not is_a_meaning(meaning, sentence.language)):
         return None
-    if case == "nominative" and "meaning" in parts and not _is_a_noun_phrase(meaning):
+    card = (term[0].upper() + term[1:], meaning) if meaning else None
+    return _with_a_gap(
+        sentence, term, found.start("term"), case, merit + 1.5 * _is_marked(term, sentence), card
+    )
+
+
+def _in_bold(sentence: Sentence) -> Fact | None:
+    if len(sentence.bold) != 1 or not sentence.is_whole or not re.fullmatch(TERM, term := sentence.bold[0]):
         return None
-    before = text[: found.start("term")]
-    if sentence.language == "en":
-        before = re.sub(r"\b([Aa])n? $", r"\1(n) ", before)
-    # The aside goes with the term, since a synonym or an abbreviation would give it away.
-    after = re.sub(f"^{_ASIDE}", "", text[found.end("term") :])
-    if "meaning" in parts and found.start("meaning") == 0:
-        after = f"{parts.get('tail') or ''}."
-    is_defined = "meaning" in parts and found.start("meaning") > found.start("term")
-    card = (term[0].upper() + term[1:], meaning) if is_defined and merit == 3 else None
-    # In "…by a membrane called the pericardium", the genus stands last.
-    names_last_word = "tail" in parts and not meaning.endswith((" is", " are"))
-    genus = words(meaning)[-1] if names_last_word else genus_of(parts.get("meaning", ""), sentence.language)
-    is_a_class = (parts.get("article") or "").lower() in ("a", "an")
-    return Fact(sentence, before + GAP + after, term, merit, case or _number(term), genus, card, is_a_class)
-
-
-def _is_term(term: str, sentence: Sentence) -> bool:
-    found = words(fold(term))
-    inner_links = {"of"} if len(found) > 2 and "of" not in (found[0], found[-1]) else set()
-    # In "vitamin A" and "type I", the last word is a label.
-    named = found[:-1] if re.search(r" [A-Z]$", term) else found
-    if (
-        len(term) < 3
-        or _ADJECTIVE.fullmatch(term)
-        or (set(named) - inner_links) & (FUNCTION_WORDS | _NO_TERM)
+    start = sentence.text.find(term)
+    if not _BEFORE_A_TERM.search(sentence.text[:start]) or not re.match(
+        r",? \(?\w|\.$", sentence.text[start + len(term) :]
     ):
-        return False
-    return sentence.language == "en" or not any(map(_POLISH_VERB.search, words(term)))
+        return None
+    case = "" if sentence.language == "en" else f"ends in {term[-1]}" if start else "nominative"
+    return _with_a_gap(sentence, term, start, case, 2, None)
 
 
-def _is_a_noun_phrase(meaning: str) -> bool:
-    """For Polish, in which "Zadanie to wykonano…" and "Pomaga to tylko…" define nothing."""
-    opening = words(meaning.partition(",")[0])[:3]
-    if not opening or fold(opening[0]) in FUNCTION_WORDS | _POLISH_ADVERBS:
-        return False
-    return not any(_POLISH_VERB.search(word) or word in ("jest", "nie", "ma", "się") for word in opening)
+def _with_a_gap(
+    sentence: Sentence, term: str, start: int, case: str, merit: float, card: tuple[str, str] | None
+) -> Fact | None:
+    before = re.sub(r"\b([Aa])n? $", r"\1(n) ", sentence.text[:start]) if not case else sentence.text[:start]
+    # The aside goes with the term, since a synonym or an abbreviation would give it away.
+    after = re.sub(f"^{ASIDE}", "", sentence.text[start + len(term) :])
+    rest = roots(before + after)
+    if not is_a_term(term, sentence.language) or roots(term) <= rest or len(rest) < FEWEST_CLUES:
+        return None
+    is_plural = re.search(r"(?:[^sui]s|ae)$", term.partition(" of ")[0])
+    form = case or ("plural" if is_plural else "singular")
+    return Fact(sentence, before + GAP + after, term, form, merit, card)
 
 
-def _opens_a_line(sentence: Sentence) -> bool:
-    return f"\n{sentence.quote}" in f"\n{sentence.passage.text}"
-
-
-def _subject_above(sentence: Sentence) -> str:
-    """The nearest line that is only a name, or else the heading."""
-    above = sentence.passage.text.partition(sentence.quote)[0].splitlines()
-    names = (name for line in reversed(above) if re.fullmatch(_TERM, name := line.strip("*_: ")))
-    return next(names, sentence.topic)
-
-
-def _number(term: str) -> str:
-    head = term.partition(" of ")[0].lower()
-    return "plural" if re.search(r"(?:[^sui]s|ae|[^t]i)$", head) else "singular"
+def _under_its_name(sentence: Sentence) -> Fact | None:
+    """A slide titled "Chronic pain" that opens with "Pain that lasts…"."""
+    term, meaning = sentence.topic, sentence.text.removesuffix(".")
+    if not (sentence.passage.heading and re.fullmatch(TERM, term) and is_a_term(term, sentence.language)):
+        return None
+    opening = re.match(
+        rf"(?:An? (?:(?!is )[\w-]+ ){{1,3}}|{re.escape(words(term)[-1])} ){_DIFFERENCE}", meaning, re.I
+    )
+    if not opening or not sentence.passage.text.startswith(sentence.quote) or roots(term) <= roots(meaning):
+        return None
+    return Fact(
+        sentence,
+        ASK_FOR_TERM[sentence.language].format(meaning),
+        term,
+        ENTRY,
+        PLAINLY_MARKED,
+        (term, meaning),
+    )

@@ -4,48 +4,63 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from steward.study.documents.formats import stem_of
 from steward.study.documents.language import Language, roots, word_set, words
-from steward.study.generation.rules.kinds import head_of, kind_of
 from steward.study.library.contents import Passage
 
 GAP = "________"
-LONGEST_SENTENCE = 230
+LONGEST_SENTENCE = 300
+ENTRY = "entry"
+"""The form of a term that stands by itself, before its meaning."""
+PLAINLY_MARKED = 3
+"""The merit of a term that is in bold, a heading or a table's cell."""
 
+BULLET = re.compile(r"^(?:[-*+>] +|[•◦▪■●○‣➢✓\ue000-\uf8ff] *|(?:\d{1,2}|[a-z])[.)] +)+")
+# Only pairs at the edges of words, so that 2*weight*0.1 keeps its signs.
 _MARKUP = re.compile(
-    r"^(?:[-*•◦▪■●>]\s*|\d{1,2}[.)] )+(?<!\*\*)|\*+|(?<!\w)_+|_+(?!\w)|`| \((?:see )?[a-f]?\)"
+    r"`(?P<code>[^`]+)`|\[(?P<link>[^][]+)\]\([^()]*\)"
+    r"|(?<![\w*])(?P<mark>\*{1,3}|_{1,3})(?P<stressed>[^\s*_](?:.{0,400}?\S)??)(?P=mark)(?![\w*])|\B\*\*|\*\*\B"
 )
-_CODE_OR_DEBRIS = re.compile(r"[\\{}|#@$^\[\]\ufffd]|https?:| [.,](?:\s|$)|\. \.")
-# Words that lean on an earlier sentence, or on a figure.
+_BOLD = re.compile(r"(\*\*|__)([^*_]+)\1")
+_DEBRIS = re.compile(r"[\\{}|#@$^\[\]\ufffd]|</?\w+>|://|www\.| [.,](?:\s|$)|\. ?\.|…|[:?]$")
+_GLOSSARY = re.compile(
+    r"(glossary|(key )?terms|terminology|definitions?|vocabulary|słowni\w+|pojęcia|definicj[ae])\b"
+)
+_NOT_TO_LEARN = re.compile(
+    r"\b(examples?|exercises?|agenda|schedule|grading|przykład\w*|zadani[ae]|ćwiczeni[ae]|zaliczeni\w+)\b",
+    re.I,
+)
+# Words that lean on an earlier sentence, a figure, or the lecture itself.
 _LEANING: dict[Language, frozenset[str]] = {
     "en": word_set("""
-        above additionally again also another chapter consequently earlier example figure finally following
-        former furthermore he hence her here his however i instead just latter likewise moreover next
-        opposite our previous previously second section she similarly table then therefore these third this
-        those thus us we whereas you your
+        again also another chapter consequently earlier example figure finally following former furthermore he
+        hence her here his however i instead latter let likewise moreover my next our previous previously she
+        similarly slide then therefore these this those thus us we
     """),
     "pl": word_set("""
-        bowiem dlatego drugi druga drugie go ich inna inne inny innym innych jednak jednakże jego jej ją je
-        kolejna kolejne kolejnego kolejny kolejnych kolei mimo mu następna następne następnie następny
-        natomiast nich niego niej nim nimi on ona one oni ono ostatecznie podobnie ponadto ponownie poniższa
-        poniższe poniższych poniższym poprzednich poprzednim poniższy potem powyższy później również rozdziale
-        rysunek rysunku ta tabela tabeli taka taki takie także tam te tego tej ten też tu tutaj tych tym tymi
-        tą tę wcześniej więc wreszcie wtedy wówczas zatem zaś
+        bowiem dlatego inna inne inny innym jednak kolei kolejna kolejne kolejny następnie natomiast on ona
+        one oni ono podobnie ponadto poniższa poniższe poniższy poniższych potem powyższy również rozdziale
+        rysunek rysunku ta tabela tabeli taka taki takie także tam te tej ten też tu tutaj tych tym tę więc
+        wtedy wówczas zatem zaś
     """),
 }
 _LEANING_OPENERS = word_set("""
-    although and because both but each either it its most neither one or other others since so some such
-    that their there they when while ale czyli i lecz oba obie to
+    although and because both but each either it its most neither one or other others see since so some such
+    that their there they ale czyli i ich jego jej lecz oba obie patrz to
 """)
+
+
+def plain(text: str) -> str:
+    """Without Markdown's marks."""
+    return _MARKUP.sub(lambda span: span["code"] or plain(span["link"] or span["stressed"] or ""), text)
 
 
 def leans(text: str, language: Language) -> bool:
     """It makes no sense apart from what is around it."""
-    found = words(text.replace("also called", ""))
+    found = words(re.sub(r"also (called|known)|\bi\.e\.|(?<=[a-z] )I\b(?! [a-z])", "", text))
     return bool(
         _LEANING_OPENERS.intersection(found[:1])
         or _LEANING[language].intersection(found)
-        or _CODE_OR_DEBRIS.search(text)
+        or _DEBRIS.search(text)
         or text.count("(") != text.count(")")
     )
 
@@ -60,25 +75,42 @@ class Sentence:
 
     @cached_property
     def text(self) -> str:
-        return " ".join(_MARKUP.sub("", self.quote).split())
+        return " ".join(plain(BULLET.sub("", self.quote)).split())
+
+    @cached_property
+    def bold(self) -> list[str]:
+        marked = [found[2] for found in _BOLD.finditer(self.quote)]
+        above = self.passage.text.partition(self.quote)[0] if self.passage.bold else ""
+        marked += [each for each in self.passage.bold if each in self.quote and each not in above]
+        return [plain(each).strip(" :–—-.,") for each in marked]
+
+    @cached_property
+    def topic(self) -> str:
+        """Its heading without the number. "Glossary" names no topic."""
+        name = self.passage.heading or ""
+        name = re.sub(r"^[\W\d]+ |,? \(?(cont|continued|cd|c\.d)\.?\)?$", "", plain(name)).rstrip(" :.")
+        return "" if _GLOSSARY.match(name.lower()) else name
 
     @property
-    def topic(self) -> str:
-        """Its heading without the number, or else its file's name."""
-        name = self.passage.heading or stem_of((self.passage.file or "").rpartition("/")[2])
-        return re.sub(r"^[\d.]+ ", "", name)
+    def is_an_aside(self) -> bool:
+        """It stands in a worked example, whose figures are made up, or tells how the course is run."""
+        return bool(_NOT_TO_LEARN.search(self.topic))
 
     @cached_property
     def stands_alone(self) -> bool:
-        return (
-            len(words(self.text)) > 3
-            and len(self.text) <= LONGEST_SENTENCE
-            and not leans(self.text, self.language)
-        )
+        is_sized = len(words(self.text)) > 3 and len(self.text) <= LONGEST_SENTENCE
+        return is_sized and not leans(self.text, self.language)
 
     @property
     def is_whole(self) -> bool:
         return self.text.endswith(".") and (self.text[0].isupper() or self.text[0].isdigit())
+
+    def in_context(self, text: str, answer: str = "") -> str:
+        """After its topic, unless the text names that already or the topic would give the answer away."""
+        topic = roots(self.topic)
+        if topic <= roots(text) or self.topic.endswith("?") or (answer and roots(answer) <= topic):
+            return text
+        return f"{self.topic}: {text}"
 
 
 @dataclass(frozen=True)
@@ -86,27 +118,16 @@ class Fact:
     sentence: Sentence
     stem: str
     answer: str
-    merit: float
     form: str
-    """Only an answer of the same form fits the gap: a plural, a Polish case, a year."""
-    genus: str = ""
-    """What its definition says that it is, such as a hormone."""
+    """Only an answer of the same form is offered beside it: a plural, a Polish case, a table's column."""
+    merit: float
+    """How plainly the author marked it."""
     card: tuple[str, str] | None = None
     """Front and back, where the term asks for its meaning and not the other way round."""
-    is_a_class: bool = False
-    """It is "a hinge joint", and not "the elbow joint", which is one."""
-    distractors: tuple[str, ...] = ()
-    """Wrong answers that need no other fact, nearest first."""
-
-    @cached_property
-    def head(self) -> str:
-        return head_of(self.answer, self.sentence.language)
+    is_a_value: bool = False
+    """The answer is what a label or a column says of a subject, and no term."""
 
     @cached_property
     def clues(self) -> set[str]:
         """The roots of the words that point at the answer."""
-        return roots(self.stem) - roots(f"{self.head} {self.genus} called known type")
-
-    @cached_property
-    def kind(self) -> str:
-        return kind_of(self.head, self.genus)
+        return roots(self.sentence.text) - roots(self.answer)

@@ -1,18 +1,19 @@
 """Choosing which facts become questions and cards."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import groupby
 
-from steward.core.text import fold
 from steward.study.documents.language import Language, detect, roots, sentences
-from steward.study.generation.rules.definitions import definitions
-from steward.study.generation.rules.distractors import CLOSE_KIN, Vocabulary
-from steward.study.generation.rules.facts import GAP, Fact, Sentence
-from steward.study.generation.rules.measurements import measurements
-from steward.study.generation.rules.years import years
-from steward.study.items.checks import Draft
+from steward.study.documents.tables import subject_of
+from steward.study.generation.rules.definitions import definition
+from steward.study.generation.rules.distractors import Vocabulary
+from steward.study.generation.rules.entries import cells, entries
+from steward.study.generation.rules.facts import GAP, LONGEST_SENTENCE, Fact, Sentence
+from steward.study.items.checks import Draft, comparable
 from steward.study.items.flaws import flaws
+from steward.study.items.quotes import LONGEST_QUOTE
 from steward.study.library.contents import Passage
 from steward.study.line.commands import Command
 
@@ -28,9 +29,11 @@ class Candidate:
 
 
 def sentences_of(passages: Sequence[Passage], language: Language) -> Iterator[Sentence]:
+    """A table's row counts as one."""
     for position, passage in enumerate(passages):
+        quotes = [passage.text] if subject_of(passage.text) else sentences(passage.text)
         own_language = detect(passage.text) or language
-        yield from (Sentence(quote, passage, position, own_language) for quote in sentences(passage.text))
+        yield from (Sentence(quote, passage, position, own_language) for quote in quotes)
 
 
 def drafts(
@@ -43,93 +46,83 @@ def drafts(
 ) -> list[tuple[Draft, Passage]]:
     """Items on the `asked` passages, with wrong answers from those `around` too. `used` quotes come last."""
     passages, wanted = list(dict.fromkeys([*around, *asked])), set(asked)
-    facts = [
-        fact
-        for each in sentences_of(passages, language)
-        for fact in (*definitions(each), *measurements(each), *years(each))
-    ]
+    files = groupby(sentences_of(passages, language), lambda each: each.passage.file)
+    facts = _unambiguous([fact for _, its_own in files for fact in _facts(list(its_own))])
     vocabulary = Vocabulary(facts, passages)
-    # A label that opens many lines, such as "Symptoms:", has no single meaning.
-    labels = Counter(fold(fact.answer) for fact in facts if fact.form == "entry")
-    facts = [fact for fact in facts if fact.sentence.passage in wanted and fact.sentence.stands_alone]
-    facts = [fact for fact in facts if fact.form != "entry" or labels[fold(fact.answer)] < 3]
+    facts = [fact for fact in facts if fact.sentence.passage in wanted]
     facts.sort(key=lambda fact: (fact.sentence.quote in used, -fact.merit))
-    weighed = (
-        _card(fact, vocabulary) if command.name == "flashcards" else _question(fact, vocabulary, command)
+    candidates = [
+        Candidate(fact, draft, _merit(fact, draft, vocabulary, topic))
         for fact in facts[:MOST_FACTS_WEIGHED]
-    )
-    chosen = _varied([_favoured(each, topic) for each in weighed if each], command.wanted, used)
-    chosen.sort(key=lambda each: each.fact.sentence.position)
+        if (draft := _card(fact) if command.name == "flashcards" else _question(fact, vocabulary, command))
+    ]
+    chosen = sorted(_varied(candidates, command.wanted, used), key=lambda each: each.fact.sentence.position)
     return [(each.draft, each.fact.sentence.passage) for each in chosen]
 
 
-def _favoured(candidate: Candidate, topic: str) -> Candidate:
-    """The term that the user asked about comes before its neighbours."""
-    term = roots(candidate.fact.answer)
-    return replace(candidate, merit=candidate.merit + 3) if term and term <= roots(topic) else candidate
+def _facts(sentences: Sequence[Sentence]) -> Iterator[Fact]:
+    prose = []
+    for each in (each for each in sentences if not each.is_an_aside):
+        if subject_of(each.quote):
+            yield from cells(each) if len(each.quote) <= LONGEST_QUOTE else ()
+        elif len(each.text) <= LONGEST_SENTENCE:
+            prose.append(each)
+    yield from (listed := list(entries(prose)))
+    taken = {fact.sentence for fact in listed}
+    yield from filter(None, (definition(each) for each in prose if each.stands_alone and each not in taken))
 
 
-def _importance(fact: Fact, vocabulary: Vocabulary) -> float:
-    """A term that the text keeps coming back to is worth knowing."""
-    return fact.merit + (0.6 if fact.distractors else 0.2 * min(vocabulary.uses(fact), 5))
+def _unambiguous(facts: list[Fact]) -> list[Fact]:
+    """A label with two values, as in two rows on one drug, has no one right answer."""
+    answers = defaultdict(set)
+    for fact in facts:
+        answers[fact.stem].add(comparable(fact.answer))
+    return [fact for fact in facts if len(answers[fact.stem]) == 1]
 
 
-def _card(fact: Fact, vocabulary: Vocabulary) -> Candidate | None:
-    if not fact.distractors and not vocabulary.is_attested(fact):
-        return None
+def _merit(fact: Fact, draft: Draft, vocabulary: Vocabulary, topic: str) -> float:
+    """The term that the user asked about comes first, and then those that recur and are explained fully."""
+    named = roots(fact.stem if fact.is_a_value else fact.answer)
+    is_asked_about = len(named & roots(topic)) > 1 if fact.is_a_value else named <= roots(topic)
+    weight = 8 if fact.is_a_value else min(vocabulary.uses(fact), 5) + min(len(fact.clues), 7)
+    return fact.merit + 3 * is_asked_about + 0.2 * weight + 0.5 * len(draft.options)
+
+
+def _card(fact: Fact) -> Draft:
     front, back = fact.card or (fact.stem, fact.answer)
-    return Candidate(fact, Draft.of(front, back, [], fact.sentence.quote), _importance(fact, vocabulary))
+    if not (fact.card or fact.is_a_value):
+        front = fact.sentence.in_context(front, back)
+    return Draft.of(front, back, [], fact.sentence.quote)
 
 
-def _question(fact: Fact, vocabulary: Vocabulary, command: Command) -> Candidate | None:
-    if fact.distractors:
-        key, wrong, kinship = fact.answer, list(fact.distractors[:DISTRACTORS]), 3.0
-    elif fact.form.startswith("value") or vocabulary.is_vague(fact) or not vocabulary.is_attested(fact):
-        return None
-    else:
-        distractors = vocabulary.distractors(fact)
-        if not distractors or distractors[0].kinship < CLOSE_KIN:
-            return None
-        distractors = (
-            distractors[-DISTRACTORS:] if command.difficulty == "easy" else distractors[:DISTRACTORS]
-        )
-        key, wrong = vocabulary.written(fact.answer, fact), [distractor.text for distractor in distractors]
-        kinship = min((distractor.kinship for distractor in distractors), default=0)
-        if fact.stem.startswith(GAP):
-            key, *wrong = (text[0].upper() + text[1:] for text in (key, *wrong))
+def _question(fact: Fact, vocabulary: Vocabulary, command: Command) -> Draft | None:
+    others = vocabulary.distractors(fact)
+    others = others[-DISTRACTORS:] if command.difficulty == "easy" else others[:DISTRACTORS]
+    key, *wrong = map(vocabulary.written, (fact, *others))
+    if fact.stem.startswith(GAP):
+        key, *wrong = (text[0].upper() + text[1:] for text in (key, *wrong))
     if len(wrong) < DISTRACTORS - 1 or any(flaws(fact.stem, key, wrong)):
         return None
-    # A stem with little in it may fit a wrong answer too.
-    vagueness = 0 if fact.distractors else 0.2 * max(7 - len(roots(fact.stem)), 0)
-    closeness = {"easy": 0.3, "medium": 0.6, "hard": 0.9}[command.difficulty] * min(kinship, 5)
-    merit = _importance(fact, vocabulary) + closeness - vagueness - 2 * (DISTRACTORS - len(wrong))
-    return Candidate(fact, Draft.of(fact.stem, key, wrong, fact.sentence.quote), merit)
+    return Draft.of(fact.stem, key, wrong, fact.sentence.quote)
 
 
 def _varied(candidates: list[Candidate], count: int, used: Collection[str]) -> list[Candidate]:
-    """The best, spread over the sections, each on another answer."""
+    """The best, spread over the files, sections and rows, each on another term."""
     chosen: list[Candidate] = []
     taken: Counter[object] = Counter()
 
     def worth(candidate: Candidate) -> float:
-        sentence = candidate.fact.sentence
-        crowding = taken[sentence.passage.file, sentence.topic] + 0.05 * taken[candidate.fact.form]
-        crowding += 0.15 * taken[sentence.passage.file]
+        sentence, file = candidate.fact.sentence, candidate.fact.sentence.passage.file
+        crowding = 0.15 * taken[file] + taken[file, sentence.topic] + taken[sentence]
         return candidate.merit - crowding - 10 * (sentence.quote in used)
 
     while candidates and len(chosen) < count:
-        best = max(candidates, key=worth)
-        chosen.append(best)
-        file = best.fact.sentence.passage.file
-        taken.update([file, (file, best.fact.sentence.topic), best.fact.form])
-        candidates = [each for each in candidates if not _clash(each, best)]
+        chosen.append(best := max(candidates, key=worth))
+        sentence = best.fact.sentence
+        taken.update([sentence.passage.file, (sentence.passage.file, sentence.topic), sentence])
+        candidates = [each for each in candidates if _asks_for(each.fact) != _asks_for(best.fact)]
     return chosen
 
 
-def _clash(one: Candidate, other: Candidate) -> bool:
-    same_term = not one.fact.distractors and fold(one.fact.answer).rstrip("s") == fold(
-        other.fact.answer
-    ).rstrip("s")
-    return (
-        same_term or one.fact.sentence.quote == other.fact.sentence.quote or one.fact.stem == other.fact.stem
-    )
+def _asks_for(fact: Fact) -> str:
+    return comparable(fact.stem if fact.is_a_value else fact.answer).rstrip("s")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from steward.study.documents.language import Language, roots
-from steward.study.generation.rules.definitions import definitions
+from steward.study.generation.rules.definitions import definition
 from steward.study.generation.rules.facts import Sentence
 from steward.study.generation.rules.selection import sentences_of
 from steward.study.library.contents import Passage
@@ -27,7 +27,7 @@ def summarise(passages: Sequence[Passage], language: Language) -> list[Sentence]
         sentence, new = every[place], meanings[place] - said
         centrality = sum(math.log1p(weights[root]) for root in sorted(new)) / (len(meanings[place]) + 6)
         opens = sentence.passage.text.startswith(sentence.quote)
-        signs = opens + bool(meanings[place] & roots(sentence.topic)) + any(definitions(sentence))
+        signs = opens + bool(meanings[place] & roots(sentence.topic)) + bool(definition(sentence))
         return sentence.is_whole and sentence.stands_alone, centrality * (1 + 0.3 * signs)
 
     def take_best(places: range, longest: int) -> bool:
