@@ -11,7 +11,7 @@ def test_a_bottles_life_at_the_terminal(steward, midyear):
         "add", "Barolo", "--winery", "Vietti", "--vintage", 2016, "-n", 3, "--price", "EUR 45,50"
     )
     assert "Nebbiolo" in run("enrich")
-    assert "~2022–2037" in run("list", "--region", "Piemont", "--ready")
+    assert "~2024–2042" in run("list", "--region", "Piemont", "--ready")
     assert "2 in stock" in run("drink", "barolo", "--rating", 4.5, "--notes", "Tar [red]and roses")
     assert "Tar [red]and roses" in run("show", "vietti")
     assert "Nebbiolo is a classic" in run("pair", "truffle", "risotto")

@@ -28,11 +28,12 @@ async def offered(cellar):
 @pytest.mark.parametrize(
     ("text", "main"),
     [
-        ("tuna steak", "salmon"),
+        ("tuna steak", "tuna"),
         ("tartare de saumon", "salmon"),
         ("steak with mushrooms", "steak"),
         ("lemon tart", "tart"),
-        ("onion tart", "aubergine"),
+        ("onion tart", "earthy vegetables"),
+        ("couscous with raisins", "vegetarian"),
         ("carrot cake", "dessert"),
         ("crab cakes", "lobster"),
         ("bacon-wrapped scallops", "lobster"),

@@ -12,7 +12,7 @@ from steward.cellar.wine import Description
 
 GOOD_ENOUGH = 55
 BLENDS_REMEMBERED = 1024
-_MAIN_COURSES = "beef, lamb, game, veal, pork, poultry, pasta, white fish, salmon, shellfish, vegetables"
+_MAIN_COURSES = "beef, lamb, game, veal, pork, poultry, pasta, white fish, rich fish, shellfish, vegetables"
 _OTHER_FOODS = (
     "duck, charcuterie, mushrooms, fondue, hard cheese, goat cheese, blue cheese, spicy food, aperitif, "
     "fruit dessert, chocolate"
