@@ -16,9 +16,7 @@ SPREAD = object()
 
 RequestId = Annotated[
     str | None,
-    Field(
-        min_length=1, max_length=200, description="Any unique text. A retry with the same one acts only once."
-    ),
+    Field(min_length=1, max_length=200, description="Unique text: a retry acts once."),
 ]
 
 

@@ -18,7 +18,7 @@ T = TypeVar("T")
 MAX_RESULT_CHARACTERS = 30_000
 PAGE_CHARACTERS = MAX_RESULT_CHARACTERS - 2_000
 
-Cursor = Annotated[str | None, Field(max_length=2000, description="The next_cursor of the page before.")]
+Cursor = Annotated[str | None, Field(max_length=2000, description="The last next_cursor.")]
 
 _OFFSET: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, le=2**31)], config={"defer_build": True})
 
