@@ -172,6 +172,7 @@ Price = Annotated[
     AfterValidator(lambda amount: amount.quantize(Decimal("0.0001"), ROUND_HALF_UP)),
     WithJsonSchema({"type": "number", "minimum": 0}),
 ]
+Millilitres = Annotated[int, Field(gt=0, le=amounts.MAX_BOTTLE_ML), WithJsonSchema({"type": "integer"})]
 StoredCurrency = Annotated[str, AfterValidator(amounts.currency)]
 """Any three letters, as the first release let those be stored."""
 Currency = Annotated[StoredCurrency, AfterValidator(_real_currency)]
@@ -182,7 +183,7 @@ Grapes = Annotated[
     BeforeValidator(_listed),
     WithJsonSchema({"type": "array", "items": {"type": "string"}}),
 ]
-WineId = Annotated[str, Field(min_length=1, max_length=500, description="The wine's id or name.")]
+WineId = Annotated[str, Field(min_length=1, max_length=500, description="Wine id or name.")]
 Limit = Annotated[int, Field(ge=1, le=100, description="How many.")]
 
 
@@ -199,20 +200,20 @@ class Priced(Input):
 class WineFields(Priced):
     name: Name | None = Field(None, description="As on the label.")
     winery: Name | None = Field(None, description="Created if new.")
-    winery_id: Name | None = Field(None, description="Or an existing winery.")
+    winery_id: Name | None = Field(None, description="Or a known winery.")
     vintage: Vintage | None = Field(None, description="The year.")
     non_vintage: bool | None = Field(None, description="True for NV.")
     wine_type: WineType | None = Field(None, description="Colour or style.")
     grapes: Grapes | None = Field(None, description="Main one first.")
-    region: Name | None = Field(None, description="Appellation or region.")
+    region: Name | None = Field(None, description="Or appellation.")
     country: Name | None = Field(None, description="Name or code.")
-    drink_window_start: Year | None = Field(None, description="First year to drink.")
+    drink_window_start: Year | None = Field(None, description="First year.")
     drink_window_end: Year | None = Field(None, description="Last year.")
     bottle_size: Name | None = Field(None, description="Like 75cl or magnum.")
-    bottle_size_ml: int | None = Field(None, gt=0, le=amounts.MAX_BOTTLE_ML, description="Or in ml.")
+    bottle_size_ml: Millilitres | None = Field(None, description="Or in ml.")
     food_pairings: Prose | None = Field(None, description="Free text.")
     photo_url: str | None = Field(None, max_length=2000, description="A link.")
-    notes: Prose | None = Field(None, description="Anything else.")
+    notes: Prose | None = Field(None, description="Free text.")
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -238,7 +239,7 @@ class WineFields(Priced):
 class NewWine(WineFields):
     name: Name = Field(description="As on the label.")
     quantity: Count = Field(1, description="Bottles.")
-    status: Status = Field("in_stock", description="Only in_stock adds bottles.")
+    status: Status = Field("in_stock", description="Only in_stock is stock.")
     purchase_date: Day | None = Field(None, description="Default: today.")
     merchant: Name | None = Field(None, description="The seller.")
     expected_on: date | None = Field(None, description="Of an order.")

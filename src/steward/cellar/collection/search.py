@@ -65,7 +65,7 @@ class Filters(Input):
     max_vintage: Year | None = Field(None, description="Inclusive.")
     min_price: Price | None = Field(None, description="Per bottle.")
     max_price: Price | None = Field(None, description="Per bottle.")
-    currency: StoredCurrency | None = Field(None, description="Of those prices. Default: the user's.")
+    currency: StoredCurrency | None = Field(None, description="Of those prices.")
     ready: Annotated[Readiness, BeforeValidator(lambda state: "ready" if state is True else state)] | None = (
         Field(None, description="By drinking window.")
     )
@@ -76,7 +76,7 @@ class Filters(Input):
     finished: bool = Field(False, description="Only wines with no bottle left.")
     include_finished: bool = Field(False, description="Those as well.")
     sort: Sort = Field("newest", description="The order.")
-    descending: bool | None = Field(None, description="Default: true for newest, rating and quantity.")
+    descending: bool | None = Field(None, description="Default: by the sort.")
 
 
 def find(

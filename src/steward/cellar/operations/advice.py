@@ -58,7 +58,7 @@ _PLAN_IS_CUT = joined(
 )
 
 Few = Annotated[int, Field(ge=1, le=20, description="How many.")]
-Dish = Annotated[str, Field(min_length=1, max_length=500, description="Such as 'grilled lamb'.")]
+Dish = Annotated[str, Field(min_length=1, max_length=500)]
 
 
 class Suggestion(WineSummary):
@@ -75,7 +75,7 @@ class Meal(Input):
     )
     courses: list[Dish] = Field(default_factory=list, max_length=5, description="Further dishes.")
     occasion: Literal["everyday", "special"] = Field("everyday", description="Special favours grand bottles.")
-    max_price: Price | None = Field(None, description="Per bottle, in the user's currency.")
+    max_price: Price | None = Field(None, description="Per bottle.")
     guests: int | None = Field(None, ge=1, le=1000, description="How many drink.")
 
 
@@ -128,11 +128,16 @@ class DrinkPlan(Result):
 
 
 def cellar_stats(call: Call) -> stats.Stats:
-    """Bottles and wines in stock, their cost by currency, and breakdowns that each add up."""
+    """Bottles and wines in stock, their cost by currency, and breakdowns."""
     return stats.gather(call.tx)
 
 
-def find_food_pairing(call: Call, dish: Dish, meal: Annotated[Meal, SPREAD], limit: Few = 5) -> Pairings:
+def find_food_pairing(
+    call: Call,
+    dish: Annotated[Dish, Field(description="Such as 'grilled lamb'.")],
+    meal: Annotated[Meal, SPREAD],
+    limit: Few = 5,
+) -> Pairings:
     """Rank the bottles in stock for a dish, with reasons. Your styles replace the rules' judgement."""
     held = holdings.where(call.tx, IN_STOCK)
     occasion = meals.Occasion(
@@ -225,8 +230,7 @@ def drink_plan(
         float | None, Field(gt=0, le=100_000, description="Default: the recorded pace.")
     ] = None,
 ) -> DrinkPlan:
-    """What enters its drinking window, what is about to leave it, and which bottles will be past it at the
-    user's pace, even if opened in the best order."""
+    """What enters or leaves its drinking window, and what will be past it at the user's pace."""
     found = plan.make(call.tx, years, bottles_per_year)
     totals = {name: len(getattr(found, name)) for name in ("entering", "leaving", "past", "at_risk")}
     notes = []

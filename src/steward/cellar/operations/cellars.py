@@ -22,14 +22,14 @@ from steward.core.storage.database import Row, Transaction
 
 PAGE = 100
 
-CellarId = Annotated[Name, Field(description="The cellar's id or name.")]
+CellarId = Annotated[Name, Field(description="Its id or name.")]
 
 
 class Layout(Input):
     shelves: Coordinate | None = Field(None, description="How many.")
     rows: Coordinate | None = Field(None, description="Per shelf.")
     columns: Coordinate | None = Field(None, description="Per row.")
-    capacity: Count | None = Field(None, description="Bottles; default: its slots.")
+    capacity: Count | None = Field(None, description="Default: its slots.")
     slot_capacity: Count | None = Field(None, description="Bottles per slot; default 1.")
 
 

@@ -54,7 +54,7 @@ _NEWEST_FIRST = (
 
 
 class Note(Input):
-    rating: Score | None = Field(None, description="1 to 5 stars, or a score out of 20 or 100.")
+    rating: Score | None = Field(None, description="1-5 stars, or out of 20 or 100.")
     notes: Prose | None = Field(None, description="The user's words.")
     tasted_at: Day | None = Field(None, description="The day.")
     company: Annotated[str, Field(max_length=200)] | None = Field(None, description="With whom.")
@@ -145,7 +145,7 @@ def update_note(
 
 def get_diary(
     call: Call,
-    search: Annotated[Name | None, Field(description="Words of notes, wines, people or merchants.")] = None,
+    search: Annotated[Name | None, Field(description="In notes, wines, people, merchants.")] = None,
     kind: Annotated[Kind | None, Field(description="Only these.")] = None,
     since: Annotated[date | None, Field(description="First day.")] = None,
     until: Annotated[date | None, Field(description="Last day.")] = None,

@@ -43,7 +43,7 @@ class EnrichOptions(Input):
     )
     preview: bool = Field(False, description="Save nothing.")
     min_confidence: Confidence = Field("medium", description="Skip less sure values.")
-    use_model: bool = Field(True, description="Ask the server's model, if it has one.")
+    use_model: bool = Field(True, description="Ask the server's model.")
     cursor: paging.Cursor = None
 
 

@@ -52,7 +52,7 @@ def undo_change(
 
 
 def list_changes(call: Call, cursor: paging.Cursor = None) -> ChangeList:
-    """Recent changes, newest first."""
+    """Changes, newest first."""
     page, next_cursor = paging.page_of_rows(call.tx, _SUMMARIES, PastChange, cursor, PAGE)
     return ChangeList(changes=page, next_cursor=next_cursor)
 

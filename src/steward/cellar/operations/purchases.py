@@ -47,9 +47,8 @@ class AddedWines(Changed):
 
 
 def add_wine(call: Call, wine: Annotated[NewWine, SPREAD]) -> AddedWine:
-    """Add bottles. Only name is required: give what the user said and guess nothing. The same wine is
-    restocked, at this purchase's own price. If `similar` lists wines, ask the user
-    whether one is the same."""
+    """Add bottles. Give what the user said, and guess nothing. The same wine is restocked. If `similar`
+    lists wines, ask whether one is the same."""
     change = Change(call.tx)
     wine_id, restocked = records.buy(change, wine, call.settings.currency)
     return finish_purchase(call, change, wine, wine_id, restocked)

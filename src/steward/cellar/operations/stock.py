@@ -24,8 +24,8 @@ MAX_PLACEMENTS = 1000
 
 class Placement(Place):
     id: WineId
-    quantity: Count | None = Field(None, description="Default: 1 for a slot, else all.")
-    next_free: bool = Field(False, description="Fill the cellar's next free slots.")
+    quantity: Count | None = Field(None, description="Default: all; 1 in a slot.")
+    next_free: bool = Field(False, description="Fill the next free slots.")
     from_location_id: Name | None = Field(None, description="Move them from here.")
 
     @property
@@ -34,7 +34,7 @@ class Placement(Place):
 
 
 class OptionalPlacement(Placement):
-    id: WineId | None = Field(None, description="The wine's id or name.")  # type: ignore[assignment]
+    id: WineId | None = Field(None, description="Wine id or name.")  # type: ignore[assignment]
 
 
 class Moved(Changed, WineSummary):

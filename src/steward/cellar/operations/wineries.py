@@ -23,7 +23,7 @@ from steward.core.storage.database import Row, Transaction
 
 WINES_ON_A_PAGE = 25
 
-WineryId = Annotated[Name, Field(description="The winery's id or name.")]
+WineryId = Annotated[Name, Field(description="Its id or name.")]
 
 _OWN = wines.c.winery_id == wineries.c.id
 _WINERIES = select(
@@ -36,7 +36,7 @@ _WINERIES = select(
 class WineryFields(Input):
     country: Name | None = Field(None, description="Name or code.")
     region: Name | None = Field(None, description="Its region.")
-    notes: Prose | None = Field(None, description="Anything else.")
+    notes: Prose | None = Field(None, description="Free text.")
 
     def columns(self) -> dict[str, Any]:
         given = self.model_dump(exclude_unset=True)
@@ -94,7 +94,7 @@ def get_winery(call: Call, id: WineryId, cursor: paging.Cursor = None) -> Winery
 def add_winery(
     call: Call, name: Annotated[Name, Field(description="Its name.")], about: Annotated[WineryFields, SPREAD]
 ) -> ChangedWinery:
-    """Create a winery. add_wine does so by itself."""
+    """Create a winery, as add_wine does."""
     change = Change(call.tx)
     winery_id = change.insert(wineries, **lookup.free_name(call.tx, wineries, name), **about.columns())
     return _changed(change, winery_id, f"Created the winery {name}.")
