@@ -29,6 +29,7 @@ async def beside_the_echo(bench, cellar, wine_id):
 
 async def advice(bench, cellar, ids):
     for wine_id, rating in zip(ids[1::50], cycle([5, 3.5, 4, 4.5, 2])):
+        await cellar.call("add_stock_movement", id=wine_id, movement_type="out")
         await cellar.call("add_tasting_note", id=wine_id, rating=rating)
     sides = {
         "`find_food_pairing`": calling(cellar, "find_food_pairing", dish=cycle(["grilled lamb", "perch"])),

@@ -1,3 +1,8 @@
+import pytest
+
+pytestmark = pytest.mark.both_databases
+
+
 async def test_breakdowns_count_bottles_and_add_up(cellar):
     french = [
         {"name": name, "quantity": quantity, "country": "France"}
@@ -13,3 +18,19 @@ async def test_breakdowns_count_bottles_and_add_up(cellar):
     ]
     for groups in stats["breakdowns"].values():
         assert [sum(group[count] for group in groups) for count in ("bottles", "wines")] == [47, 42]
+
+
+async def test_the_stock_costs_what_its_newest_purchases_did(cellar):
+    bought = [
+        ("Barolo", 10, "2020-01-01"),
+        ("Barolo", 30, "2021-01-01"),
+        ("Rioja", 7.5, None),
+        ("Dôle", None, None),
+    ]
+    wines = [
+        {"name": name, "quantity": 2, "price": price, "purchase_date": day} for name, price, day in bought
+    ]
+    await cellar.call("add_wines", wines=wines)
+    await cellar.call("add_stock_movement", id="Barolo", movement_type="out")
+    stats = await cellar.call("cellar_stats")
+    assert (stats["value"], stats["bottles_without_price"]) == ({"CHF": 10 + 60 + 15}, 2)

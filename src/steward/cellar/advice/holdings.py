@@ -5,8 +5,20 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Text, case, cast, func, select, type_coerce
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Integer,
+    Text,
+    bindparam,
+    case,
+    cast,
+    func,
+    select,
+    type_coerce,
+)
 
+from steward.cellar.fields import today
 from steward.cellar.knowledge import grapes, inference, pairing
 from steward.cellar.names import full_name, loose
 from steward.cellar.tables import wineries, wines
@@ -16,6 +28,7 @@ from steward.core.storage.database import Transaction
 GRAND_YEARS = 25
 
 IN_STOCK = wines.c.quantity > 0
+_THIS_YEAR = bindparam("year", callable_=lambda: today().year, type_=Integer)
 GRAPES_AS_JSON = cast(wines.c.grapes, Text)
 
 
@@ -27,13 +40,16 @@ WINDOW = (
     wines.c.drink_window_start,
     wines.c.drink_window_end,
     wines.c.vintage,
-    _is_guessed("drink_window_end").label("is_estimate"),
+    # Reading the sources is slow, and only a window that has ended goes by them.
+    case((wines.c.drink_window_end < _THIS_YEAR, _is_guessed("drink_window_end")), else_=False).label(
+        "is_estimate"
+    ),
 )
 _HELD = select(
     *wines.c["id", "quantity"],
     type_coerce(wines.c.price, BigInteger),
     *wines.c["currency", "bottle_size_ml", "rating"],
-    case((wines.c.food_pairings.is_not(None) & ~_is_guessed("food_pairings"), wines.c.food_pairings)),
+    case((wines.c.food_pairings.is_(None), None), (~_is_guessed("food_pairings"), wines.c.food_pairings)),
     *WINDOW,
     *wines.c["winery_id", "name", "region", "country", "wine_type"],
     GRAPES_AS_JSON,

@@ -1,6 +1,6 @@
 """Choosing among the bottles in stock for a meal."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -82,13 +82,14 @@ def best(fitting: Sequence[Candidate], occasion: Occasion, limit: int, *, varied
     """These considerations order the wines that fit, and never rescue a misfit."""
     year, scored = today().year, []
     for choice in fitting:
-        wine = choice.wine
-        liking = 3 * (wine.rating - 3.5) if wine.rating else 0
-        points = timing(wine.window, year)[0] + liking + sum(_for_occasion(wine, occasion).values())
-        scored.append((choice.score + points, choice))
+        wine, score, _ = choice
+        score += timing(wine.window, year)[0] + (3 * (wine.rating - 3.5) if wine.rating else 0)
+        if points := _for_occasion(wine, occasion):
+            score += sum(points.values())
+        scored.append((score, choice))
     scored.sort(key=itemgetter(0), reverse=True)
     # Three bottles of one grape are one suggestion, so each after the first steps back.
-    seen: Counter[object] = Counter()
+    seen: dict[object, int] = defaultdict(int)
     spread = []
     for score, choice in scored:
         variety = choice.wine.character.variety if varied else choice.wine.id
@@ -96,7 +97,7 @@ def best(fitting: Sequence[Candidate], occasion: Occasion, limit: int, *, varied
             seen[variety] += 1
             spread.append((score - REPEATED * min(earlier, 1), choice))
     return [
-        Candidate(wine, score, [*reasons, *timing(wine.window, year)[1], *_for_occasion(wine, occasion)])
+        Candidate(wine, score, [*reasons, *_for_occasion(wine, occasion)])
         for score, (wine, _, reasons) in nlargest(limit, spread, key=itemgetter(0))
     ]
 

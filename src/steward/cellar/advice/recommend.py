@@ -56,10 +56,7 @@ class Taste:
             if (score := wine.rating or self._expected(wine)) >= enough and score > NEUTRAL
         ]
         best = nlargest(limit, liked, key=lambda each: each[1] + timing(each[0].window, year)[0] / 30)
-        return [
-            Candidate(wine, round(score, 1), [*self._reasons(wine), *timing(wine.window, year)[1]])
-            for wine, score in best
-        ]
+        return [Candidate(wine, round(score, 1), self._reasons(wine)) for wine, score in best]
 
     def _lift(self, ratings: Sequence[float]) -> float:
         return sum(rating - self._usual for rating in ratings) / (len(ratings) + NEUTRAL_RATINGS)

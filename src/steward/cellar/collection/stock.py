@@ -29,10 +29,19 @@ ODD_PRICE_FACTOR = 50
 
 _NEWEST_FIRST = (movements.c.movement_date.desc(), movements.c.created_at.desc())
 _PURCHASES = select(movements).where(movements.c.movement_type == "in", movements.c.reason != HISTORY)
-_PRICES_PAID = _PURCHASES.with_only_columns(
-    *movements.c["wine_id", "quantity", "currency"], type_coerce(movements.c.price, BigInteger)
-).order_by(*_NEWEST_FIRST)
-_STOCK = select(wines.c.id, wines.c.quantity).where(wines.c.quantity > 0)
+_PRICE = (movements.c.currency, type_coerce(movements.c.price, BigInteger))
+_BEGUN = select(movements.c.wine_id).where(movements.c.movement_type == "out").distinct().correlate(None)
+_WHOLE_PURCHASES = (
+    _PURCHASES.with_only_columns(*_PRICE, func.sum(movements.c.quantity))
+    .where(movements.c.wine_id.not_in(_BEGUN))
+    .group_by(*_PRICE)
+)
+_BEGUN_PURCHASES = (
+    _PURCHASES.with_only_columns(*_PRICE, movements.c.quantity, wines.c.id, wines.c.quantity)
+    .join(wines, wines.c.id == movements.c.wine_id)
+    .where(movements.c.wine_id.in_(_BEGUN), wines.c.quantity > 0)
+    .order_by(*_NEWEST_FIRST)
+)
 _PRICED = select(func.count()).where(wines.c.currency == bindparam("currency"), wines.c.price > 0)
 _CHEAPER = _PRICED.where(wines.c.price <= bindparam("price"))
 
@@ -194,10 +203,12 @@ def lots(tx: Transaction, held: Sequence[Wine]) -> dict[str, list[Lot]]:
 
 def bottles_by_price(tx: Transaction) -> list[tuple[str | None, Decimal | None, int]]:
     """What all `lots` come to: each currency and price, and the bottles in stock that cost it."""
-    left = {row[0]: row[1] for row in tx.all(_STOCK)}
-    bottles: dict[tuple[str | None, int | None], int] = defaultdict(int)
-    for wine_id, bought, currency, price in tx.all(_PRICES_PAID):
-        if held := min(bought, left.get(wine_id, 0)):
+    bottles = Counter(
+        {(currency, price): int(bought) for currency, price, bought in tx.all(_WHOLE_PURCHASES)}
+    )
+    left: dict[str, int] = {}
+    for currency, price, bought, wine_id, in_stock in tx.all(_BEGUN_PURCHASES):
+        if held := min(bought, left.setdefault(wine_id, in_stock)):
             left[wine_id] -= held
             bottles[currency, price] += held
     return [

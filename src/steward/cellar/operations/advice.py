@@ -11,7 +11,7 @@ from steward.cellar.advice import holdings, meals, plan, recommend, stats
 from steward.cellar.advice.holdings import IN_STOCK, Bottles, Held
 from steward.cellar.collection import lookup, places
 from steward.cellar.collection.search import ESTIMATE_A_WINDOW
-from steward.cellar.fields import Name, Price, WineType
+from steward.cellar.fields import Name, Price, WineType, today
 from steward.cellar.knowledge import dishes
 from steward.cellar.results import WineSummary, wine_fields
 from steward.cellar.tables import Amount, wines
@@ -264,15 +264,15 @@ def _summaries(tx: Transaction, chosen: Sequence[Held | Bottles]) -> list[WineSu
 
 
 def _suggestions(tx: Transaction, choices: Sequence[recommend.Candidate]) -> list[Suggestion]:
-    shown = _summaries(tx, [choice.wine for choice in choices])
+    chosen = lookup.several(tx, [choice.wine.id for choice in choices])
     return [
         Suggestion(
-            **dict(wine),
+            **wine_fields(wine),
             score=choice.score,
-            reasons=list(choice.reasons),
+            reasons=[*choice.reasons, *recommend.timing(wine.window, today().year)[1]],
             places=[each.place for each in places.of_wine(tx, wine.id)[:3]],
         )
-        for wine, choice in zip(shown, choices, strict=True)
+        for wine, choice in zip(chosen, choices, strict=True)
     ]
 
 
