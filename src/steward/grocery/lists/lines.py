@@ -22,7 +22,7 @@ _HEADING = re.compile(
     )\W*""",
     re.VERBOSE,
 )
-_MARKED_HEADING = re.compile(r"#+ .*|.*:[*_]*|(\*\*|__|==+|--+)[^*]*\1|https?://\S+")
+_MARKED_HEADING = re.compile(r"#+ .*|.*:[*_]*|(\*\*|__|~~|==+|--+)[^*]*\1|https?://\S+")
 _SECTIONS = word_set("MEAT MEATS SEAFOOD FRUIT FRUITS VEGETABLES VEGGIES SNACKS DRINKS BEVERAGES")
 _LABEL = re.compile(r"(?!(?i:frozen|canned)\b)[^\W\d][\w &/'*-]{0,30}:\** +(?=.*[^\W\d]{3})")
 _GROUP = re.compile(

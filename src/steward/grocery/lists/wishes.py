@@ -37,9 +37,11 @@ _REQUEST = re.compile(
     re.VERBOSE,
 )
 _REFUSAL = re.compile(
-    r"\b(?:(?:do not|don['’]?t|never) (?:get|buy|want)|never(?! any)|avoid|skip|minus|nothing with)\b",
+    r"\b(?:(?:do not|don['’]?t|never) (?:get|buy|want)|never(?! any)|avoid|skip|minus"
+    r"|nothing with|(?:\w+ is )?allergic to)\b",
     re.IGNORECASE,
 )
+_ALLERGY = re.compile(r"(?:(?<=[(,])|(?<=[,-] ))((?:tree )?[a-z]+) allerg(?:y|ies)\b", re.IGNORECASE)
 _ON_A_PLATE = re.compile(r"\b(?:freshly|finely|to (?:taste|garnish|serve)|for (?:garnish|serving|topping))")
 _RANKS: dict[Rank, re.Pattern[str]] = {
     "protein_per_dollar": re.compile(r"\b(?:(?:most|best) )?protein (?:per|for the) (?:dollar|money)\b"),
@@ -49,11 +51,13 @@ _RANKS: dict[Rank, re.Pattern[str]] = {
     "unit_price": re.compile(r"\bcheap(?:est)?\b"),
 }
 _NEGATION = re.compile(
-    r"\b(?:but not|anything but|not(?! from)|no(?! \w+ added|\.? ?\d)|without|w/o|except(?: for)?"
+    r"\b(?:but not|anything but|not|no(?! \w+ added|\.? ?\d)|without|w/o|except(?: for)?"
     r"|excluding|other than|instead of|rather than)"
     r" ([^,;()]+)"
 )
-_NEGATION_FIRST = re.compile(r"^(?:not|no(?= \w+ milk)|anything but) (?!from|fat|lactose)([a-z]+) ([a-z ]+)")
+_NEGATION_FIRST = re.compile(
+    r"^(?:not|no(?= \w+ milk)|anything but) (?!the |any |fat|lactose)([a-z]+) ([a-z ]+)"
+)
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)(?:[)\]]|$)")
 _CLAUSE_END = re.compile(r"[,;:]| - |\.(?: |$)")
 _ASIDE = re.compile(
@@ -132,7 +136,7 @@ def is_aside(clause: str) -> bool:
 
 def without_request(text: str) -> str:
     """What is left of "we're out of milk", with one way to say "not"."""
-    text = _REFUSAL.sub("not", text)
+    text = _ALLERGY.sub(r"not \1", _REFUSAL.sub("not", text))
     request = _REQUEST.match(text.lower())
     return text[request.end() :] if request else text
 
@@ -140,7 +144,7 @@ def without_request(text: str) -> str:
 def read_wish(text: str) -> Wish:
     wish = Wish(text)
     rest = plainly(without_request(BULLET.sub("", text))).replace("w/ ", "with ")
-    rest = _TAKEN_FROM.sub("", rest)
+    rest = _TAKEN_FROM.sub("", rest).replace("not from concentrate", "")
     wish.amount, rest = take_amount(rest)
     wish.is_usual = bool(re.match(r"(?:the )?(?:my|our|usual)\b", rest))
     for rank, said in _RANKS.items():

@@ -34,7 +34,7 @@ ADJECTIVES = word_set(
 )
 STORAGE = word_set("frozen canned dried deli")
 """A product's category says these more often than its name does."""
-RESTRICTING = word_set("free no non nondairy without vegan kosher halal decaf decaffeinated")
+RESTRICTING = word_set("free no not non nondairy without vegan kosher halal decaf decaffeinated")
 """Never dropped to get a match."""
 
 FORMS = frozenset(

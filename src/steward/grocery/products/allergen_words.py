@@ -28,7 +28,7 @@ _FISHES = """anchovy anchovies salmon tuna cod pollock pollack haddock tilapia s
     escolar opah zander pickerel unagi maguro bacalao baccala boquerones atun pescado dory gurnard
     cusk tautog ono kanpachi kampachi pomfret barracuda snook grayling kokanee cisco bluegill crappie
     bullhead scup hiramasa saba brill megrim rouget tonno salmone acciughe anchoa bacalhau merluza
-    haddie niboshi"""
+    haddie niboshi kingklip sanddab fumet tarpon"""
 _PASTAS = """pasta macaroni spaghetti orzo noodle penne linguine linguini fettuccine fettuccini
     tagliatelle pappardelle rigatoni rotini fusilli farfalle ziti ditalini cavatappi orecchiette bucatini
     capellini gemelli lasagna lasagne ravioli tortellini tortelloni manicotti gnocchi spaetzle udon ramen
@@ -40,14 +40,16 @@ _BAKED_GOODS = """bread breading breaded breadstick flatbread shortbread gingerb
     crepe scone strudel streusel ladyfinger crouton crostini rusk phyllo filo wonton dumpling pierogi
     tempura roux pizza oreo dough batter battered stuffing toast cupcake shortcake poundcake cheesecake
     fruitcake crispbread panettone stollen babka bialy churro cannoli eclair madeleine shortcrust roti
-    chapati paratha gyoza potsticker empanada samosa calzone stromboli kataifi"""
+    chapati paratha gyoza potsticker empanada samosa calzone stromboli kataifi crumpet zwieback
+    knish speculoos gingersnap snickerdoodle"""
 _WORDS = {
     "milk": f"""milk dairy butter buttermilk butterfat butteroil milkfat cream creme crema cheese whey
         casein caseinate lactose lactalbumin lactoglobulin lactoferrin ghee yogurt yoghurt kefir curd
         custard skyr leche lait buttercream cheesecake butterscotch creamer alfredo gelato ganache
         bechamel tzatziki raita lassi smetana khoa beurre eggnog hollandaise bearnaise brioche tiramisu
         quiche flan pesto buttered creamed latte cappuccino toffee cajeta dahi malai ayran kashk panna
-        mornay gratin sherbet yogourt carbonara brulee souffle recaldent {_CHEESES}""",
+        mornay gratin sherbet yogourt carbonara brulee souffle recaldent kulfi caesar
+        {_CHEESES}""",
     "egg": """egg yolk albumen albumin ovalbumin ovomucoid ovoglobulin ovotransferrin livetin vitellin
         lysozyme mayonnaise mayo meringue eggnog aioli hollandaise bearnaise remoulade custard huevo oeuf
         brioche challah quiche frittata omelet omelette ladyfinger macaron pavlova tiramisu flan
@@ -62,13 +64,14 @@ _WORDS = {
         clam quahog littleneck geoduck cockle whelk oyster mussel scallop squid calamari octopus pulpo
         cuttlefish abalone conch scungilli snail escargot dungeness cherrystone periwinkle limpet urchin
         langouste crevette gamberi vongole moules calamares jaiba yabby terasi saeujeot bagoong clamato
-        cioppino bouillabaisse krab glucosamine chitosan""",
+        cioppino bouillabaisse krab glucosamine chitosan tomalley""",
     "tree nut": """nut treenut almond cashew walnut pecan pistachio hazelnut
         filbert cobnut macadamia chestnut marron pignoli pignolia pinoli pinon pinenut marzipan praline
         nougat torrone turron gianduja gianduia frangipane amaretti orgeat nutella pesto romesco baklava
         macaron brazils almendra marcona noisette nocciola nutmeat beechnut amandine amaretto frangelico
         nocino mandorle nuez nueces avellana anacardo badam kaju muhammara dukkah rocher""",
-    "peanut": "nut peanut groundnut goober arachis arachide cacahuate cacahuete mani satay bamba pb",
+    "peanut": """nut peanut groundnut goober arachis arachide cacahuate cacahuete mani satay bamba pb
+        mandelona snickers butterfinger reese""",
     "wheat": f"""wheat flour gluten semolina durum spelt farro farina einkorn emmer kamut khorasan
         triticale bulgur bulghur couscous freekeh seitan graham matzo matzah matzoh panko breadcrumb atta
         maida trigo tabbouleh tabouli baklava shoyu teriyaki hoisin ponzu gochujang bulgar sooji rava
@@ -77,7 +80,7 @@ _WORDS = {
         gochujang doenjang doubanjiang soja tempe aburaage ssamjang kecap beancurd""",
     "sesame": """sesame sesamum tahini tahina tehina tehini tahin benne benniseed gingelly gomasio
         gomashio ajonjoli halva halvah halwa zaatar zatar hummus houmous hommus ghanoush ganoush furikake
-        dukkah tahine til goma simsim halawa humus ganouj mutabal pasteli shichimi togarashi""",
+        dukkah tahine til goma simsim halawa humus ganouj mutabal pasteli shichimi togarashi simit""",
 }
 ALLERGENS = tuple(_WORDS)
 
@@ -119,7 +122,10 @@ _FALSE_FRIENDS = [
         (r"\bswiss\ (?:chard|style\ muesli|water)", ""),
         (r"\bbread\ (?:and\ |n\ )?butter\ (?=pickle|chip)|\begg\ plant", ""),
         (r"\bcreamed\ honey|\bcream\ style\ corn", ""),
-        (r"\boyster\ (?=cracker)|\b(?:pizza|pasta)\ (?=cheese|seasoning)|\bdonut\ (?=shop|peach)", ""),
+        (
+            r"\boyster\ (?=cracker)|\b(?:pizza|pasta)\ (?=cheese|seasoning)|\bdo(?:ugh)?nut\ (?=shop|peach)",
+            "",
+        ),
         (r"\b(rice|corn)\ (?:cake|cracker|wafer)s?\b", r"\1"),
         (r"\b(?:pasta|spaghetti|pizza)\ sauce|\bcream\ soda|\bswedish\ fish|\bgoldfish", ""),
         (
