@@ -35,7 +35,14 @@ def test_a_shop_without_a_network(steward, hits, later):
     assert "Did you mean Dairy?" in steward.quickly("grocery", "categories", "diary").stderr
 
     shop = output(
-        steward, "search", "-", "--avoid", "nuts", "--compare", 108, input="cookies\nbananas\ncaviar\n"
+        steward,
+        "search",
+        "-",
+        "--avoid",
+        "nuts",
+        "--compare",
+        108,
+        input="cookies\nbananas\ncaviar\n".encode("utf-16"),
     )
     assert "bananas Produce Bananas about 0.38 lb $0.21 $0.55/lb $0.71" in shop
     assert "cookies 09B Ginger Cookies" in shop

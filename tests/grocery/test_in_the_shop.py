@@ -12,8 +12,8 @@ from tests.support.browser import browsing, check, signed_in
 
 pytestmark = pytest.mark.slow
 
-WEEK = """limes, 6 bananas, 2 onions, 2 heads garlic, grapes, yogurt x4, 1 gallon milk, butter, OJ, peanut butter
-2 large eggs, beaten\n2 cups flour\n2 cans black beans\nbread\n1 lb shrimp, peeled"""
+WEEK = """limes, 6 bananas, 2 onions, 2 heads garlic, grapes, yogurt x4, 1 gallon milk, butter, OJ
+peanut butter\n2 large eggs, beaten\n2 cups flour\n2 cans black beans\nbread\n1 lb shrimp, peeled"""
 
 
 @pytest.fixture

@@ -40,6 +40,7 @@ async def test_when_all_is_ruled_out_it_says_why_and_offers_the_same_kind_apart(
     for line, avoid, why, substitutes in [
         ("whole milk", "milk", "Whole Milk has milk among its ingredients", {"Oat Milk", "Almond Milk"}),
         ("peanut butter", "peanut", "Peanut Butter has peanut among its ingredients", {"Almond Butter"}),
+        ("almond milk", "nuts", "Almond Milk has tree nut among its ingredients", {"Oat Milk"}),
         ("butter", "milk", "Salted Butter has milk among its ingredients", set()),
         ("eggs", "egg", "Large Eggs has egg among its ingredients", set()),
         ("shrimp", "shellfish", "Raw Shrimp has shellfish by its name", set()),

@@ -45,6 +45,8 @@ FIRST_MATCHES = {
     "skip the milk": [None],
     "not from concentrate orange juice": ["Orange Juice"],
     "butter (dairy allergy!)": [None],
+    "organic half and half": [None],
+    "orange juice bottles": ["Orange Juice"],
     "meat (chicken thighs)": ["Chicken Thighs"],
     "beans red or black": ["Black Beans"],
     "black beans can": ["Black Beans"],

@@ -1,11 +1,9 @@
 """Choosing a store, and looking at its data."""
 
-import sys
-
 import click
 
 from steward.core.text import counted
-from steward.grocery.cli.common import show_cautions, show_state, store_option, until_ready
+from steward.grocery.cli.common import piped_text, show_cautions, show_state, store_option, until_ready
 from steward.serving.terminal import Json, Terminal, note, table, with_terminal
 
 
@@ -84,7 +82,7 @@ async def query(terminal: Terminal, sql: str, database: str, store: str | None) 
             note(result["allergy_notice"])
         show_cautions(result)
 
-    text = sys.stdin.read() if sql == "-" else sql
+    text = piped_text() if sql == "-" else sql
     terminal.show(await terminal.call("query", sql=text, database=database, storeNumber=store), show)
 
 

@@ -1,11 +1,18 @@
 """What several commands share."""
 
+import sys
+
 import click
 
+from steward.core.decoding import decode
 from steward.core.text import counted
 from steward.serving.terminal import Json, Terminal, note, say
 
 store_option = click.option("--store", help="A number or a place, instead of the chosen store.")
+
+
+def piped_text() -> str:
+    return decode(sys.stdin.buffer.read()).text
 
 
 async def until_ready(terminal: Terminal, operation: str, store: str | None) -> Json:

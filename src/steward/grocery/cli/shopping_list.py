@@ -1,12 +1,11 @@
 """A shopping list at the terminal."""
 
-import sys
 from collections.abc import Iterator
 
 import click
 
 from steward.core.text import counted
-from steward.grocery.cli.common import show_cautions, store_option
+from steward.grocery.cli.common import piped_text, show_cautions, store_option
 from steward.grocery.products.prices import dollars
 from steward.serving.terminal import Json, Terminal, note, say, table, with_terminal
 
@@ -44,7 +43,7 @@ async def search(
 
     Example: steward grocery search milk "greek yogurt" bananas --avoid nuts --cheapest
     """
-    wanted = sys.stdin.read().splitlines() if items == ("-",) else list(items)
+    wanted = piped_text().splitlines() if items == ("-",) else list(items)
     result = await terminal.call(
         "find_products",
         items=wanted,

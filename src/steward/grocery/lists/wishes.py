@@ -251,7 +251,7 @@ def _search_words(wish: Wish, text: str) -> list[str]:
     # "Shrimp peeled" and "peas frozen" have their noun first.
     while (
         kept[1:]
-        and kept[-1] in PREPARED | {"frozen", "canned", "dried", "organic"}
+        and kept[-1] in PREPARED | {"frozen", "canned", "dried", "organic", "ground"}
         and any(map(_is_telling, kept))
     ):
         kept.insert(0, kept.pop())

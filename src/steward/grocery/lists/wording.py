@@ -41,10 +41,10 @@ FORMS = frozenset(
     stems_of(
         """leaf leaves sprig stalk stem stick rib clove head bulb floret spear root pod fillet filet
         slice piece chunk cube wedge strip sheet half halves zest rind peel yolk frond tip kernel thread
-        crown bunch block"""
+        crown bunch block bottle box jar carton"""
     )
 )
-"""The part or the cut. "Garlic cloves" are garlic."""
+"""The part, the cut or the packing. "Garlic cloves" are garlic."""
 CUTS = frozenset(stems_of("breast thigh wing drumstick leg chop loin tenderloin roast steak"))
 """Turkey breast is turkey."""
 GROUPS = word_set("fruit fruits vegetables veggies veg produce meat meats fish seafood herbs spices dairy")

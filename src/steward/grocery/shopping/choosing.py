@@ -89,7 +89,7 @@ class Chooser:
         if ranking is None or (wish.is_measured and not ranking.best.is_the_thing):
             choice.notes.append(
                 "No product's name says that. Ask for the plain item, with a diet or an allergen."
-                if any(map(is_restricted, wish.names))
+                if any(words[1:] and is_restricted(words) for words in wish.names)
                 else "Nothing matches. Try another word for it."
             )
             return choice

@@ -37,6 +37,9 @@ _SET_APART = {
         "oil": "baby motor essential",
     }.items()
 }
+_EACH_ITS_OWN = frozenset(stems_of("sauce powder paste extract seasoning mix food"))
+"""Hot sauce is no substitute for soy sauce."""
+_CONCENTRATED = frozenset(stems_of("evaporated condensed powdered"))
 _SAID_TWICE = frozenset(map(phrase_of, ("seasoning mix", "seasoning blend", "cheese dinner")))
 JOINT = re.compile(r"[&+]|\b(?:and|n)\b", re.IGNORECASE)
 _RUN_TOGETHER = re.compile(rf"\b({'|'.join(_PLANTS.split())})(?=milk)", re.IGNORECASE)
@@ -49,11 +52,12 @@ class Kind(NamedTuple):
 
     def stands_in_for(self, other: "Kind") -> bool:
         """Oat milk does for milk, and almond butter for peanut butter, but neither butter for the dairy's."""
-        if self.noun != other.noun:
+        if self.noun != other.noun or self.noun in _EACH_ITS_OWN:
             return False
         if self.noun == "butter":
             return bool(self.variety) == bool(other.variety)
-        return self.variety == other.variety or self.noun in ("milk", "flour")
+        is_plant_based = self.variety is not None and _CONCENTRATED.isdisjoint((self.variety, other.variety))
+        return self.variety == other.variety or (self.noun in ("milk", "flour") and is_plant_based)
 
 
 class Title(NamedTuple):

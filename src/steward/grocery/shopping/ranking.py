@@ -238,8 +238,8 @@ class _Reader:
         score -= 0.6 * bool(title.stems & _CUT_UP - self._said - self._leanings)
         # A name that the line accounts for, and best of all one that also accounts for the line.
         # The store's first keyword is its own plain name for the product.
-        is_called_so = title.kind == self._asked.kind and product["keywords"].startswith(f"|{self._phrase}|")
-        if title.stems == self._said or (is_the_thing and is_called_so):
+        is_called_so = " " in self._phrase and product["keywords"].startswith(f"|{self._phrase}|")
+        if title.stems == self._said or (is_called_so and is_the_thing and title.kind == self._asked.kind):
             score += 2.5
         else:
             score += 0.5 * (title.stems <= self._said)

@@ -7,7 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from steward.grocery.lists.wishes import Wish, is_restricted
-from steward.grocery.lists.wording import ADJECTIVES, FORMS, GENERA, PREPARED, STORAGE, completed, other_names
+from steward.grocery.lists.wording import (
+    ADJECTIVES,
+    FORMS,
+    GENERA,
+    MEATS,
+    PREPARED,
+    STORAGE,
+    completed,
+    other_names,
+)
 from steward.grocery.products.allergen_words import named_in
 from steward.grocery.products.names import singular, words_of
 
@@ -33,10 +42,10 @@ class Search(NamedTuple):
         every_word = re.sub(r'" "(?=free")', " ", every_word)
         every_word = re.sub(r'("non?)" "', r"\1 ", every_word)
         every_word = every_word.replace('"half" "half"', '("half half" OR "half and half")')
-        if self.by_category:
-            return f"category_path: ({every_word})"
         every_word = re.sub(r'"lea(?:f|ves)"', '("leaf" OR "leaves")', every_word.replace('" "', '" AND "'))
         every_word = re.sub(r'(?<=[")]) (?=[("])', " AND ", every_word)
+        if self.by_category:
+            return f"category_path: ({every_word})"
         # "Almond milk" is sold as almondmilk.
         joined = " AND ".join(f'"{word}"' for word in [*self.name[:-2], "".join(self.name[-2:])])
         stored = "".join(f' AND "{word}"' for word in self.words if word not in self.name)
@@ -73,6 +82,8 @@ def wordings_of(words: list[str]) -> list[list[str]]:
     """Ways to say the same thing."""
     wordings = [words, *other_names(words)]
     wordings += [*map(_bare, wordings), completed(words)]
+    if words[1:] and words[-1] == "meat" and words[-2] in MEATS:
+        wordings.append(words[:-1])
     if words[-2:] in (["lemon", "juice"], ["lime", "juice"]):
         wordings.append(words[-2:-1])
     # "Tuna fish" and "parmesan cheese" say it twice.
