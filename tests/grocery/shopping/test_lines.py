@@ -113,6 +113,13 @@ def test_the_line_says_which_shelf_and_which_kind(load):
         assert (item.matches[0].name, item.note) == (name, None), line
 
 
+def test_a_keyword_does_not_make_a_flavour_the_thing(load):
+    pastries = hit(1, "Toaster Pastries, Apple", keywords=["apple"])
+    yogurt = hit(2, "Total 2%, Plain Yogurt", path="Dairy > Yogurt > Greek", keywords=["yogurt"])
+    basket = look_up(load([pastries, yogurt]), ["apples", "yogurt"], Terms()).basket
+    assert [(each.item, each.why) for each in basket.left_out] == [("apples", "unsure match")]
+
+
 @pytest.mark.parametrize(
     ("line", "quantity", "unit"),
     [

@@ -158,7 +158,7 @@ def read_wish(text: str) -> Wish:
     # "Milk (whole)" and "yogurt, greek" put a part of the name last.
     details = [word for remark in remarks for word in _detail(wish, remark)]
     if wish.names and details and _is_whole_name(details, wish.names[0]):
-        wish.names.insert(0, details)
+        wish.names.insert(0, [*wish.names[0][:-1], *details])
     elif wish.names and details:
         detailed = [[*details, *words][-MAX_WORDS:] for words in wish.names]
         as_written = [*wish.names[0], *details][:MAX_WORDS]
@@ -175,7 +175,8 @@ def read_wish(text: str) -> Wish:
 
 def _is_whole_name(details: list[str], name: list[str]) -> bool:
     """As in "rice (brown rice)" and "meat (chicken)"."""
-    return not name[1:] and _is_telling(details[-1]) and (name[0] in GROUPS or name[0] == details[-1])
+    *kind, noun = name
+    return ADJECTIVES.issuperset(kind) and _is_telling(details[-1]) and noun in {*GROUPS, details[-1]}
 
 
 def _note_negation(wish: Wish, found: re.Match[str]) -> str:

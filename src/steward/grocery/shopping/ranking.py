@@ -134,9 +134,11 @@ class Shelves:
         return any(map(self._sells, wordings_of(words)))
 
     def _sells(self, words: list[str]) -> bool:
-        nouns, keyword = GENERA.union(map(singular, words)), f"|{phrase_of(' '.join(words))}|"
+        stems, keyword = set(map(singular, words)), f"|{phrase_of(' '.join(words))}|"
         return any(
-            each.title.kind.noun in nouns or keyword in each.product["keywords"]
+            each.title.kind.noun in stems
+            or (each.title.kind.noun in GENERA and stems <= each.title.stems)
+            or keyword in each.product["keywords"]
             for each in self._things(words)
         )
 
@@ -258,6 +260,10 @@ class _Reader:
             return False
         if kind.noun == asked.noun:
             return kind.variety == asked.variety
+        # The apple of "Toaster Pastries, Apple", but not the yogurt of "Total 2%, Plain Yogurt".
+        is_flavour = (
+            asked.noun in title.stems - {kind.noun} and f" {asked.noun} " not in product["categories"]
+        )
         return bool(
             title.stems <= self._said
             or kind.noun == self._joined
@@ -268,7 +274,7 @@ class _Reader:
             )
             or (kind.noun in GENERA and title.lead[-2:-1] == [asked.noun] and asked.noun not in FLAVOURS)
             or (kind.noun in CUTS and title.lead[-2:-1] == [asked.noun] and asked.noun in MEATS)
-            or f"|{self._phrase}|" in product["keywords"]
+            or (f"|{self._phrase}|" in product["keywords"] and not is_flavour)
             or product["section"] == self._phrase
             or self._phrase == phrase_of(product["name"].partition("(")[2])
             or self._sought <= set(stems_of(product["brand"] or ""))
