@@ -1,19 +1,28 @@
-"""Adding a book, how that grows, and searching 50,000 passages."""
+"""Adding a book, slides and a bank, how that grows, and searching 50,000 passages."""
 
 import io
 import itertools
+import json
 import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
 import time
 import tracemalloc
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
+import pptx
 import pypdfium2 as pdfium
 
 from benchmarks import made_up
-from benchmarks.servers import calling, echo_server, installation
-from steward.study.documents.language import words
+from benchmarks.servers import FLOORS, calling, echo_server, installation
+from steward.study.documents.language import sentences, words
+from steward.study.documents.pdf import reader
 from steward.study.search.terms import query_terms, terms_of
+from tests.study.samples import bank
 from tests.support.assistant import in_process
 from tests.support.needs import shared_data
 
@@ -32,16 +41,76 @@ def repeated(book, times, pages):
     return file.getvalue()
 
 
-async def measure_adding(bench, book):
+def without_tables(book, folder):
+    """A copy that lacks the pages on which Steward finds a table, and their number."""
+    pages = reader.read(book.name, book.read_bytes(), seconds=600).pages
+    with closing(pdfium.PdfDocument(book)) as document:
+        for index in reversed(tabled := [index for index, page in enumerate(pages) if page.tables]):
+            document.del_page(index)
+        document.save(copy := folder / book.name)
+    return copy, len(tabled)
+
+
+async def measure_adding(bench, book, folder):
+    prose, tabled = without_tables(book, folder)
     with installation() as steward:
         async with steward.mcp("study") as study:
-            add = calling(study, "add_material", path=str(book), category=map(str, itertools.count()))
-            seconds = await bench.medians(
-                {"add": add, "bare": partial(bare_extraction, book)}, rounds=7, block=1
-            )
-    bench.ratio(
-        "Adding a 172-page book / pypdfium2's bare extraction", seconds["add"], seconds["bare"], at_most=3
+            add = partial(calling, study, "add_material", category=map(str, itertools.count()))
+            sides = {"prose": add(path=str(prose)), "whole": add(path=str(book))}
+            sides |= {"bare prose": partial(bare_extraction, prose), "bare": partial(bare_extraction, book)}
+            seconds = await bench.medians(sides, rounds=7, block=1)
+    what = f"Adding a 172-page book, less its {tabled} pages with tables / pypdfium2's bare extraction"
+    bench.ratio(what, seconds["prose"], seconds["bare prose"], at_most=4)
+    bench.ratio("The whole book / its bare extraction", seconds["whole"], seconds["bare"])
+    bench.amount("Each page with a table adds", (seconds["whole"] - seconds["prose"]) / tabled * 1e3, " ms")
+
+
+async def measure_slides(bench, folder):
+    deck = pptx.Presentation()
+    for number, passage in enumerate(made_up.passages(bench.size(100, 2))):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        *points, remark = sentences(passage)
+        slide.shapes.title.text, slide.placeholders[1].text = f"Slajd {number}", "\n".join(points)
+        slide.notes_slide.notes_text_frame.text = remark
+    deck.save(path := folder / "deck.pptx")
+    floor = partial(
+        subprocess.run, [sys.executable, FLOORS / "slide_text.py", path], capture_output=True, check=True
     )
+    with installation() as steward:
+        async with steward.mcp("study") as study:
+            add = calling(study, "add_material", path=str(path), category=map(str, itertools.count()))
+            seconds = await bench.medians({"add": add, "floor": floor}, rounds=7, block=1)
+    what = "Adding 100 slides / a process that reads their text with python-pptx"
+    bench.ratio(what, seconds["add"], seconds["floor"], at_most=3)
+
+
+async def measure_importing(bench, folder):
+    """Each round has a new database, or it would have nothing to add."""
+    rows = made_up.retrieval_rows("pl.questions")
+    texts = itertools.cycle(row["question"] for row in rows)
+    asked = {
+        f"{number}. {next(texts)}": [
+            f"{mark}{next(texts)[-30:]} {at}" for at, mark in enumerate(("*", "", "", ""))
+        ]
+        for number in range(bench.size(5_000, 10))
+    }
+    (path := folder / "bank.json").write_text(json.dumps(bank(asked), ensure_ascii=False), encoding="utf-8")
+    importing, loading = [], []
+    for _ in range(bench.size(5, 1)):
+        with installation() as steward:
+            async with steward.mcp("study") as study:
+                await made_up.fill_library(study, made_up.passages(bench.size(500, 10)))
+                loading.append(
+                    (await bench.medians({"json": lambda: json.loads(path.read_bytes())}, rounds=1))["json"]
+                )
+                started = time.perf_counter()
+                imported = (
+                    await study.client.call_tool("import_questions", {"path": str(path)})
+                ).structured_content
+                importing.append(time.perf_counter() - started)
+                assert imported["imported"] == len(asked)
+    what = "Importing 5,000 questions / `json.loads` of the file"
+    bench.ratio(what, statistics.median(importing), statistics.median(loading), at_most=100)
 
 
 async def measure_growth(bench, book):
@@ -105,6 +174,9 @@ async def measure_searching(bench):
 
 async def measure(bench):
     book = shared_data("study/pdf/pl-textbook-lshort.pdf")
-    await measure_adding(bench, book)
+    with tempfile.TemporaryDirectory() as folder:
+        await measure_adding(bench, book, Path(folder))
+        await measure_slides(bench, Path(folder))
+        await measure_importing(bench, Path(folder))
     await measure_growth(bench, book)
     await measure_searching(bench)

@@ -153,6 +153,7 @@ def _known(app, operation, ids):
         return {"name": name, "content": base64.b64encode(content).decode()}
 
     subject = next((kind for word, kind in _SUBJECTS.items() if word in operation), None)
+    subject = "picture" if operation == "get_picture" else subject
     shared = {"id": ids.get(subject or {"study": "result"}.get(app, "wine"))}
     return (
         shared
@@ -186,6 +187,7 @@ def _known(app, operation, ids):
                 "context": "@heart",
                 "input": "@heart where does the mitral valve lie?",
                 "answers": ["A", "B"],
+                "filename": "spleen.pdf" if operation == "get_page_image" else "heart",
                 "file": file("cards.txt", b"Aorta\tAn artery"),
                 "date": str(clock.now().date() + timedelta(days=10)),
                 "plan": ids.get("plan"),

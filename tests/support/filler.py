@@ -164,6 +164,8 @@ async def _study(call):
     plan = await call("plan_exam", date=str(clock.now().date() + timedelta(days=700)), time_zone="UTC")
     await call("mark_read", ids=[plan["read"][0]["id"]])
     made = {"material": "heart.md", "result": test["id"], "card": card, "cell": cell["id"]}
+    paper = await call("get_result", id=(await call("draw_test", files=["paper.gift"]))["id"])
+    made["picture"] = paper["evidence"][0]["pictures"][0]
     return made | {"plan": plan["id"], "section": plan["read"][0]["id"]}
 
 

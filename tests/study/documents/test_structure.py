@@ -6,6 +6,10 @@ import anyio
 import docx
 import pptx
 import pytest
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
 
 from steward.study.documents import plain
 from steward.study.documents.document import split_into_chunks
@@ -64,11 +68,11 @@ def notes():
     return "\n".join(["---", "tags: wrong", "---", "# Ores", *rows, "", text]).encode()
 
 
-def ruled(rows):
-    """A page that draws a table."""
+def ruled(rows, stroke="S"):
+    """A page that draws a table. With the stroke "n" it has no rules, and a cell may wrap at a "/"."""
     cells = (
-        f"ET {50 + 100 * column} {700 - 20 * row} 100 20 re S "
-        f"BT /F 11 Tf {55 + 100 * column} {706 - 20 * row} Td ({text}) Tj"
+        f"ET {50 + 100 * column} {700 - 30 * row} 100 30 re {stroke} "
+        f"BT /F 11 Tf {55 + 100 * column} {718 - 30 * row} Td ({text.replace('/', ') Tj 0 -12 Td (')}) Tj"
         for row, texts in enumerate(rows)
         for column, text in enumerate(texts)
     )
@@ -89,10 +93,56 @@ async def test_each_format_keeps_rows_and_powers_and_drops_what_is_struck_out(em
     assert "wrong" not in text
 
 
-async def test_a_table_keeps_its_titles_on_the_next_page_of_a_pdf(empty):
-    await add(empty, "a.pdf", pdf([ruled(GRID[:2]), ruled(GRID[2:])]))
-    (passage,) = (await empty.call("search_materials", query="galena"))["passages"]
-    assert (passage["text"], passage["page"]) == (LEAD, 2)
+@pytest.mark.parametrize("stroke", ["S", "n"], ids=["ruled", "unruled"])
+async def test_a_row_of_a_pdf_is_whole_and_keeps_its_titles_on_the_next_page(empty, stroke):
+    wrapped = ["Red/copper", "cuprite", "wire and/roofs"]
+    await add(empty, "a.pdf", pdf([ruled([GRID[0], wrapped, GRID[1]], stroke), ruled(GRID[2:], stroke)]))
+    found = (await empty.call("search_materials", query="galena cuprite"))["passages"]
+    assert {each["text"]: each["page"] for each in found} == {
+        "Metal: Red copper | Ore: cuprite | Use: wire and roofs": 1,
+        LEAD: 2,
+    }
+
+
+OFFICE = "http://schemas.openxmlformats.org"
+MATHS = f'<m:oMath xmlns:m="{OFFICE}/officeDocument/2006/math"><m:r><m:t>12</m:t></m:r></m:oMath>'
+
+
+async def test_a_slide_gives_its_charts_diagrams_and_the_words_around_a_formula(empty):
+    slide = (deck := pptx.Presentation()).slides.add_slide(deck.slide_layouts[6])
+    figures = CategoryChartData()
+    figures.categories = ["Tin", "Lead"]
+    figures.add_series("Density", [7.3, 11.3])
+    slide.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, figures)
+    names = f'xmlns:a="{OFFICE}/drawingml/2006/main" xmlns:p="{OFFICE}/presentationml/2006/main"'
+    steps = f"<dataModel {names}><a:p><a:r><a:t>Roast the ore</a:t></a:r></a:p></dataModel>".encode()
+    diagram = Part(PackURI("/ppt/diagrams/data1.xml"), "application/xml", deck.part.package, steps)
+    slide.part.relate_to(diagram, f"{OFFICE}/officeDocument/2006/relationships/diagramData")
+    shape = f"<p:sp><p:txBody><a:p><a:r><a:t>Yield is </a:t></a:r><m>{MATHS}</m></a:p></p:txBody></p:sp>"
+    slide.shapes._spTree.append(
+        pptx.oxml.parse_xml(
+            f"<AlternateContent xmlns='urn:choice' {names}><Choice>{shape}</Choice></AlternateContent>"
+        )
+    )
+    await add(empty, "a.pptx", saved(deck))
+    assert (await empty.call("get_user_material", filename="a.pptx"))["text"].splitlines()[1:] == [
+        "Tin | Density: 7.3",
+        "Lead | Density: 11.3",
+        "Roast the ore",
+        "Yield is [formula]",
+    ]
+
+
+async def test_word_gives_a_text_box_once_and_marks_a_formula(empty):
+    paragraph = (document := docx.Document()).add_paragraph("Yield is ")
+    paragraph._p.append(docx.oxml.parse_xml(MATHS))
+    box = "<w:txbxContent><w:p><w:r><w:t>Wear gloves</w:t></w:r></w:p></w:txbxContent>"
+    names = f'xmlns:w="{OFFICE}/wordprocessingml/2006/main"'
+    both = f"<w:r {names}><Choice>{box}</Choice><Fallback>{box}</Fallback></w:r>"
+    paragraph._p.append(docx.oxml.parse_xml(both))
+    await add(empty, "a.docx", saved(document))
+    text = (await empty.call("get_user_material", filename="a.docx"))["text"]
+    assert text.splitlines()[1:] == ["Yield is [formula]", "", "Wear gloves"]
 
 
 async def test_a_pdf_keeps_its_shifted_digits(empty):

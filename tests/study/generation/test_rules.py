@@ -44,7 +44,8 @@ async def test_wrong_answers_are_of_the_same_kind(desk):
         ("# Uses of sleep\n\n* **Repair**: muscle grows back", "Uses of sleep: Repair", "muscle grows back"),
         ("# Glossary\n\nMoraine\n: rubble left by a glacier", "Moraine", "rubble left by a glacier"),
         ("# Acid rain\n\nRain that carries sulphur oxides.", "Acid rain", "Rain that carries sulphur oxides"),
-        ("**Apnoea** &mdash; breathing stops for &gt;10 s", "Apnoea", "breathing stops for >10 s"),
+        ("**Apnoea** &mdash; breathing stops for &gt;10 s.", "Apnoea", "breathing stops for >10 s"),
+        ("**Saline solution** (NS): salt in sterile water.", "Saline solution (NS)", "salt in sterile water"),
         ("# Kalvex\n\nDose: 40 mg a day.", "Kalvex: Dose", "40 mg a day"),
         ("**Bolus** – fluid given as 2*weight*0.1 litres.", "Bolus", "fluid given as 2*weight*0.1 litres"),
         (
@@ -114,6 +115,7 @@ async def test_bold_counts_in_word_and_on_slides(empty, ending):
         "Gout is a common cause of sudden joint pain.",
         "Below is a list of signs that need urgent care.",
         "# Worked example\n\n| Patient | Weight |\n|-|-|\n| Alice | 61 kg |",
+        "| Acute signs | Chronic signs |\n|-|-|\n| Fever | Weight loss |",
         "Wounds must **never** be closed over dirt.",
         "Tablets are sometimes crushed by nurses who feed through a tube.",
         "Wątroba dorosłego człowieka waży ponad 1500 g.",

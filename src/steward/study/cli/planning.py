@@ -2,10 +2,12 @@
 
 import click
 
+from steward.core import clock
 from steward.core.text import counted
 from steward.serving.terminal import Json, Terminal, note, say, table, with_terminal
 from steward.study.cli.display import every_page, show_today
 from steward.study.cli.practice import sit
+from steward.study.line import exam
 
 _files = click.option("--file", "-f", "files", multiple=True, help="Only this file, category or bank.")
 _plan = click.option("--plan", help="The id of an exam, from `today --json`.")
@@ -64,16 +66,17 @@ async def plan(
     delete: bool,
     plan: str | None,
 ) -> None:
-    """Plan for an exam on DATE. The same files again change that plan.
+    """Plan for an exam on DATE: 2027-06-14, 14.06 or "in 10 days". The same files again change that plan.
 
-    Example: steward study plan 2027-06-14 --file anatomy --minutes 45
+    Example: steward study plan "in 10 days" --file anatomy --minutes 45
     """
     if delete:
         terminal.show(await terminal.call("delete_plan", plan=plan), lambda _: say("The plan is deleted."))
         return
+    day = date and exam.parse(date, clock.now().astimezone().date())[0].isoformat()
     await _link(terminal)
     terminal.show(
-        await terminal.call("plan_exam", date=date, files=files, minutes=minutes, plan=plan), show_today
+        await terminal.call("plan_exam", date=day, files=files, minutes=minutes, plan=plan), show_today
     )
 
 

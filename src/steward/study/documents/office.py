@@ -15,7 +15,16 @@ LARGEST_LOGO = 0.02
 """As a share of the slide."""
 MOST_PICTURES = 6
 LONGEST_TERM = 60
+FORMULA = "[formula]"
+"""Stands for an equation, whose characters in a row would say something else: ½ is not 12."""
 
+# The library skips a shape that holds an equation.
+_BESIDE_FORMULAS = ".//*[local-name() = 'Choice']/p:sp/p:txBody/a:p"
+_WORD_RUNS = (
+    "(. | w:hyperlink | w:ins | w:moveTo | w:smartTag | w:sdt/w:sdtContent)/w:r | (. | m:oMathPara)/m:oMath"
+)
+# Word saves each box twice, the second time for older programs.
+_IN_TEXT_BOXES = "self::w:p//w:txbxContent[not(ancestor::*[local-name() = 'Fallback'])]//w:p"
 _BITMAPS = ("jpeg", "jpg", "png", "gif", "bmp", "tiff")
 _FURNITURE = ("dt", "ftr", "hdr", "sldNum")
 
@@ -54,6 +63,10 @@ def _slides(file: io.BytesIO) -> Iterator[Page]:
                 _add_table(
                     page, [["; ".join(_frame_lines(cell.text_frame)) for cell in row.cells] for row in rows]
                 )
+            elif getattr(shape, "has_chart", False):
+                page.add_rows(_chart_rows(shape.chart))
+        for paragraph in (*_in_diagrams(slide), *slide.element.xpath(_BESIDE_FORMULAS)):
+            _add_line(page, list(_slide_runs(paragraph)))
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
             page.lines += ["", *_frame_lines(notes)]
         yield page
@@ -77,6 +90,30 @@ def _pictures(deck: Any, slide: Any) -> Iterator[Any]:
                 yield link.target_part
 
 
+def _chart_rows(chart: Any) -> Iterator[str]:
+    """Its figures, by category. The library's own view of a chart fails on three-dimensional ones."""
+
+    def points(series: Any, part: str) -> dict[str, str]:
+        cached = series.xpath(f"c:{part}/*/*/c:pt | c:{part}/*/*/c:lvl[1]/c:pt")
+        return {point.get("idx"): tidy(point.findtext("{*}v") or "") for point in cached}
+
+    every = chart._chartSpace.xpath(".//c:ser[c:cat]")
+    columns = [(points(each, "tx").get("0", ""), points(each, "val")) for each in every]
+    categories = points(every[0], "cat") if every else {}
+    rows = [[name, *(values.get(place, "") for _, values in columns)] for place, name in categories.items()]
+    return row_lines(["", *(title for title, _ in columns)], rows)
+
+
+def _in_diagrams(slide: Any) -> Iterator[Any]:
+    """The paragraphs of SmartArt, which keeps them in a part of its own."""
+    from pptx.oxml import parse_xml
+    from pptx.oxml.ns import qn
+
+    for link in slide.part.rels.values():
+        if link.reltype.endswith("/diagramData") and not link.is_external:
+            yield from parse_xml(link.target_part.blob).iter(qn("a:p"))
+
+
 def _ungrouped(shapes: Iterable[Any]) -> Iterator[Any]:
     for shape in shapes:
         yield from _ungrouped(shape.shapes) if hasattr(shape, "shapes") else [shape]
@@ -88,10 +125,12 @@ def _frame_lines(frame: Any) -> list[str]:
 
 
 def _slide_runs(paragraph: Any) -> Iterator[Run]:
-    for run in paragraph.content_children:
+    for run in paragraph.iterchildren("{*}r", "{*}br", "{*}fld", "{*}m"):
         style = getattr(run, "rPr", None)
         style = {} if style is None else style.attrib
-        if style.get("strike", "noStrike") == "noStrike":
+        if run.tag.endswith("}m"):
+            yield Run(FORMULA)
+        elif style.get("strike", "noStrike") == "noStrike":
             rise = float(style.get("baseline", "0").rstrip("%"))
             yield Run(run.text, (rise > 0) - (rise < 0), style.get("b") in ("1", "true"))
 
@@ -113,6 +152,8 @@ def _document(file: io.BytesIO) -> Iterator[Page]:
             else:
                 _add_line(whole, runs)
                 whole.lines.append("")
+        for boxed in block._element.xpath(_IN_TEXT_BOXES):
+            _add_line(whole, list(_word_runs(boxed)))
     return paginated(whole)
 
 
@@ -123,8 +164,10 @@ def _cell_text(cell: Any) -> str:
 
 def _word_runs(paragraph: Any) -> Iterator[Run]:
     """Those in links and tracked insertions too, which the library's own list leaves out."""
-    for run in paragraph.xpath("(. | w:hyperlink | w:ins | w:moveTo | w:smartTag | w:sdt/w:sdtContent)/w:r"):
-        if (style := run.rPr) is None:
+    for run in paragraph.xpath(_WORD_RUNS):
+        if run.tag.endswith("}oMath"):
+            yield Run(FORMULA)
+        elif (style := run.rPr) is None:
             yield Run(run.text)
         elif not any(each is not None and each.val for each in (style.strike, style.dstrike, style.vanish)):
             is_bold = style.style == "Strong" or (style.b is not None and style.b.val)

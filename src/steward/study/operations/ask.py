@@ -49,7 +49,7 @@ async def utworz_test(
     category: Label = None,
     confirm: Confirm = False,
 ) -> Generated:
-    """Make and save a multiple-choice test, in Wolfmed's JSON. `evidence` has the pages and quotes."""
+    """Make and save a multiple-choice test. `evidence` has the pages and quotes."""
     return await _run(
         call, Command("utworz", questionCount, difficulty, language, course, category), context, confirm
     )

@@ -100,7 +100,7 @@ def review_card(
     rating: Annotated[deck.Rating, Field(description="`again` if the user missed it.")],
     showing: Annotated[int | None, Field(ge=0, description="The card's, so it is graded once.")] = None,
 ) -> Reviewed:
-    """Record how well the user recalled a card. FSRS sets when it is next due."""
+    """Record how well the user recalled a card."""
     card = deck.get(call.tx, id)
     due_at = deck.review(call.tx, card, rating, showing, plans.latest_review(call.tx, card))
     return Reviewed(id=id, questionText=card.question, due_at=due_at)

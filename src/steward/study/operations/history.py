@@ -76,7 +76,7 @@ def list_history(call: Call, cursor: paging.Cursor = None) -> History:
 
 
 async def get_result(call: Call, id: ResultId, cursor: paging.Cursor = None) -> Generated:
-    """Get a saved result with its answers and evidence. If it is still being written, this waits a while."""
+    """Get a saved result with its answers and evidence, or wait for a pending one."""
     job = await call.read(jobs.find_open, author.JOB, id)
     if job:
         generated = await outcome_of(call, job.payload["plan"]["command"]["name"], job.id, id)

@@ -37,14 +37,14 @@ async def add_material(
     call: Call,
     files: Annotated[list[Upload] | None, Field(max_length=2000, description="Files to add.")] = None,
     title: Annotated[str | None, Field(max_length=200, description="A name for the text.")] = None,
-    text: Annotated[str | None, Field(description="Notes, as text or Markdown, in place of a file.")] = None,
+    text: Annotated[str | None, Field(description="Notes, as text or Markdown.")] = None,
     category: Annotated[str | None, Field(max_length=200, description="The course or subject.")] = None,
     encoding: Encoding = None,
     replace: Annotated[bool, Field(description="False refuses a name that is in use.")] = True,
 ) -> Added:
-    """Add PDF, .pptx, .docx, Markdown, text or photo files, or title and text. Subfolders are categories.
+    """Add PDF, .pptx, .docx, text or photo files, or notes. Subfolders are categories.
 
-    Adding a file again changes nothing; a new version (same category and name) replaces the old.
+    A new version (same category and name) replaces the old.
     """
     uploads = _uploads(files, title, text, encoding)
     deadline = anyio.current_time() + call.origin.seconds

@@ -30,28 +30,28 @@ from steward.study.results import ASSISTANT, RULES, Evidence, Generated, Source
 PAGES_SEARCHED = 20
 
 Text = Annotated[str, Field(max_length=5000)]
-Title = Annotated[str | None, Field(max_length=200, description="What it is about.")]
-GivenText = Annotated[str | None, Field(max_length=200_000, description="The source, if it is no material.")]
+Title = Annotated[str | None, Field(max_length=200, description="Its subject.")]
+GivenText = Annotated[str | None, Field(max_length=200_000, description="The source, if no file.")]
 Replaces = Annotated[str | None, Field(max_length=100, description="A rule-made draft to drop.")]
 
 
 class Supported(Input):
-    quote: Text = Field(description="The sentence that proves the answer, word for word.")
-    file: Text | None = Field(None, description="Where the quote is.")
+    quote: Text = Field(description="The proof, word for word.")
+    file: Text | None = Field(None, description="The quote's.")
     page: int | None = Field(None, ge=1, le=999_999, description="Its page.")
-    picture: bool = Field(False, description="Show that page's figure.")
+    picture: bool = Field(False, description="Show its figure.")
 
 
 class NewOption(Input):
     option: Text = Field(description="An answer.")
-    isCorrect: bool = Field(False, description="Whether it is right.")
+    isCorrect: bool = Field(False, description="It is right.")
 
 
 class NewQuestion(Supported):
     question: Text = Field(description="The question.")
-    answers: list[NewOption] = Field(max_length=20, description="Two to five, in any order.")
+    answers: list[NewOption] = Field(max_length=20, description="Two to five.")
     multiple: bool = Field(False, description="Several are right.")
-    explanation: Text = Field("", description="Shown after the answer.")
+    explanation: Text = Field("", description="Shown afterwards.")
 
 
 class NewCard(Supported):
@@ -62,7 +62,7 @@ class NewCard(Supported):
 async def save_test(
     call: Call,
     questions: Annotated[
-        list[NewQuestion], Field(min_length=1, max_length=MAX_ITEMS, description="What you wrote.")
+        list[NewQuestion], Field(min_length=1, max_length=MAX_ITEMS, description="New ones.")
     ],
     title: Title = None,
     context: GivenText = None,
@@ -94,16 +94,14 @@ async def save_test(
 
 async def save_flashcards(
     call: Call,
-    flashcards: Annotated[
-        list[NewCard], Field(min_length=1, max_length=MAX_ITEMS, description="What you wrote.")
-    ],
+    flashcards: Annotated[list[NewCard], Field(min_length=1, max_length=MAX_ITEMS, description="New ones.")],
     title: Title = None,
     context: GivenText = None,
     replaces: Replaces = None,
 ) -> Generated:
     """Add cards that you wrote to the deck, each with a real quote. Failures are in `rejected`.
 
-    A question that the deck already has gets the new answer, unless the user corrected that card.
+    A known question gets the new answer, unless the user corrected it.
     """
     drafts = [(Draft.of(each.questionText, each.answerText, [], each.quote), each) for each in flashcards]
     return await _save(call, Command("flashcards"), drafts, title, context, replaces)

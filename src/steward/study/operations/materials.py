@@ -86,7 +86,7 @@ def list_materials(
     category: Category = None,
     cursor: paging.Cursor = None,
 ) -> Materials:
-    """List the user's files. `unread` has those still being read, and scans that could not be."""
+    """List the user's files. `unread` has those that wait or failed."""
     known = catalogue.load(call.tx)
     chosen = known.category(category) if category else known.materials
     if chosen is None:
@@ -126,7 +126,7 @@ def get_user_material(
     ] = None,
     userId: Annotated[str | None, Field(max_length=200, description="Not needed.")] = None,
 ) -> Reading:
-    """Read a file's pages. If they do not all fit, `next_pages` says what to ask for next."""
+    """Read a file's pages. `next_pages` has those that did not fit."""
     if userId is not None and userId not in (call.caller.id, call.caller.name):
         raise StewardError(
             "FORBIDDEN",
@@ -160,9 +160,7 @@ def get_user_material(
 
 def search_materials(
     call: Call,
-    query: Annotated[
-        str, Field(min_length=1, max_length=2000, description="A question or words, Polish or English.")
-    ],
+    query: Annotated[str, Field(min_length=1, max_length=2000, description="A question or words.")],
     files: Annotated[
         list[Filename] | None, Field(max_length=100, description="Only these files or categories.")
     ] = None,

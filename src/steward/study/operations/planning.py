@@ -29,7 +29,7 @@ SECTIONS_ON_A_PAGE = 100
 
 Names = Annotated[
     list[Annotated[str, Field(min_length=1, max_length=1500)]] | None,
-    Field(max_length=100, description="Or categories, or banks. Default: all."),
+    Field(max_length=100, description="Or categories, or banks."),
 ]
 
 

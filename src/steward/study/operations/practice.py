@@ -51,7 +51,7 @@ def take_test(
     id: Annotated[str | None, Field(max_length=100, description="Default: the latest test.")] = None,
     cursor: paging.Cursor = None,
 ) -> BlankTest:
-    """Get a saved test without its answers. Put the questions to the user, then call score_test."""
+    """Get a saved test without its answers. Ask the user, then call score_test."""
     test = history.get(call.tx, id) if id else history.latest(call.tx, ["utworz", "quiz"])
     questions = [
         OpenQuestion(
@@ -85,7 +85,7 @@ def score_test(
         ),
     ],
 ) -> Score:
-    """Mark the user's answers. Each miss comes with the page and the quote to learn from."""
+    """Mark the user's answers. Each miss comes with its page and quote."""
     score = scoring.score(call.tx, history.get(call.tx, id), answers)
     if call.origin.room and len(paging.fitting(score.marks)) < score.total:
         # An assistant gets only the start of a long result, so the misses go there.
@@ -94,7 +94,7 @@ def score_test(
 
 
 def weak_topics(call: Call, limit: Limit = 10) -> WeakTopics:
-    """See what the user gets wrong in tests and cards, weakest first, with the pages to reread."""
+    """See what the user gets wrong, with the pages to reread."""
     return WeakTopics(topics=attempts.weak_topics(call.tx)[:limit])
 
 

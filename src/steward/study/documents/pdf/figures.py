@@ -1,5 +1,6 @@
 """Where a page has a figure: its pictures, and drawings of more than a few lines."""
 
+from collections.abc import Sequence
 from ctypes import c_float
 from typing import Any
 
@@ -37,10 +38,10 @@ def figure_of(page: Any) -> Box | None:
                 strokes.append((left, bottom, right, top))
     if not (boxes := pictures + (strokes if len(strokes) >= FEWEST_STROKES else [])):
         return None
+    whole = left, bottom, right, top = around(boxes)
+    return whole if (right - left) * (top - bottom) > LARGEST_LOGO * width * height else None
+
+
+def around(boxes: Sequence[Box]) -> Box:
     lefts, bottoms, rights, tops = zip(*boxes, strict=True)
-    left, bottom, right, top = min(lefts), min(bottoms), max(rights), max(tops)
-    return (
-        (left, bottom, right, top)
-        if (right - left) * (top - bottom) > LARGEST_LOGO * width * height
-        else None
-    )
+    return min(lefts), min(bottoms), max(rights), max(tops)

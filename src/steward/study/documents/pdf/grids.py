@@ -1,9 +1,10 @@
-"""Ruled tables. pdfplumber finds their cells, and PDFium's characters fill them."""
+"""A page's tables. pdfplumber finds the cells of ruled ones, and PDFium's characters fill them."""
 
 import io
+import logging
 import time
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from ctypes import c_float
 from functools import cached_property, partial
 from itertools import pairwise
@@ -12,24 +13,38 @@ from typing import Any
 import pypdfium2.raw as raw
 
 from steward.study.documents.pdf.accents import Box
+from steward.study.documents.pdf.columns import Span, aligned_tables
 from steward.study.documents.pdf.figures import RECTANGLE_SEGMENTS
 from steward.study.documents.tables import TABLE_MARK, Grid
 
-SHORTEST_RULE = 8
+SHORTEST_RULE, SHORTEST_CROSSBAR = 8, 100
 
 
-def has_rules(page: Any) -> bool:
-    """Whether three uprights stand side by side, as around two cells. This is quick, unlike finding them."""
-    uprights: dict[int, set[float]] = defaultdict(set)
-    edges = [c_float() for _ in range(4)]
+def _rules(page: Any) -> Iterator[Box]:
+    """Its lines and rectangles."""
+    left, bottom, right, top = edges = [c_float() for _ in range(4)]
     for number in range(raw.FPDFPage_CountObjects(handle := page.raw)):
         shape = raw.FPDFPage_GetObject(handle, number)
         if 0 < raw.FPDFPath_CountSegments(shape) <= RECTANGLE_SEGMENTS:
             raw.FPDFPageObj_GetBounds(shape, *edges)
-            left, bottom, right, top = (edge.value for edge in edges)
-            if top - bottom >= SHORTEST_RULE:
-                for height in (bottom, top):
-                    uprights[round(height / 3)] |= {left, right}
+            yield left.value, bottom.value, right.value, top.value
+
+
+def _have_crossbars(rules: list[Box]) -> bool:
+    """Three of one width, as above and below a book's table and under its titles."""
+    widths = Counter(
+        (round(left), round(right)) for left, _, right, _ in rules if right - left > SHORTEST_CROSSBAR
+    )
+    return any(count >= 3 for count in widths.values())
+
+
+def _have_uprights(rules: list[Box]) -> bool:
+    """Three side by side, as around two cells. This is quick to tell, unlike finding the cells."""
+    uprights: dict[int, set[float]] = defaultdict(set)
+    for left, bottom, right, top in rules:
+        if top - bottom >= SHORTEST_RULE:
+            for height in (bottom, top):
+                uprights[round(height / 3)] |= {left, right}
     # Two edges that nearly touch are the sides of one line.
     gaps = (sum(b - a >= SHORTEST_RULE for a, b in pairwise(sorted(xs))) for xs in uprights.values())
     return any(count >= 2 for count in gaps)
@@ -39,12 +54,17 @@ class GridFinder:
     def __init__(self, content: bytes, deadline: float) -> None:
         self._content = content
         self._deadline = deadline
+        self._open_columns: list[Span] = []
         self.gave_up_at: int | None = None
         """The index of the first page that there was no time for."""
 
-    def take_tables(self, page: Any, index: int, letters: list[str], box: Callable[[int], Box]) -> list[Grid]:
+    def take_tables(
+        self, page: Any, characters: Any, index: int, letters: list[str], box: Callable[[int], Box]
+    ) -> list[Grid]:
         """In reading order. Their characters leave `letters`, and a mark takes each one's place."""
-        if not (found := self._cells(index)):
+        rules = list(_rules(page))
+        found = (_have_uprights(rules) and self._cells(index)) or self._unruled(page, characters, rules)
+        if not found:
             return []
         centre = partial(_centre, page.get_mediabox(), page.get_rotation())
         points = {place: centre(box(place)) for place, each in enumerate(letters) if each.strip()}
@@ -63,10 +83,28 @@ class GridFinder:
                 letters[taken[0]] = TABLE_MARK
         return [tables[place] for place in sorted(tables)]
 
+    def _unruled(self, page: Any, characters: Any, rules: list[Box]) -> list[list[list[Box | None]]]:
+        if page.get_rotation():
+            return []
+        tables = list(aligned_tables(characters, self._open_columns, by_letter=_have_crossbars(rules)))
+        self._open_columns = [(left, right) for left, _, right, _ in tables[-1][0]] if tables else []
+        x, _, _, y = page.get_mediabox()
+        return [
+            [
+                [
+                    (left - x - 1, y - top - 1, right - x + 1, y - bottom + 1)
+                    for left, bottom, right, top in row
+                ]
+                for row in rows
+            ]
+            for rows in tables
+        ]
+
     @cached_property
     def _pages(self) -> Any:
         import pdfplumber
 
+        logging.getLogger("pdfminer").setLevel(logging.ERROR)  # It remarks on fonts, which we do not use.
         return pdfplumber.open(io.BytesIO(self._content)).pages
 
     def _cells(self, index: int) -> list[list[list[Box | None]]]:

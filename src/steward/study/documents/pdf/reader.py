@@ -19,7 +19,7 @@ from steward.core.i18n.messages import _
 from steward.study.documents.document import broken, within_page_limit
 from steward.study.documents.pdf.accents import LOOSE_ACCENT, Box, attach_accents
 from steward.study.documents.pdf.figures import figure_of
-from steward.study.documents.pdf.grids import GridFinder, has_rules
+from steward.study.documents.pdf.grids import GridFinder
 from steward.study.documents.pdf.raw import RawPage, RawPdf
 from steward.study.documents.pdf.shifts import keep_shifts
 
@@ -68,7 +68,7 @@ def _page(document: Any, index: int, grids: GridFinder, measure: bool) -> RawPag
         keep_shifts(letters, text, box, partial(_baseline, characters))
         if LOOSE_ACCENT.search(text):
             attach_accents(letters, text, [box(place) for place in range(len(text))])
-        tables = grids.take_tables(page, index, letters, box) if has_rules(page) else []
+        tables = grids.take_tables(page, characters, index, letters, box)
         heights = _line_heights(letters, box) if measure else []
         is_scan = len(text.strip()) < FEWEST_CHARACTERS and _is_a_picture(page)
         has_figure = figure_of(page) is not None

@@ -106,6 +106,8 @@ def cells(row: Sentence) -> Iterator[Fact]:
     if re.fullmatch(r"\d+\.?", pairs[0][1]):
         del pairs[0]
     title, subject = pairs[0]
+    if len(pairs) == 2 and roots(title) & roots(pairs[1][0]):
+        return  # Two lists side by side, whose rows pair nothing.
     # A short one, such as "II", needs its column's title.
     name = subject if len(subject) > 4 else f"{title} {subject}".strip()
     if len(name) > LONGEST_SUBJECT or not re.match(r"[^\W\d_]", subject or title):
@@ -122,8 +124,11 @@ def _defined(sentence: Sentence, term: str, meaning: str, merit: float) -> Itera
         is_a_meaning(meaning, sentence.language)
         and len(roots(meaning) - roots(f"{term} {sentence.topic}")) >= FEWEST_CLUES
     ):
+        named = re.match(re.escape(term) + ASIDE, sentence.text)
         stem = ASK_FOR_TERM[sentence.language].format(meaning)
-        yield Fact(sentence, stem, term, ENTRY, merit, (sentence.in_context(term), meaning))
+        yield Fact(
+            sentence, stem, term, ENTRY, merit, (sentence.in_context(named[0] if named else term), meaning)
+        )
 
 
 def _is_prose(opener: Sentence) -> bool:

@@ -25,10 +25,6 @@ _DEBRIS = re.compile(r"[\\{}|#@$^\[\]\ufffd]|</?\w+>|://|www\.| [.,](?:\s|$)|\. 
 _GLOSSARY = re.compile(
     r"(glossary|(key )?terms|terminology|definitions?|vocabulary|słowni\w+|pojęcia|definicj[ae])\b"
 )
-_NOT_TO_LEARN = re.compile(
-    r"\b(examples?|exercises?|agenda|schedule|grading|przykład\w*|zadani[ae]|ćwiczeni[ae]|zaliczeni\w+)\b",
-    re.I,
-)
 # Words that lean on an earlier sentence, a figure, or the lecture itself.
 _LEANING: dict[Language, frozenset[str]] = {
     "en": word_set("""
@@ -90,11 +86,6 @@ class Sentence:
         name = self.passage.heading or ""
         name = re.sub(r"^[\W\d]+ |,? \(?(cont|continued|cd|c\.d)\.?\)?$", "", plain(name)).rstrip(" :.")
         return "" if _GLOSSARY.match(name.lower()) else name
-
-    @property
-    def is_an_aside(self) -> bool:
-        """It stands in a worked example, whose figures are made up, or tells how the course is run."""
-        return bool(_NOT_TO_LEARN.search(self.topic))
 
     @cached_property
     def stands_alone(self) -> bool:

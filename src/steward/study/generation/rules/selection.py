@@ -11,6 +11,7 @@ from steward.study.generation.rules.definitions import definition
 from steward.study.generation.rules.distractors import Vocabulary
 from steward.study.generation.rules.entries import cells, entries
 from steward.study.generation.rules.facts import GAP, LONGEST_SENTENCE, Fact, Sentence
+from steward.study.generation.rules.terms import NOT_TO_LEARN
 from steward.study.items.checks import Draft, comparable
 from steward.study.items.flaws import flaws
 from steward.study.items.quotes import LONGEST_QUOTE
@@ -62,7 +63,7 @@ def drafts(
 
 def _facts(sentences: Sequence[Sentence]) -> Iterator[Fact]:
     prose = []
-    for each in (each for each in sentences if not each.is_an_aside):
+    for each in (each for each in sentences if not NOT_TO_LEARN.search(each.topic)):
         if subject_of(each.quote):
             yield from cells(each) if len(each.quote) <= LONGEST_QUOTE else ()
         elif len(each.text) <= LONGEST_SENTENCE:
