@@ -104,6 +104,15 @@ async def test_a_row_of_a_pdf_is_whole_and_keeps_its_titles_on_the_next_page(emp
     }
 
 
+async def test_a_table_with_open_sides_keeps_its_outer_columns(empty):
+    lines = [f"50 {y} m 450 {y} l S" for y in (640, 670, 700, 730)]
+    lines += [f"{x} 640 m {x} 730 l S" for x in (150, 250, 350)]
+    rows = [[*row, last] for row, last in zip(GRID, ("code", "Sn", "Pb"), strict=True)]
+    await add(empty, "a.pdf", pdf([[f"ET {' '.join(lines)} BT [] TJ", *ruled(rows, "n")]]))
+    (passage,) = (await empty.call("search_materials", query="galena"))["passages"]
+    assert passage["text"] == f"{LEAD} | code: Pb"
+
+
 OFFICE = "http://schemas.openxmlformats.org"
 MATHS = f'<m:oMath xmlns:m="{OFFICE}/officeDocument/2006/math"><m:r><m:t>12</m:t></m:r></m:oMath>'
 

@@ -41,7 +41,10 @@ def aligned_tables(
             spans = [around(row)[1::2] for row in rows]
             are_stacked = all(lower[1] <= upper[0] + 1 for upper, lower in pairwise(spans))
             if are_stacked and len(rows) >= (1 if goes_on else FEWEST_ROWS):
-                yield [[(left, bottom, right, top) for left, right in columns] for bottom, top in spans]
+                yield [
+                    [(left - 1, low - 1, right + 1, high + 1) for left, right in columns]
+                    for low, high in spans
+                ]
                 place += sum(map(len, rows)) - 1
         place += 1
 

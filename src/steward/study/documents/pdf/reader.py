@@ -28,8 +28,8 @@ DRAWN_PIXELS = 2_000
 
 
 def read(name: str, content: bytes, seconds: float) -> RawPdf:
-    # Tables are slow to find, and must not cost a long book its whole time.
-    grids = GridFinder(content, deadline=time.monotonic() + seconds / 2)
+    # A page of many rules is slow to search for tables, and must not cost a long book its whole time.
+    grids = GridFinder(deadline=time.monotonic() + seconds / 2)
     with opened(name, content) as document:
         indexes = within_page_limit(name, range(len(document)))
         outline = _outline(document)
