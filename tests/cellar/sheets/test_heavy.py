@@ -44,6 +44,12 @@ async def test_a_wine_below_many_formatted_rows_is_found(load):
     assert (await load(workbook_ending_in(rows + empty(2_000_000_000))))["wines"] == 3
 
 
+async def test_cells_far_to_the_right_are_passed_over(load):
+    far = '<row r="{0}"><c r="XFD{0}"><v>1</v></c></row>'.format
+    last = wine_in_row(50_000).replace("</row>", '<c r="LA50000" s="0"/><c r="AAA50000"><v>7</v></c></row>')
+    assert (await load(workbook_ending_in("".join(map(far, range(4, 50_000))) + last)))["bottles"] == 11
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -27,6 +27,8 @@ CAPS = Caps(seconds=60, memory_mb=500)
 
 _ZIP = b"PK\x03\x04"
 _EMPTY_ROW = re.compile(rb"<row\b[^<>]*+(?:(?<=/)>|>(?:<c\b[^<>]*+(?:(?<=/)>|></c>))*+</row>)")
+# From column LA on, which is past the last that is read.
+_FAR_CELL = re.compile(rb'<c r="(?:[L-Z][A-Z]|[A-Z]{3})\d+"[^<>]*+(?:(?<=/)>|>(?:[^<]++|<(?!/?c\b))*+</c>)')
 _CURRENCY_IN_FORMAT = re.compile(r'\[\$([^\]-]+)|"\s*([^"]+?)\s*"|([€£])')
 
 
@@ -167,12 +169,14 @@ def _workbook_grids(archive: zipfile.ZipFile) -> list[Grid]:
 
 
 def _without_empty_rows(archive: zipfile.ZipFile) -> io.BytesIO:
-    """Formatting a whole column can write a million of them, and openpyxl reads each cell."""
+    """Formatting a column can write a million of them, and openpyxl reads each cell up to a row's last."""
     slim = io.BytesIO()
     with zipfile.ZipFile(slim, "w") as copy:
         for name in dict.fromkeys(archive.namelist()):
             part = archive.read(name)
-            copy.writestr(name, _EMPTY_ROW.sub(b"", part) if name.startswith("xl/worksheets/") else part)
+            if name.startswith("xl/worksheets/"):
+                part = _EMPTY_ROW.sub(b"", _FAR_CELL.sub(b"", part))
+            copy.writestr(name, part)
     return slim
 
 
@@ -191,11 +195,12 @@ def _sheet_lines(sheet: Any) -> list[Line]:
 
 
 def _cell_text(cell: Any) -> str:
-    value = cell.value
+    if (value := cell.value) is None:
+        return ""
     if isinstance(value, date):
         return f"{value:%Y-%m-%d}"
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return "" if value is None else _cleaned(str(value).replace("\0", ""))
+        return _cleaned(str(value).replace("\0", ""))
     # A number cell is never ambiguous, so it must not come out with exactly three decimals.
     text = re.sub(r"\.\d{3}$", r"\g<0>0", f"{value:.6f}".rstrip("0").rstrip("."))
     signs = ("".join(found).strip() for found in _CURRENCY_IN_FORMAT.findall(cell.number_format or ""))
