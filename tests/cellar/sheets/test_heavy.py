@@ -12,6 +12,7 @@ from steward.cellar.collection.journal import Change
 from steward.cellar.fields import NewWine
 from steward.core.errors import StewardError
 from steward.core.storage.database import Database
+from tests.support.filler import photo
 
 SHEET = "Name,Vintage,Quantity\nBarolo,2016,3\nChablis,2020,6\n"
 
@@ -91,3 +92,27 @@ async def test_an_import_is_planned_again_if_the_cellar_changed(cellar, load, se
     stock = {wine["name"]: wine["quantity"] for wine in (await cellar.call("list_wines"))["wines"]}
     assert stock == {"Barolo": 3 + writes, "Chablis": 6}
     assert (report["new_wines"], report["bottles_after"]) == (1, 9 + writes)
+
+
+@pytest.mark.both_databases
+async def test_a_large_import_is_undone_and_redone_in_bulk(cellar, load):
+    async def exported():
+        return (await cellar.invoke("export_wines"))["content"]
+
+    await cellar.call("add_wine", name="Lot 0", winery="Estate 0", vintage=2019)
+    before = await exported()
+    rows = "".join(f"Estate {row % 9},Lot {row},2019,3,12.50,Bin {row}\n" for row in range(200))
+    imported = (await load(f"Winery,Name,Vintage,Quantity,Price,Bin\n{rows}"))["change_id"]
+    after = await exported()
+
+    kept = await cellar.invoke("keep_wine_photo", id="Estate 7 Lot 7", photo=photo())
+    assert kept["change_id"] in await cellar.refused("undo_change", change_id=imported)
+    await cellar.call("undo_change")
+    undone = await cellar.call("undo_change", request_id="once")
+    assert undone == await cellar.call("undo_change", request_id="once")
+    assert (await exported(), (await cellar.call("list_wineries"))["total"]) == (before, 1)
+
+    await cellar.call("undo_change", change_id=undone["change_id"])
+    assert await exported() == after
+    assert (await cellar.call("list_wines", search="lot 199"))["total"] == 1
+    assert (await cellar.call("undo_change"))["undone"] == imported

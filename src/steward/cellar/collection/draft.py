@@ -2,29 +2,47 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
+from anyio import to_thread
+from pydantic import BaseModel
 from pydantic_core import to_json
-from sqlalchemy import Executable, Table
+from sqlalchemy import Executable, Table, select
 
 from steward.cellar.collection import derived, journal
 from steward.cellar.collection.editor import Editor, Record, columns_of
 from steward.cellar.collection.journal import Step
-from steward.cellar.tables import cellars, listings, locations, movements, orders, tastings, wineries, wines
+from steward.cellar.tables import (
+    cellars,
+    listings,
+    locations,
+    movements,
+    orders,
+    photos,
+    tastings,
+    wineries,
+    wines,
+)
 from steward.cellar.wine import Wine
+from steward.core.calls.call import Call
 from steward.core.storage.database import Transaction
 
 # Each comes after those that it refers to.
 TABLES = (wineries, cellars, wines, movements, orders, tastings, locations, listings)
 BATCH_SIZE = 1000
+PLANS_WITHOUT_LOCK = 3
+
+P = TypeVar("P")
+R = TypeVar("R", bound=BaseModel)
 
 
 @dataclass
 class Bulk:
-    """What a draft comes to. It holds only for the `version` of the collection that the draft copied."""
+    """What a draft comes to."""
 
     inserts: dict[Table, list[Record]]
     writes: list[tuple[Executable, list[Record]]]
@@ -59,7 +77,9 @@ class Draft(Editor):
         self._rows = {
             table: {row["id"]: self._sharing(row) for row in _copied(tx, table)} for table in TABLES
         }
-        self._indexes: dict[Table, dict[tuple[str, ...], _Index]] = {table: {} for table in TABLES}
+        # A draft alters no photo, and need only know which wines have one.
+        self._rows[photos] = {row.id: row._asdict() for row in tx.all(select(*photos.c["id", "wine_id"]))}
+        self._indexes: dict[Table, dict[tuple[str, ...], _Index]] = {table: {} for table in self._rows}
         # What each touched row had in the columns that were altered. None for a new row.
         self._before: dict[Table, dict[str, Record | None]] = {table: {} for table in TABLES}
         self._touched_wines: set[str] = set()
@@ -177,6 +197,31 @@ class Draft(Editor):
             for row_id, before in self._before[table].items():
                 if before and row_id not in self._rows[table]:
                     yield journal.step(table, before, before, None)
+
+
+class _OutdatedError(Exception):
+    """The collection has changed since the plan was made."""
+
+
+async def planned(call: Call, plan: Callable[[Draft], P]) -> tuple[P, str | None]:
+    """With the version of the collection that it holds for."""
+    draft = await call.read(Draft)
+    return await to_thread.run_sync(plan, draft, abandon_on_cancel=True), draft.version
+
+
+async def commit(call: Call, plan: Callable[[Draft], P], save: Callable[[Transaction, P], R]) -> R:
+    """Plan without the lock, and save with it. If the collection has changed in between, plan again."""
+
+    def save_if_current(tx: Transaction, ready: P, version: str | None) -> R:
+        if version != journal.version(tx):
+            raise _OutdatedError
+        return save(tx, ready)
+
+    for _attempt in range(PLANS_WITHOUT_LOCK):
+        with suppress(_OutdatedError):
+            return await call.commit(save_if_current, *await planned(call, plan))
+    # A steady stream of the user's own writes must not keep it out for good.
+    return await call.commit(lambda tx: save(tx, plan(Draft(tx))))
 
 
 def _copied(tx: Transaction, table: Table) -> Iterator[Record]:

@@ -1,15 +1,18 @@
 """Taking a change back, unless a later one builds on it."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
 
 from steward.cellar.collection import places
-from steward.cellar.collection.editor import Record
+from steward.cellar.collection.draft import Bulk, Draft
+from steward.cellar.collection.editor import Editor, Record
 from steward.cellar.collection.journal import KEPT_FOR, NEWEST_FIRST, Change, Step, compared, find, steps_of
 from steward.cellar.tables import WINE_PARTS, Amount, cellars, changes, locations, photos, wineries, wines
 from steward.core.errors import StewardError
@@ -18,16 +21,12 @@ from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import Moment, metadata
 
 MAX_LATER_NAMED = 3
+MAX_STEPS_UNDER_LOCK = 500
 
 _REFERENCES = {
-    table: sa.union_all(
-        *(sa.select(column).where(column == sa.bindparam("row_id")) for column in columns)
-    ).limit(1)
-    for table, columns in {
-        wines: [part.c.wine_id for part in WINE_PARTS],
-        wineries: [wines.c.winery_id],
-        cellars: [locations.c.cellar_id],
-    }.items()
+    wines: [(part, "wine_id") for part in WINE_PARTS],
+    wineries: [(wines, "winery_id")],
+    cellars: [(locations, "cellar_id")],
 }
 _DECODERS: dict[type, Any] = {
     Amount: Decimal,
@@ -63,15 +62,55 @@ def target(tx: Transaction, change_id: str | None) -> Row:
 
 def undo(tx: Transaction, past: Row) -> str | None:
     """Returns the id of the undoing, which is a change too."""
-    steps = steps_of(past)
+    with _explained(tx, past):
+        _reverse_all(change := Change(tx), past)
+        places.check_all(tx)
+        change_id = change.finish(_summary(past), undoes=past.id)
+    _toggle(tx, past)
+    return change_id
+
+
+def large_target(tx: Transaction, change_id: str | None) -> Row | None:
+    """The `target`, if it is better undone on a draft, so that the lock is held only for the writing."""
+    with suppress(StewardError):
+        steps = steps_of(past := target(tx, change_id))
+        if len(steps) > MAX_STEPS_UNDER_LOCK and all(step.table != photos.name for step in steps):
+            return past
+    return None
+
+
+def still_stands(tx: Transaction, past: Row) -> bool:
+    return tx.first(sa.select(changes.c.id).where(changes.c.id == past.id, ~changes.c.undone)) is not None
+
+
+def plan(draft: Draft, past: Row) -> Bulk | StewardError:
+    try:
+        _reverse_all(draft, past)
+        draft.check()
+        return draft.in_bulk()
+    except StewardError as error:
+        return error
+
+
+def save(tx: Transaction, past: Row, planned: Bulk | StewardError) -> str:
+    with _explained(tx, past):
+        if isinstance(planned, StewardError):
+            raise planned
+        change_id = planned.save(tx, _summary(past), undoes=past.id)
+        places.check_all(tx)
+    _toggle(tx, past)
+    return change_id
+
+
+def _summary(past: Row) -> str:
+    return f"Undid: {past.summary}"
+
+
+@contextmanager
+def _explained(tx: Transaction, past: Row) -> Iterator[None]:
     try:
         with tx.savepoint():
-            change = Change(tx)
-            concerns_wines = any(step.wine_id for step in steps)
-            for step in reversed(steps):
-                _reverse(change, step, concerns_wines)
-            places.check_all(tx)
-            change_id = change.finish(f"Undid: {past.summary}", undoes=past.id)
+            yield
     except (StewardError, sa.exc.IntegrityError) as error:
         cause = (
             error.cause
@@ -81,8 +120,13 @@ def undo(tx: Transaction, past: Row) -> str | None:
         raise StewardError(
             "CONFLICT", joined("That cannot be undone.", cause), _later_changes(tx, past)
         ) from None
-    _toggle(tx, past)
-    return change_id
+
+
+def _reverse_all(change: Editor, past: Row) -> None:
+    steps = steps_of(past)
+    concerns_wines = any(step.wine_id for step in steps)
+    for step in reversed(steps):
+        _reverse(change, step, concerns_wines)
 
 
 def loses_photos(past: Row) -> bool:
@@ -93,7 +137,7 @@ def _is_a_lost_photo(step: Step) -> bool:
     return step.table == photos.name and step.after is None and "content" not in (step.before or {})
 
 
-def _reverse(change: Change, step: Step, concerns_wines: bool) -> None:
+def _reverse(change: Editor, step: Step, concerns_wines: bool) -> None:
     table = metadata.tables[step.table]
     before = _decoded(table, step.before or {})
     if step.after is None:
@@ -101,7 +145,7 @@ def _reverse(change: Change, step: Step, concerns_wines: bool) -> None:
             change.insert(table, **before)
         return
     # A winery or a cellar that was made along with a wine stays for the others that have come to use it.
-    in_use = step.before is None and _is_referred_to(change.tx, table, step.id)
+    in_use = step.before is None and _is_referred_to(change, table, step.id)
     if in_use and concerns_wines and table is not wines:
         return
     row = next(iter(change.rows(table, id=step.id)), None)
@@ -135,16 +179,21 @@ def _restored_sources(
     return {field: origin for field, origin in restored.items() if origin}
 
 
-def _is_referred_to(tx: Transaction, table: sa.Table, row_id: str) -> bool:
-    return table in _REFERENCES and tx.first(_REFERENCES[table], {"row_id": row_id}) is not None
+def _is_referred_to(change: Editor, table: sa.Table, row_id: str) -> bool:
+    return any(change.rows(other, **{column: row_id}) for other, column in _REFERENCES.get(table, []))
 
 
 def _decoded(table: sa.Table, values: Mapping[str, Any]) -> dict[str, Any]:
-    decoders = {name: _DECODERS.get(type(table.c[name].type)) for name in values}
+    decoders = _decoders(table)
     return {
-        name: decode(value) if value is not None and (decode := decoders[name]) else value
+        name: decoders[name](value) if value is not None and name in decoders else value
         for name, value in values.items()
     }
+
+
+@cache
+def _decoders(table: sa.Table) -> dict[str, Any]:
+    return {column.name: _DECODERS[type(column.type)] for column in table.c if type(column.type) in _DECODERS}
 
 
 def _toggle(tx: Transaction, past: Row | None) -> None:

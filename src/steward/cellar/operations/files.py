@@ -1,6 +1,5 @@
 """Import and export. They are no tools: the terminal and the pages call them."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from shlex import quote
@@ -10,8 +9,8 @@ from anyio import to_thread
 from pydantic import Field
 
 from steward.cellar.advice import stats
-from steward.cellar.collection import journal, stock
-from steward.cellar.collection.draft import Bulk, Draft
+from steward.cellar.collection import stock
+from steward.cellar.collection.draft import Bulk, Draft, commit, planned
 from steward.cellar.fields import today
 from steward.cellar.names import field_title
 from steward.cellar.results import Changed, Money
@@ -29,7 +28,6 @@ from steward.core.storage.database import Transaction
 
 CHOICES = "cellar.columns"
 HEADERS_REMEMBERED = 50
-PLANS_WITHOUT_LOCK = 3
 
 _ADDED_BEFORE = by_audience(
     "This purchase was added before. To add it once more, set again.",
@@ -78,14 +76,9 @@ class Report(Changed):
 
 @dataclass
 class _Plan:
-    version: str | None
     report: Report
     bulk: Bulk | None
     """None if there is nothing to write."""
-
-
-class _OutdatedError(Exception):
-    """The collection has changed since the plan was made."""
 
 
 async def import_wines(
@@ -103,31 +96,18 @@ async def import_wines(
         run.run(call.progress)
         draft.check()
         report = _report(draft, attempt, run, options.dry_run)
-        return _Plan(
-            draft.version,
-            report,
-            draft.in_bulk() if report.changes_anything and not options.dry_run else None,
-        )
-
-    async def planned() -> _Plan:
-        return await to_thread.run_sync(plan, await call.read(Draft), abandon_on_cancel=True)
+        return _Plan(report, draft.in_bulk() if report.changes_anything and not options.dry_run else None)
 
     def save(tx: Transaction, ready: _Plan) -> Report:
-        if ready.version != journal.version(tx):
-            raise _OutdatedError
         if options.columns:
             _remember(tx, sheet)
         change_id = ready.bulk.save(tx, f"Imported {file.name}.") if ready.bulk else None
         return ready.report.model_copy(update={"change_id": change_id})
 
     if options.dry_run:
-        return (await planned()).report
+        return (await planned(call, plan))[0].report
     _refuse_if_undecided(sheet)
-    for _attempt in range(PLANS_WITHOUT_LOCK):
-        with suppress(_OutdatedError):
-            return await call.commit(save, await planned())
-    # A steady stream of the user's own writes must not keep the import out for good.
-    return await call.commit(lambda tx: save(tx, plan(Draft(tx))))
+    return await commit(call, plan, save)
 
 
 def export_wines(call: Call) -> Download:
