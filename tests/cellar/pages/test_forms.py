@@ -200,6 +200,8 @@ def test_lists_and_large_racks_are_paged(site, http):
     assert [page.count('name="wine"') for page in pages(f"{rack}/1/1/1")] == [25, 4]
     drawn = [(page.count("slot free"), ids[0] in page) for page in pages(rack)]
     assert drawn == [(140, False)] * 5 + [(99, True)]
+    free = re.search(r'href="([^"]+)" class="slot free"', list(pages(rack))[-1])[1]
+    assert submit(http, http.get(free), free.partition("?")[0]).text.count("slot free") == 98
     assert http.send_form(rack, name="Hall", shelves="1").status_code == 409
     assert "still in stock" in http.send_form(f"{rack}/delete").text
 

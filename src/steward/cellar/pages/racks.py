@@ -1,5 +1,7 @@
 """Cellars as racks: a grid of slots, and filling an empty one."""
 
+from urllib.parse import urlencode
+
 from starlette.responses import Response
 
 from steward.cellar.pages.history import done
@@ -49,7 +51,8 @@ async def fill_slot(page: Page) -> Response:
     cellar = await page.call("get_cellar", id=page.path["id"])
     spot = {axis: page.path[axis] for axis in SLOT}
     placed = await page.call("update_wine_location", id=page.text("wine") or "", cellar=cellar["id"], **spot)
-    return done(page, placed, "Placed.", f"/cellar/racks/{cellar['id']}")
+    same_page = f"?{urlencode({'cursor': back})}" if (back := page.text("back")) else ""
+    return done(page, placed, "Placed.", f"/cellar/racks/{cellar['id']}{same_page}")
 
 
 ROUTES: list[View | Form] = [
