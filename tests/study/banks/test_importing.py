@@ -146,6 +146,7 @@ async def test_moodle_xml_with_a_picture(empty):
     [
         ("set.txt", 'Aorta\t"Great" artery, the largest\nŻyła\tvein\n'),
         ("set.txt", 'Aorta - "Great" artery, the largest\n\nŻyła - vein'),
+        ("set.txt", 'Aorta\t"""Great"" artery, the largest"\nŻyła\tvein\n'),
         ("set.csv", 'Aorta,"""Great"" artery, the largest"\nŻyła,vein\n'),
         (
             "set.csv",
@@ -176,6 +177,12 @@ async def test_a_sheet_of_questions_never_guesses_the_key(empty):
     assert [reason[:13] for reason in reasons(outcome).values()] == ["It is unclear"] * 2
     keys = {stem: each[0] for stem, each in (await questions_of(empty)).items()}
     assert keys == {"Litera?": {"y"}, "Dwie?": {"x", "z"}, "Tekst?": {"y"}}
+
+
+@pytest.mark.parametrize("titles", ["D,Answer,A,Question,B", "Option 3,Key,Option 1,Question,Option 2"])
+async def test_a_key_names_a_column_by_its_title_and_not_its_place(empty, titles):
+    await imported(empty, "b.csv", f"{titles}\nlast,A,first,Which?,second")
+    assert (await questions_of(empty))["Which?"][:2] == ({"first"}, {"second", "last"})
 
 
 @pytest.mark.parametrize("legacy", [True, False])

@@ -158,3 +158,14 @@ async def test_the_term_that_was_asked_about_comes_first(desk, valve):
 async def test_asking_again_brings_other_questions(desk):
     first, second = [await questions_on(desk, "@heart", 2) for _ in range(2)]
     assert len(first | second) == 4
+
+
+async def test_a_summary_keeps_a_figure_with_its_sentence_and_a_meaning_with_its_term(empty):
+    text = "# Acid rain\n\nRain that carries sulphur oxides.\n\n"
+    text += "Lakes recover in max. 6 years. Stir 5 min. 3 follow."
+    made = await empty.invoke("podsumuj", context=text)
+    assert made["summary"].startswith("Acid rain: Rain that carries")
+    assert [each["quote"] for each in made["evidence"]][1:3] == [
+        "Lakes recover in max. 6 years.",
+        "Stir 5 min.",
+    ]

@@ -166,13 +166,11 @@ async def _draft(call: Call, command: Command, scope: Scope, inputs: RuleInputs 
 
 
 def _summarise(generated: Generated, scope: Scope) -> None:
-    from steward.study.generation.rules.summary import summarise
+    from steward.study.generation.rules.summary import summarise, wording
 
     read = evenly(scope.passages, MOST_PASSAGES_FOR_RULES)
     chosen = summarise(read, scope.language)
-    generated.summary = " ".join(
-        each.text if each.text[-1] in ".!?…" else f"{each.text.rstrip(':;,')}." for each in chosen
-    )
+    generated.summary = " ".join(map(wording, chosen))
     generated.evidence = [Evidence(**vars(each.passage), quote=each.quote) for each in chosen]
     generated.covers = scope.covered_by(read)
     generated.notes.append(_("Made by rules: these are the material's own most central sentences."))

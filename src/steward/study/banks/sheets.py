@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 from steward.core.i18n.messages import _
 from steward.core.text import fold
-from steward.study.banks.entries import Bank, Entry, unreadable
+from steward.study.banks.entries import MOST_OPTIONS, Bank, Entry, unreadable
 from steward.study.banks.html import shown
 
 Row = list[str]
@@ -34,14 +34,21 @@ def read(text: str, is_csv: bool) -> Bank:
     while directive := _DIRECTIVE.match(text, len(directives)):
         directives += directive[0]
     try:
-        rows = _rows(text[len(directives) :], is_quoted=is_csv or bool(directives))
+        rows = _rows(text[len(directives) :], is_quoted=is_csv or bool(directives) or _has_quoted_cells(text))
     except csv.Error:
         raise unreadable(_("A quotation mark in it is never closed.")) from None
     for place, row in enumerate(rows[: ROWS_ABOVE_THE_TITLES + 1]):
         roles = list(map(_role, row))
         if "question" in roles and "answer" in roles:
-            return Bank(_titled(each, roles) for each in rows[place + 1 :] if each != row)
+            lettered = _lettered(row, roles)
+            return Bank(_titled(each, roles, lettered) for each in rows[place + 1 :] if each != row)
     return Bank(_untitled(rows, directives))
+
+
+def _has_quoted_cells(text: str) -> bool:
+    """As a spreadsheet's tab-separated text has. In Quizlet's, a quotation mark is only a character."""
+    opened = len(re.findall(r'(?m)(?:^|\t)"', text))
+    return "\t" in text and 0 < opened <= len(re.findall(r'(?m)(?:^|(?<=\t))"(?:[^"]|"")*+"(?=\t|$)', text))
 
 
 def _rows(text: str, is_quoted: bool) -> list[Row]:
@@ -68,7 +75,20 @@ def _role(title: str) -> str | None:
     return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, words)), None)
 
 
-def _titled(row: Row, roles: list[str | None]) -> Entry:
+def _lettered(titles: Row, roles: list[str | None]) -> list[int | None]:
+    """The column of option A, of B and so on, in whatever order they stand. Some may have none."""
+    labels = {
+        place: re.findall(r"\d+|[a-z]", fold(titles[place]))[-1]
+        for place, role in enumerate(roles)
+        if role == "option"
+    }
+    by_label = {label: place for place, label in labels.items()}
+    if len(by_label) == len(labels) and all(map(str.isalpha, by_label)):
+        return [by_label.get(letter) for letter in ascii_lowercase[:MOST_OPTIONS]]
+    return [*sorted(labels, key=lambda place: labels[place].zfill(3))]
+
+
+def _titled(row: Row, roles: list[str | None], lettered: list[int | None]) -> Entry:
     def cells(role: str) -> Row:
         return [row[place] if place < len(row) else "" for place, each in enumerate(roles) if each == role]
 
@@ -77,7 +97,10 @@ def _titled(row: Row, roles: list[str | None]) -> Entry:
         explanation="\n".join(cells("explanation")),
         category="/".join(cells("category")),
     )
-    answer, options, wrong = cells("answer")[0], cells("option"), list(filter(None, cells("wrong")))
+    answer, wrong = cells("answer")[0], list(filter(None, cells("wrong")))
+    options = [row[place] if place is not None and place < len(row) else "" for place in lettered]
+    while options and not options[-1]:
+        options.pop()
     if any(row[len(roles) :]):
         entry.problem = _("It has more cells than there are column titles.")
     elif any(options):

@@ -24,7 +24,7 @@ def _entry(record: Any) -> Entry:
         if "questionText" in record:
             return Entry(_text(record["questionText"]), _text(record["answerText"]))
         data, meta = record.get("data", record), record.get("meta") or record
-        path = dict.fromkeys(_text(meta.get(part)) for part in ("course", "category"))
+        path = dict.fromkeys(_text(meta.get(part)).strip() for part in ("course", "category"))
         return Entry(
             _text(data["question"]),
             options=[

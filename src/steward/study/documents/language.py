@@ -46,6 +46,7 @@ ASKING_WORDS = word_set("""
 _POLISH_LETTER = re.compile("[ąćęłńśźż]")
 _SENTENCE_END = re.compile(r"[.!?…][\"”’)*]{0,3}[ \t]+(?=[„“\"(*]{0,3}[A-ZĄĆĘŁŃÓŚŹŻ0-9])|\n\s*")
 _LAST_WORD = re.compile(r"(?<![\w°/])[^\W\d_]+(?:\.[^\W\d_]+)*$")
+_SHORT_WORD = re.compile(r"(?<!\d )(?<![\w/])[a-z]{2,4}$")
 _ABBREVIATIONS = word_set("""
     abp al ang approx art bp ca cf dr ds e.g etc fig fr gen gr hab i.e im inż kal kpt ks m.in mjr mr mrs niem
     no np nr ok pl płk por ppłk prof ps pt ryc rys sp st str tab tj tzn tzw ul ur vs wł woj właśc zm zob łac
@@ -102,6 +103,9 @@ def _goes_on(text: str, start: int, end: re.Match[str]) -> bool:
         return False
     # A list's number, or a date that opens the sentence: "W maju 1791 r. Sejm…".
     if before.isdigit() or (before.endswith(" r") and len(before.split()) <= 4):
+        return True
+    # A short word before a figure, as in "max. 6 days". After one, it is a unit that ends its sentence.
+    if text[end.end()].isdigit() and _SHORT_WORD.search(before):
         return True
     word = _LAST_WORD.search(before[-8:])
     return bool(word and (word[0].lower() in _ABBREVIATIONS or (len(word[0]) == 1 and word[0].isupper())))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from steward.study.documents.language import Language, roots
 from steward.study.generation.rules.definitions import definition
-from steward.study.generation.rules.facts import Sentence
+from steward.study.generation.rules.facts import ENTRY, Sentence
 from steward.study.generation.rules.selection import sentences_of
 from steward.study.library.contents import Passage
 from steward.study.line.commands import FEWEST_WORDS, MOST_WORDS
@@ -19,6 +19,7 @@ def summarise(passages: Sequence[Passage], language: Language) -> list[Sentence]
     meanings = [roots(each.text) for each in every]
     weights = Counter(root for each in meanings for root in each if len(root) > 3)
     weights.update(root for each in passages for root in roots(each.heading or ""))
+    lengths = [len(wording(each).split()) for each in every]
     chosen: list[int] = []
     said: set[str] = set()
     room = MOST_WORDS
@@ -32,11 +33,11 @@ def summarise(passages: Sequence[Passage], language: Language) -> list[Sentence]
 
     def take_best(places: range, longest: int) -> bool:
         nonlocal room
-        fitting = [place for place in places if place not in chosen and _length(every[place]) <= longest]
+        fitting = [place for place in places if place not in chosen and lengths[place] <= longest]
         if fitting:
             chosen.append(max(fitting, key=worth))
             said.update(meanings[chosen[-1]])
-            room -= _length(every[chosen[-1]])
+            room -= lengths[chosen[-1]]
         return bool(fitting)
 
     for part in range(PARTS):
@@ -49,5 +50,8 @@ def summarise(passages: Sequence[Passage], language: Language) -> list[Sentence]
     return [every[place] for place in sorted(chosen)]
 
 
-def _length(sentence: Sentence) -> int:
-    return len(sentence.text.split())
+def wording(sentence: Sentence) -> str:
+    """As a sentence of the summary. What defines its heading needs that before it."""
+    fact, text = definition(sentence), sentence.text
+    text = f"{fact.answer}: {text}" if fact and fact.form == ENTRY else text
+    return text if text[-1] in ".!?…" else f"{text.rstrip(':;,')}."
