@@ -94,6 +94,15 @@ def mcp_command(app: str, read_only: bool) -> None:
 
     Example: steward mcp cellar --read-only
     """
+    from steward.core import folders
+    from steward.serving.mcp.front import Front
+
+    home = os.environ.get("STEWARD_HOME")
+    front = Front(
+        f"{app}-read-only" if read_only else app, folders.cache_folder(home), folders.config_file(home)
+    )
+    if not front.serve():
+        return
     # Imports make many objects and no garbage, so collecting during them only slows the start.
     gc.disable()
     import anyio
@@ -109,7 +118,7 @@ def mcp_command(app: str, read_only: bool) -> None:
         async with connect(app, settings) as service:
             gc.freeze()
             gc.enable()
-            await serve_stdio(service, settings, read_only=read_only)
+            await serve_stdio(service, settings, front, read_only=read_only)
 
     anyio.run(run)
 

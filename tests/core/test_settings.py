@@ -6,7 +6,8 @@ import platformdirs
 import pytest
 
 from steward.core import launching
-from steward.core.settings import config, config_file, load_settings
+from steward.core.folders import config_file
+from steward.core.settings import config, load_settings
 
 
 @pytest.fixture
@@ -37,7 +38,7 @@ def test_a_file_with_a_key_is_private_before_it_takes_its_place(config_with_a_ho
 
 
 def test_on_windows_only_data_that_is_there_already_stays_in_appdata(home, monkeypatch):
-    monkeypatch.setattr("steward.core.settings.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("steward.core.folders.sys", SimpleNamespace(platform="win32"))
     assert (load_settings().data_folder, config_file(None).parent) == (home / ".steward",) * 2
     appdata = platformdirs.user_data_path("steward", appauthor=False)
     appdata.mkdir(parents=True)

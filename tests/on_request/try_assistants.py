@@ -6,6 +6,7 @@ Each runs with an empty home folder and no login, in a network namespace that ha
 import json
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -35,16 +36,36 @@ def connect(client, config, text, launch):
     subprocess.run([COMMAND, "install", client], check=True, **launch)
 
 
-def listed(program, launch):
+def check_list(program, launch):
     command = [*OFFLINE, program, "mcp", "list"]
-    return subprocess.check_output(command, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, **launch)
+    said = subprocess.check_output(command, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, **launch)
+    assert said.count(" Connected") == len(APPS), said
+
+
+def through_the_front(home, ask):
+    """The last time, the front answers. A real server would have added to its replies."""
+
+    def kept():
+        return {path: path.stat().st_mtime_ns for path in home.rglob("replies/*.json")}
+
+    # A client may leave a slow first launch before it has asked everything.
+    ask()
+    ask()
+    first = kept()
+    ask()
+    assert len(first) == len(APPS)
+    assert kept() == first
 
 
 def test_claude_code(home, launch):
     trusted = {"projects": {str(launch["cwd"]): {"hasTrustDialogAccepted": True}}}
     connect("claude-code", home / ".claude.json", json.dumps(trusted), launch)
-    said = listed(next(PACKAGES.glob(f"@anthropic-ai/claude-code-{sys.platform}-*/claude")), launch)
-    assert said.count(" Connected") == len(APPS), said
+    through_the_front(
+        home,
+        partial(
+            check_list, next(PACKAGES.glob(f"@anthropic-ai/claude-code-{sys.platform}-*/claude")), launch
+        ),
+    )
 
 
 def test_gemini(home, launch):
@@ -54,14 +75,17 @@ def test_gemini(home, launch):
       "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}
     }"""
     connect("gemini", home / ".gemini" / "settings.json", quiet, launch)
-    said = listed(PACKAGES / ".bin" / "gemini", launch)
-    assert said.count(" Connected") == len(APPS), said
+    through_the_front(home, partial(check_list, PACKAGES / ".bin" / "gemini", launch))
 
 
 def test_codex(home, launch):
     """`codex mcp list` launches nothing, so its app server is asked, as its own `/mcp` does."""
     quiet = "check_for_update_on_startup = false\n\n[analytics]\nenabled = false\n"
     connect("codex", home / ".codex" / "config.toml", quiet, launch)
+    through_the_front(home, partial(check_status_in_codex, launch))
+
+
+def check_status_in_codex(launch):
     requests = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}},
         {"method": "initialized"},

@@ -41,6 +41,8 @@ class Manifest:
     """`async (call)`, which adds the demo's data."""
     offline_service: str | None = None
     """`(service, settings, tasks)`, which stands before the remote service while its server is away."""
+    offline_files: str | None = None
+    """Where in the data folder that service keeps work for later, as a pattern."""
 
     demo_settings: Callable[[str], Mapping[str, Any]] = lambda nowhere: {}
     """What keeps the demo off the network, given an address that refuses connections."""

@@ -16,6 +16,7 @@ MANIFEST = Manifest(
     reindexer="storage.sealing:seal_all",
     for_backup="storage.sealing:for_backup",
     offline_service="offline.service:OfflineService",
+    offline_files="kept-pings/*/*.json",
     demo_settings=lambda nowhere: {"ntfy_url": nowhere},
     hourly_limits=["ping.automatic"],
     backup_nouns={"pings": "ping", "ping_devices": "device"},

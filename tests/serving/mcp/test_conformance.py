@@ -10,6 +10,7 @@ import pytest
 from steward.apps import APPS, build
 from tests.journeys.paths import own_samples
 from tests.support import needs
+from tests.support.assistant import ERAS
 from tests.support.installation import variables
 from tests.support.web import web_server
 
@@ -84,6 +85,11 @@ def test_the_inspector(app, steward, tmp_path):
 
     steward.quickly("grocery", "load", "108", own_samples(tmp_path).hits)
     tool, arguments, field, expected = CALLS[app]
-    assert tool in [each["name"] for each in inspected("--method", "tools/list", "--strict")["tools"]]
+    for era in ERAS:
+        real, from_the_front = (
+            inspected("--method", "tools/list", "--strict", "--protocol-era", era) for _ in "12"
+        )
+        assert tool in [each["name"] for each in real["tools"]]
+        assert from_the_front == real
     call = ["--method", "tools/call", "--tool-name", tool, "--tool-args-json", json.dumps(arguments)]
     assert inspected(*call, "--protocol-era", "modern")["structuredContent"][field] == expected

@@ -29,6 +29,8 @@ class Resource:
     """For a variable, the operation that takes `prefix` and returns `Completions`."""
     listing: str | None = None
     """The operation whose `resources`, each with `uri`, `name` and `description`, fit this template."""
+    listing_version: str | None = None
+    """The preference that changes whenever that listing does."""
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,15 @@
 """Settings: `STEWARD_*` variables first, then `config.toml`, then the defaults."""
 
 import os
-import sys
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-import platformdirs
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
+from steward.core import folders
 from steward.core.decoding import decode, with_plain_line_ends
 from steward.core.disk import read_bytes
 from steward.core.errors import StewardError, did_you_mean
@@ -77,7 +76,7 @@ class Settings(AccountSettings, HostingSettings, BaseSettings):
     @property
     def config_file(self) -> Path:
         """The file that was read, which stays where it is when it names another `home`."""
-        return self._config_file or config_file(self.home)
+        return self._config_file or folders.config_file(self.home)
 
     @property
     def has_own_model(self) -> bool:
@@ -106,24 +105,11 @@ class Settings(AccountSettings, HostingSettings, BaseSettings):
 
     @property
     def data_folder(self) -> Path:
-        return _one_folder(self.home) or platformdirs.user_data_path("steward", appauthor=False)
+        return folders.data_folder(self.home)
 
     @property
     def cache_folder(self) -> Path:
-        home = _one_folder(self.home)
-        return home / "cache" if home else platformdirs.user_cache_path("steward", appauthor=False)
-
-
-def _one_folder(home: Path | str | None) -> Path | None:
-    """The folder for data, config and cache together. None where the platform has one for each."""
-    if home:
-        return Path(home).expanduser()
-    if sys.platform != "win32":
-        return None
-    # Under the Store's Claude Desktop a new folder in AppData is redirected, and a terminal cannot see it.
-    appdata = platformdirs.user_data_path("steward", appauthor=False)
-    in_use = any((appdata / name).exists() for name in ("steward.db", "config.toml", "logins"))
-    return None if in_use else Path.home() / ".steward"
+        return folders.cache_folder(self.home)
 
 
 @cache
@@ -132,18 +118,13 @@ def all_settings() -> type[Settings]:
     return type("AllSettings", (*own, Settings), {"__module__": __name__})
 
 
-def config_file(home: Path | str | None) -> Path:
-    folder = _one_folder(home) or platformdirs.user_config_path("steward", appauthor=False)
-    return folder / "config.toml"
-
-
 def config_text(path: Path) -> str:
     return with_plain_line_ends(decode(content).text) if (content := read_bytes(path)) else ""
 
 
 def load_settings(**overrides: Any) -> Settings:
     """Read the settings. `overrides`, from a command's flags, win over everything."""
-    path = config_file(os.environ.get("STEWARD_HOME"))
+    path = folders.config_file(os.environ.get("STEWARD_HOME"))
     try:
         settings = all_settings()(**_read_config(path) | EnvSettingsSource(all_settings())() | overrides)
     except ValidationError as error:

@@ -16,6 +16,7 @@ from steward.core.errors import StewardError, database_outage
 from steward.core.storage.fifo_signals import FifoSignals
 from steward.core.storage.formats import STORED_FORMAT, check_format
 
+FILE_NAME = "steward.db"
 BUSY_SECONDS = 45
 CHECK_SECONDS = 5
 PAGES_WORTH_A_CHECKPOINT = 100
@@ -39,7 +40,7 @@ class Sqlite:
     HAS_ONE_WRITER = True
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "steward.db"
+        self.path = folder / FILE_NAME
         self.engine = sa.create_engine(
             "sqlite://",
             creator=self._connect,

@@ -48,6 +48,7 @@ RESOURCES = [
         text_field="text",
         completions={"filename": "complete_filename"},
         listing="material_resources",
+        listing_version=catalogue.VERSION,
     )
 ]
 
