@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from sqlalchemy import bindparam
 
@@ -11,22 +12,23 @@ from steward.core.calls.caller import Caller
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience
+from steward.core.settings import Settings
+from steward.core.storage.batches import Batches
 from steward.core.storage.database import Row
 from steward.core.storage.tables import users as users_table
 
 _token = tokens.everyones.c
 _HOLDERS = users.CALLERS.join(tokens.everyones, _token.owner_id == users_table.c.id).add_columns(
-    _token.kind, _token.read_only, _token.apps, _token.expires_at
+    _token.digest, _token.kind, _token.read_only, _token.apps, _token.expires_at
 )
-_BY_DIGEST = _HOLDERS.where(_token.digest == bindparam("digest"))
+_BY_DIGESTS = _HOLDERS.where(_token.digest.in_(bindparam("digests", expanding=True)))
 _BY_GRANT = _HOLDERS.where(_token.owner_id == bindparam("sub"), _token.id == bindparam("sid"))
 
 
 async def caller_of(runtime: Runtime, token: str, audiences: Sequence[str]) -> Caller:
     """`audiences` are the addresses that a JWT may be meant for, to count in this request."""
     if token.startswith(tokens.PREFIX) or token.count(".") != 2:
-        wanted = {"digest": tokens.digest_of(token)}
-        row = await runtime.read_as_system(lambda tx: tx.first(_BY_DIGEST, wanted))
+        row = await runtime.singleton(_batches).get(tokens.digest_of(token), partial(_holders, runtime))
         if row is None or row.kind not in ("bearer", "session") or not tokens.is_live(row):
             raise StewardError(
                 "INVALID_TOKEN",
@@ -43,6 +45,15 @@ async def caller_of(runtime: Runtime, token: str, audiences: Sequence[str]) -> C
     if row is None or row.kind != "grant":
         raise StewardError("INVALID_TOKEN", _("That token was revoked."), _("Sign in again."))
     return _caller(row, row.read_only, set(claims["scope"].split()) & set(row.apps))
+
+
+def _batches(settings: Settings) -> Batches[str, Row]:
+    return Batches()
+
+
+async def _holders(runtime: Runtime, digests: list[str]) -> dict[str, Row]:
+    rows = await runtime.read_as_system(lambda tx: tx.all(_BY_DIGESTS, {"digests": digests}))
+    return {row.digest: row for row in rows}
 
 
 def _caller(row: Row, read_only: bool, apps: Collection[str] | None) -> Caller:

@@ -18,15 +18,15 @@ from steward.core.storage.formats import STORED_FORMAT, check_format
 log = logging.getLogger(__name__)
 
 _ENTER = (
-    "SELECT set_config('role', :role, true), set_config('search_path', 'steward', true), "
-    "set_config('steward.owner', :owner, true), set_config('steward.system', (:owner = '')::text, true)"
+    "set_config('role', %(role)s, true), set_config('search_path', 'steward', true), "
+    "set_config('steward.owner', %(owner)s, true), set_config('steward.system', (%(owner)s = '')::text, true)"
 )
 # One writer per user at a time, as on SQLite, so that "check, then write" is safe on both.
-_LOCK = "pg_advisory_xact_lock(hashtextextended('steward/' || :owner, 0))"
-_FORMAT = f"({STORED_FORMAT.replace('FROM ', 'FROM steward.')}) AS format"
-_BEGIN_READING = sa.text(f"{_ENTER}, {_FORMAT}")
-_BEGIN_WRITING = sa.text(f"{_ENTER}, {_FORMAT}, {_LOCK}")
-_BEGIN_UPGRADING = sa.text(f"{_ENTER}, NULL AS format, {_LOCK}")
+_LOCK = "pg_advisory_xact_lock(hashtextextended('steward/' || %(owner)s, 0))"
+_FORMAT = f"({STORED_FORMAT.replace('FROM ', 'FROM steward.')})"
+_BEGIN_READING = f"BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT {_FORMAT}, {_ENTER}"
+_BEGIN_WRITING = f"BEGIN; SELECT {_FORMAT}, {_ENTER}, {_LOCK}"
+_BEGIN_UPGRADING = f"BEGIN; SELECT NULL, {_ENTER}, {_LOCK}"
 _NOTIFY = sa.text("SELECT pg_notify('steward', :signal)")
 SECONDS_BEFORE_LISTENING_AGAIN = 1
 
@@ -42,6 +42,8 @@ class Postgres:
         self.engine = sa.create_engine(
             self._url.set(drivername="postgresql+psycopg"),
             connect_args={"prepare_threshold": None, "connect_timeout": 10, "client_encoding": "utf8"},
+            # `_begin` sends its own BEGIN, in one round trip with the role and the owner.
+            isolation_level="AUTOCOMMIT",
             # A connection above the pool's size would be closed after each transaction, and made again.
             pool_size=connections - 1,
             max_overflow=0,
@@ -49,7 +51,6 @@ class Postgres:
             hide_parameters=True,
         )
         sa.event.listen(self.engine, "connect", _drop_notices)
-        self._snapshots = self.engine.execution_options(isolation_level="REPEATABLE READ")
         self._roles: row_security.Roles | None = None
 
     @contextmanager
@@ -59,15 +60,26 @@ class Postgres:
         with self._begin(_BEGIN_WRITING if write else _BEGIN_READING, role, owner) as connection:
             yield connection
 
-    def _begin(self, entry: sa.TextClause, role: str, owner: str, may_retry: bool = True) -> sa.Connection:
-        connection = (self._snapshots if entry is _BEGIN_READING else self.engine).connect()
+    def _begin(self, entry: str, role: str, owner: str, may_retry: bool = True) -> sa.Connection:
+        import psycopg
+
+        connection = self.engine.connect()
+        driver: Any = connection.connection.dbapi_connection
         try:
-            check_format(connection.execute(entry, {"role": role, "owner": owner}).one().format)
+            connection.begin()
+            cursor = psycopg.ClientCursor(driver).execute(entry, {"role": role, "owner": owner})
+            cursor.nextset()
+            check_format(next(cursor)[0])
         except BaseException as error:
+            if is_dead := driver.broken:
+                connection.invalidate()
             connection.close()
             # This first statement does the work of a ping: after a restart, the pool's connections are dead.
-            if may_retry and isinstance(error, sa.exc.DBAPIError) and error.connection_invalidated:
+            if is_dead and may_retry:
+                self.engine.dispose()
                 return self._begin(entry, role, owner, may_retry=False)
+            if isinstance(error, psycopg.Error):
+                raise sa.exc.DBAPIError(None, None, error) from error
             raise
         return connection
 
