@@ -3,11 +3,13 @@
 import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from typing import Any, Final, TypeVar
 
 from anyio import from_thread, to_thread
 from anyio.abc import TaskGroup
+from anyio.lowlevel import checkpoint
 
 from steward.core.calls import users
 from steward.core.calls.caller import Caller
@@ -21,6 +23,9 @@ from steward.core.tasks import background_tasks
 
 T = TypeVar("T")
 
+READING_THREADS = 32
+SECONDS_STANDING_ASIDE = 0.003
+
 
 class Runtime:
     def __init__(self, settings: Settings, database: Database, tasks: TaskGroup, cleanup: ExitStack) -> None:
@@ -30,9 +35,10 @@ class Runtime:
         self.database = database
         self.tasks = tasks
         self.wakeups = Wakeups(database, tasks, settings.poll_seconds)
-        self.admission = Admission(database.backend.HAS_ONE_WRITER)
+        self.admission = Admission(database.backend.IS_A_FILE)
         self.quotas = Quotas()
         self._cleanup = cleanup
+        self._readers = cleanup.enter_context(ThreadPoolExecutor(READING_THREADS))
         self._singletons: dict[object, Any] = {}
         self._making = threading.RLock()
         self._started: set[str] = set()
@@ -71,11 +77,12 @@ class Runtime:
         on_commit: Callable[[], object] = lambda: None,
     ) -> T:
         """Run `work` in a thread, inside one transaction. If the caller is cancelled, that rolls back."""
-        is_awaited = True
+        is_awaited, reads_a_file = True, not write and self.database.backend.IS_A_FILE
 
         def stop_if_abandoned() -> None:
             # A cancel scope waits for the thread. Ctrl-C and uvicorn cancel the task itself, which does not.
-            from_thread.check_cancelled()
+            if not reads_a_file:
+                from_thread.check_cancelled()
             if not is_awaited:
                 raise asyncio.CancelledError
 
@@ -89,9 +96,18 @@ class Runtime:
 
         async with self.admission.turn(owner, "write" if write else "read"):
             try:
-                return await to_thread.run_sync(in_transaction)
+                return await (self._standing_aside if reads_a_file else to_thread.run_sync)(in_transaction)
             finally:
                 is_awaited = False
+
+    async def _standing_aside(self, read: Callable[[], T]) -> T:
+        """The event loop waits out a short read. SQLite lets go of the GIL for each value that it gives,
+        and winning that back from a busy loop would cost more than the read itself."""
+        await checkpoint()
+        reading = self._readers.submit(read)
+        with suppress(TimeoutError):
+            return reading.result(SECONDS_STANDING_ASIDE)
+        return await asyncio.wrap_future(reading)
 
     async def catch_up_everyone(
         self, is_due: Callable[[Transaction], object], work: Callable[[Transaction], object]

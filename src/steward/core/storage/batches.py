@@ -7,14 +7,12 @@ from typing import Generic, TypeVar
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
-BATCHES_AT_ONCE = 2
-
 
 class Batches(Generic[K, V]):
     """Nothing is remembered: a key is always looked up after it was asked for."""
 
     def __init__(self) -> None:
-        self._turn = asyncio.Semaphore(BATCHES_AT_ONCE)
+        self._turn = asyncio.Lock()
         self._keys: set[K] = set()
         self._next: asyncio.Task[Mapping[K, V]] | None = None
 

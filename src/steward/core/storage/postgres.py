@@ -32,7 +32,7 @@ SECONDS_BEFORE_LISTENING_AGAIN = 1
 
 
 class Postgres:
-    HAS_ONE_WRITER = False
+    IS_A_FILE = False
 
     def __init__(self, url: str, listen_url: str | None, connections: int) -> None:
         require_extra("postgres", "psycopg", "PostgreSQL")

@@ -37,7 +37,8 @@ _REMEDIES = {
 
 
 class Sqlite:
-    HAS_ONE_WRITER = True
+    IS_A_FILE = True
+    """So it has one writer, and a read waits for no network."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME

@@ -1,6 +1,7 @@
 """What an HTTP request must pass before it reaches an app: Host, Origin, and a token or a cookie."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -53,6 +54,7 @@ class Guard:
         self._caller_of = caller_of
         self._rate = UserRate(runtime)
         self._public = urlsplit((runtime.settings.public_url or "").lower())
+        self._is_ours = lru_cache(16)(self._names_this_server)
         self._names = {"localhost", host.lower(), self._public.hostname} - {None, ""}
 
     def check_host(self, request: HTTPConnection) -> None:
@@ -68,7 +70,9 @@ class Guard:
         )
         is_public = bool(self._public.netloc) and (host == self._public.netloc or is_proxied)
         request.scope["is_https"] = is_public and self._public.scheme == "https"
-        request.scope["address"] = self._public.geturl() if is_public else f"{request.url.scheme}://{host}"
+        request.scope["address"] = (
+            self._public.geturl() if is_public else f"{request.scope['scheme']}://{host}"
+        )
 
     def check_site(self, request: HTTPConnection) -> None:
         self.check_host(request)
@@ -114,7 +118,7 @@ class Guard:
 
         return guarded
 
-    def _is_ours(self, host: str) -> bool:
+    def _names_this_server(self, host: str) -> bool:
         try:
             address = urlsplit(f"//{host}")
             if address.netloc != host or "@" in host or "%" in host:

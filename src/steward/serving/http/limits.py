@@ -1,5 +1,7 @@
 """What every HTTP request passes, whatever its route: limits on size, time and rate, and being counted."""
 
+import asyncio
+
 import anyio
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -92,7 +94,7 @@ class RequestLimits:
             check(declared)
             started = anyio.current_time()
             try:
-                with anyio.fail_after(patience):
+                async with asyncio.timeout(patience):
                     message = await receive()
             except TimeoutError:
                 raise StewardError("TIMEOUT", _("The request was cut off."), _("Send it again.")) from None
