@@ -14,7 +14,7 @@ from tests.support.needs import ROOT
 
 # Each is a module with `measure(bench)`, and what it needs of `scripts/install-tools`.
 BENCHMARKS = {
-    "launch": [],
+    "launch": ["memory"],
     "cellar": ["memory"],
     "cellar_import": ["postgresql"],
     "cellar_pages": [],
@@ -23,6 +23,7 @@ BENCHMARKS = {
     "ping": ["ntfy"],
     "gateway": ["postgresql"],
     "hosted": ["postgresql"],
+    "neighbours": ["postgresql"],
     "sizing": ["postgresql"],
     "growth": [],
     "cellar_knowledge": [],

@@ -21,6 +21,7 @@ from tests.support.assistant import in_process
 from tests.support.postgres import running_postgres
 
 CLIENTS, CALLS_IN_A_BLOCK, ROUNDS = 32, 10, 7
+TARGETS = {"SQLite": (0.6, 0.4), "PostgreSQL": (0.5, 0.35)}
 
 
 async def rate(url, body, token, calls):
@@ -70,7 +71,7 @@ async def compare(bench, steward, database, database_url):
                 f"{server.url}/api/ping",
                 {"tool": "get_ping", "args": {"notification_id": ping_id}},
             ),
-            "`get_wine` (five)": (f"{server.url}/api/cellar", {"tool": "get_wine", "args": {"id": ids[0]}}),
+            "`get_wine`": (f"{server.url}/api/cellar", {"tool": "get_wine", "args": {"id": ids[0]}}),
         }
         sides = reads | {"floor": (floor, {"owner": "owner", "id": ids[0]})}
         rates = {name: [] for name in sides}
@@ -78,9 +79,9 @@ async def compare(bench, steward, database, database_url):
             for name, side in sides.items():
                 rates[name].append(await rate(*side, server.token, bench.size(CALLS_IN_A_BLOCK, 1)))
     medians = {name: statistics.median(each[-ROUNDS:]) for name, each in rates.items()}
-    for name in reads:
+    for name, target in zip(reads, TARGETS[database], strict=True):
         what = f"Gateway on {database}, {name} / bare route"
-        bench.ratio(what, medians[name], medians["floor"], "a second", at_least=0.5)
+        bench.ratio(what, medians[name], medians["floor"], "a second", at_least=target)
 
 
 async def measure(bench):

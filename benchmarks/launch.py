@@ -10,8 +10,9 @@ from collections import defaultdict
 from functools import partial
 
 from benchmarks import machine, made_up
-from benchmarks.servers import calling, echo_server, installation
+from benchmarks.servers import calling, echo_server, installation, typescript_echo
 from tests.grocery.records import as_lines, small_store
+from tests.support.assistant import connected
 
 ROUNDS = 15
 IGNORED_EVENT = {"hook_event_name": "PostToolUse", "session_id": "a", "tool_name": "Bash", "tool_input": {}}
@@ -33,10 +34,11 @@ async def launched(server, tool, arguments):
     async with server() as assistant:
         await assistant.client.list_tools()
         listed = time.perf_counter()
-        await calling(assistant, tool, **arguments)()
-        answered = time.perf_counter()
         (pid,) = set(machine.children()) - set(others)
-        return listed - started, answered - started, machine.resident_bytes(pid)
+        idle, resumed = machine.resident_bytes(pid), time.perf_counter()
+        await calling(assistant, tool, **arguments)()
+        answered = listed - started + time.perf_counter() - resumed
+        return listed - started, answered, idle, machine.resident_bytes(pid)
 
 
 async def launched_on_an_empty_folder(tool, arguments):
@@ -51,16 +53,26 @@ async def measure_servers(bench, steward):
         **{app: partial(launched, partial(steward.mcp, app), *call) for app, call in calls.items()},
         "empty": partial(launched_on_an_empty_folder, *calls["cellar"]),
     }
+    with bench.unless_absent("Beside the TypeScript SDK"):
+        sides["node"] = partial(
+            launched, partial(connected, typescript_echo(), "legacy"), "echo", {"text": "hello"}
+        )
     samples = defaultdict(list)
     for _ in range(bench.size(1 + ROUNDS, 1)):
         for name, side in sides.items():
             samples[name].append(await side())
-    listed, answered, memory = (
+    listed, answered, idle, memory = (
         {name: statistics.median(each[part] for each in samples[name][-ROUNDS:]) for name in sides}
-        for part in range(3)
+        for part in range(4)
     )
     for app in calls:
-        bench.ratio(f"Launch to `tools/list`, {app} / echo", listed[app], listed["echo"], at_most=1.2)
+        bench.ratio(f"Launch to `tools/list`, {app} / echo", listed[app], listed["echo"], at_most=0.15)
+    if "node" in sides:
+        slowest = max(listed[app] for app in calls)
+        bench.ratio("The slowest of them / the TypeScript SDK's echo", slowest, listed["node"], at_most=1)
+    bench.ratio("The same with no replies kept, cellar / echo", listed["empty"], listed["echo"])
+    largest = max(idle[app] for app in calls)
+    bench.ratio("Memory of an idle server, the largest / echo", largest, idle["echo"], "MB", at_most=0.3)
     for app, (tool, _) in calls.items():
         bench.ratio(f"Launch to a first `{tool}` / echo", answered[app], answered["echo"], at_most=1.45)
     bench.ratio("Launch to `add_wine` on an empty folder / echo", answered["empty"], answered["echo"])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mcp import StdioServerParameters
 
+from tests.support import needs
 from tests.support.assistant import connected
 from tests.support.installation import Installation
 from tests.support.loopback import refusing
@@ -26,6 +27,14 @@ def installation(**settings):
 
 def echo_server():
     return connected(StdioServerParameters(command=sys.executable, args=[str(FLOORS / "echo_server.py")]))
+
+
+def typescript_echo():
+    """How to launch it."""
+    if not (needs.TOOLS / "memory" / "node_modules").exists():
+        needs.missing("The TypeScript SDK", "scripts/install-tools memory")
+    arguments = [str(FLOORS / "echo_server.mjs"), str(needs.TOOLS / "memory")]
+    return StdioServerParameters(command=needs.program("node", "node"), args=arguments)
 
 
 def calling(assistant, tool, /, **arguments):

@@ -22,6 +22,7 @@ from steward.core.calls.files import Download, Upload
 from steward.core.calls.models import Remark
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.errors import StewardError
+from steward.core.heavy import giving_way
 from steward.core.i18n.messages import by_audience
 from steward.core.storage import preferences
 from steward.core.storage.database import Transaction
@@ -90,6 +91,7 @@ async def import_wines(
     currency = options.currency or call.settings.currency
     sheet = await _read(call, file, options, currency)
 
+    @giving_way()
     def plan(draft: Draft) -> _Plan:
         attempt = sheet.copy()
         run = reconciliation.Import(draft, attempt, options.mode, currency, again=options.again)
@@ -98,6 +100,7 @@ async def import_wines(
         report = _report(draft, attempt, run, options.dry_run)
         return _Plan(report, draft.in_bulk() if report.changes_anything and not options.dry_run else None)
 
+    @giving_way()
     def save(tx: Transaction, ready: _Plan) -> Report:
         if options.columns:
             _remember(tx, sheet)

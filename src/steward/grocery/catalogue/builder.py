@@ -9,6 +9,7 @@ from itertools import chain
 
 from steward.core import clock
 from steward.core.errors import StewardError
+from steward.core.heavy import giving_way
 from steward.core.i18n.messages import _, as_data, joined, ngettext
 from steward.grocery.catalogue import schema
 from steward.grocery.catalogue.reader import Catalogue, catalogue_at, newest_catalogue
@@ -59,6 +60,7 @@ class Builder:
     def count(self) -> int:
         return len(self._seen)
 
+    @giving_way()
     def add(self, hits: Iterable[Hit]) -> None:
         for any_hit in hits:
             product_id = any_hit.get("productId") or any_hit.get("productID")

@@ -14,7 +14,6 @@ from steward.core.calls.models import Input
 from steward.core.calls.operation import Operation
 from steward.core.calls.service import Json, Service
 from steward.core.errors import StewardError
-from steward.core.i18n.messages import _
 from steward.core.i18n.translation import Reader, nearest_language
 from steward.core.manifest import manifests
 from steward.core.settings import Settings
@@ -22,7 +21,7 @@ from steward.serving.mcp.schemas import input_schema
 from steward.serving.mcp_apps import MEDIA_TYPE
 from steward.serving.pages.site import MAX_FORM_FIELDS
 from steward.serving.views.browser import Browser
-from steward.serving.views.declaration import Views
+from steward.serving.views.declaration import CANNOT_BE_SHOWN, Views
 from steward.serving.views.shell import shell
 
 Address = Annotated[str, Field(max_length=60_000, description="A page's path and query.")]
@@ -128,7 +127,7 @@ class ViewTools:
             address = asked.address or self._address_of(asked.view, asked.arguments)
         except StewardError as error:
             reader = Reader("page", nearest_language([asked.locale]))
-            message = reader.say(_("The assistant asked for something that cannot be shown."))
+            message = reader.say(CANNOT_BE_SHOWN)
             return {"error": {"code": error.code, "message": message, "faults": [{"message": message}]}}
         return await self._browser.read(caller, address, asked.locale)
 

@@ -10,7 +10,10 @@ from urllib.parse import quote, urlencode
 
 from steward.core.calls.service import Json
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _, by_audience
 from steward.serving.pages.section import Form, Section, View
+
+CANNOT_BE_SHOWN = _("The assistant asked for something that cannot be shown.")
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,8 @@ class ChatView:
         values = {name: value for name, value in self.query(arguments).items() if value is not None}
         names = [name for _, name, _, _ in Formatter().parse(self.path) if name]
         if missing := next((name for name in names if name not in values), None):
-            raise StewardError("VALIDATION_ERROR", f"That view needs {missing}.", "Give it in arguments.")
+            cause = by_audience(f"That view needs {missing}. Give it in arguments.", page=CANNOT_BE_SHOWN)
+            raise StewardError("VALIDATION_ERROR", cause)
         path = self.path.format_map({name: quote(str(values.pop(name)), safe="") for name in names})
         words = {
             name: str(value).lower() if isinstance(value, bool) else value for name, value in values.items()
