@@ -168,6 +168,12 @@ async def test_a_pdf_keeps_its_shifted_digits(empty):
     assert text.splitlines()[1:] == ["Up to 10⁻³ mol.", "Pure CO₂ gas.", "Age 65 ¹."]
 
 
+def test_two_halves_of_a_table_side_by_side_are_not_one_row():
+    text = "Metal | Ore | Metal | Ore\n-|-|-|-\nTin | cassiterite | Lead | galena"
+    chunks = split_into_chunks("a", plain.read_pages("a", text))
+    assert [each.text for each in chunks] == ["Metal: Tin | Ore: cassiterite", "Metal: Lead | Ore: galena"]
+
+
 def test_credits_are_in_no_passage_but_a_section_on_references_is():
     text = "# References\nA reference is an alias, since 1985 or so.\nLee K.: C. Leeds 2019.\n© 2020 Lee"
     assert [chunk.text for chunk in split_into_chunks("a", plain.read_pages("a", text))] == [

@@ -36,7 +36,7 @@ def read(text: str, is_csv: bool) -> Bank:
     try:
         rows = _rows(text[len(directives) :], is_quoted=is_csv or bool(directives) or _has_quoted_cells(text))
     except csv.Error:
-        raise unreadable(_("A quotation mark in it is never closed.")) from None
+        raise unreadable(_("A cell in it has no end, as when a quotation mark is never closed.")) from None
     for place, row in enumerate(rows[: ROWS_ABOVE_THE_TITLES + 1]):
         roles = list(map(_role, row))
         if "question" in roles and "answer" in roles:

@@ -10,6 +10,7 @@ TABLE_MARK = "\ufffc"
 SEPARATOR = " | "
 LONGEST_ROW = 2_000
 LONGEST_TITLE = 60
+MOST_COLUMNS_FOLDED = 20
 
 
 def split_titles(grid: Grid) -> tuple[list[str], Grid]:
@@ -25,6 +26,12 @@ def split_titles(grid: Grid) -> tuple[list[str], Grid]:
 
 def row_lines(titles: Sequence[str], rows: Grid, subject: str = "") -> Iterator[str]:
     """A row with an empty first cell is about the subject above it."""
+    if len(titles) <= MOST_COLUMNS_FOLDED and any(titles[:1]) and titles[0] in titles[2:]:
+        # A long, narrow table is printed as two, side by side.
+        half = titles.index(titles[0], 2)
+        yield from row_lines(titles[:half], [row[:half] for row in rows], subject)
+        yield from row_lines(titles[half:], [row[half:] for row in rows])
+        return
     for row in filter(any, rows):
         subject = row[0] or subject
         cells = [

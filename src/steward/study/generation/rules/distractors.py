@@ -12,6 +12,7 @@ from steward.study.library.contents import Passage
 
 MOST_DISTRACTORS = 6
 NEAREST = 30
+SHORT_NOTE = 6_000
 SHARE_THAT_FITS = 0.6
 
 _ALSO = r"(?: \w+)?,? (?:\(|or |lub |czyli |(?:is |are )?(?:also |often )?(?:called|known as) )(?:the |an? )?"
@@ -27,6 +28,7 @@ class Vocabulary:
         for passage in passages:
             by_file[passage.file].append(passage.text.replace("*", ""))
         self._texts = {file: " ".join(texts) for file, texts in by_file.items()}
+        self._lowered = {file: text.lower() for file, text in self._texts.items()}
 
     def uses(self, fact: Fact) -> int:
         return self._text(fact).count(fact.answer[1:])
@@ -58,12 +60,22 @@ class Vocabulary:
         chosen: list[Fact] = []
         for other in sorted(near, key=lambda other: not roots(other.answer) & roots(fact.answer)):
             is_new = not any(_one_holds_the_other(other.answer, each.answer) for each in (fact, *chosen))
-            if len(chosen) < MOST_DISTRACTORS and is_new and not self._could_be_right(other, fact):
+            if (
+                len(chosen) < MOST_DISTRACTORS
+                and is_new
+                and self._is_attested(other)
+                and not self._could_be_right(other, fact)
+            ):
                 chosen.append(other)
         return chosen
 
     def _text(self, fact: Fact) -> str:
         return self._texts[fact.sentence.passage.file]
+
+    def _is_attested(self, fact: Fact) -> bool:
+        """A long text uses its terms again. A phrase that it has only once merely looked like one."""
+        is_marked = fact.is_a_value or fact.form == ENTRY or fact.sentence.bold
+        return bool(is_marked or len(self._text(fact)) < SHORT_NOTE or self.uses(fact) > 1)
 
     def _could_be_right(self, other: Fact, fact: Fact) -> bool:
         if fact.is_a_value:
@@ -77,7 +89,7 @@ class Vocabulary:
             return True
         one, two = _distinctive(other.answer, fact.answer), _distinctive(fact.answer, other.answer)
         link = f"(?:{_ALSO}|{_IS_A})"
-        text = self._text(fact).lower()
+        text = self._lowered[fact.sentence.passage.file]
         return any(re.search(first + link + second, text) for first, second in ((one, two), (two, one)))
 
 

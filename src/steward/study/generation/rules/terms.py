@@ -30,8 +30,9 @@ _SIGNPOSTS = {
     """),
 }
 _DETERMINERS = word_set("""
-    above all any below best certain common different each every few first good great important just key
-    last main major more most no often only other same second several simple third two three typical very
+    above all any below best certain common different each every few first good great important inside just
+    key last main major more most no often only other outside same second several simple third three two
+    typical very
     bardzo czesto drugi glowna glowne glowny jeden jedna jeszcze kazda kazdy moze mozna najczesciej niestety
     obecnie oczywiscie okolo pierwsza pierwszy tylko wlasnie wszystko zwykle
 """)
