@@ -54,6 +54,8 @@ class Verdict(NamedTuple):
     unknown: str | None = None
     """Why the catalogue cannot say."""
     by_ingredients_alone: bool = False
+    is_last_resort: bool = False
+    """It is a prepared food without a diet's tag, so any that has the tag comes before it."""
 
 
 class Match(Result):

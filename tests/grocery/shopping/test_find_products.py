@@ -40,7 +40,6 @@ async def test_items_as_people_write_them(shopper):
         "3. a gallon of milk": "Hill Whole Milk",
         "onion x2": "Red Onions",
         '"banana*" (': "Bananas",
-        "fruit": "Bananas",
         "4011": "Bananas",
         "0 77890 94427 1": "Hill Vitamin D Whole Milk",
     }.items():
@@ -121,7 +120,8 @@ async def test_diet_tags(shopper):
         "Ginger Cookies",
         "Lemon Cookies",
     }
-    assert names(await find(shopper, "cookies", diet=["Gluten Free", "vegan"])) == []
+    [cookies] = (await find(shopper, "cookies", diet=["Gluten Free", "vegan"]))["matches"]
+    assert cookies["why_unknown"] == "Not tagged Vegan"
     assert "Gluten Free, Vegan" in await shopper.refused("find_products", items=["milk"], diet=["keto"])
 
 

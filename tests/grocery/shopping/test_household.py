@@ -102,7 +102,9 @@ def test_a_filter_only_removes_or_marks_and_never_changes_the_kind(load, seed):
             for offered in (after.matches, after.unknown):
                 assert {kind_of[match.name] for match in offered} <= {after.item}
                 places = [order.index(match.product_id) for match in offered]
-                assert rank or places == sorted(places)
+                # Only the lack of a diet's tag may put a product behind others of its kind.
+                untagged = any("Not tagged" in (match.why_unknown or "") for match in offered)
+                assert rank or untagged or places == sorted(places)
             assert bool(after.matches) != bool(after.ruled_out)
             outcomes.add("ruled out" if after.ruled_out else bool(after.matches[0].why_unknown))
     assert outcomes == {"ruled out", True, False}

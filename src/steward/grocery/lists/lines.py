@@ -1,13 +1,14 @@
 """A pasted list or recipe, as the things that it asks for."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol
 
 from steward.grocery.lists.amounts import plainly, take_amount
 from steward.grocery.lists.wishes import BULLET, Wish, is_aside, is_restricted, read_wish, without_request
-from steward.grocery.lists.wording import ADJECTIVES, IDLE, PREPARED, STORAGE, word_set
-from steward.grocery.products.names import words_of
+from steward.grocery.lists.wording import ADJECTIVES, CLASSES, GROUPS, IDLE, PREPARED, STORAGE, word_set
+from steward.grocery.products.names import singular, words_of
 
 _HEADING = re.compile(
     r"""(?:produce|dairy|pantry|frozen|bakery|deli|household|other|misc|groceries|(?:shopping|grocery)\ list
@@ -24,7 +25,14 @@ _HEADING = re.compile(
 )
 _MARKED_HEADING = re.compile(r"#+ .*|.*:[*_]*|(\*\*|__|~~|==+|--+)[^*]*\1|https?://\S+")
 _SECTIONS = word_set("MEAT MEATS SEAFOOD FRUIT FRUITS VEGETABLES VEGGIES SNACKS DRINKS BEVERAGES")
-_LABEL = re.compile(r"(?!(?i:frozen|canned)\b)[^\W\d][\w &/'*-]{0,30}:\** +(?=.*[^\W\d]{3})")
+_LABEL = re.compile(
+    r"(?:(?!(?i:frozen|canned)\b)[^\W\d][\w &/'*-]{0,30}:\**|(?i:[a-z]{3,6}day) [-–—]) +(?=.*[^\W\d]{3})"
+)
+_SHELVES = "|".join(sorted(GROUPS | STORAGE | word_set("pantry bakery snacks drinks household supplies")))
+_LATER_LABEL = re.compile(
+    rf"(?<=\S) +(?=(?i:(?:{_SHELVES})(?: \w+)?): )"  # The name of a shelf,
+    r"|(?<=[a-z),.;]) +(?=[A-Z][a-z]+(?: [A-Za-z]+)?: )"  # or any that begins with a capital.
+)
 _GROUP = re.compile(
     r"(?:fresh )?(?:fruits?|veg|veggies|vegetables|produce|meats?|dairy|snacks|drinks|herbs|spices|toppings)"
     r"(?: [-–—] | ?\()((?:(?!\bor\b)[^()])+,(?:(?!\bor\b)[^()])+)\)?",
@@ -38,7 +46,7 @@ _FOR_EACH = re.compile(
     r"(?P<storage>frozen|canned)(?: \w+)?: |(?P<amount>[^,(]{1,20}) each:? (?:of )?", re.IGNORECASE
 )
 _SEPARATOR = re.compile(
-    r"(?:[;•]|,(?!\d)|(?<=[a-z]{4})(?<!tbsp|Tbsp|prox|pkgs|cups|poon)\. (?=[A-Za-z]))(?![^(]*\))"
+    r"(?:[;•]|,(?!\d)|(?<=[a-z]{3}[a-z)])(?<!tbsp|Tbsp|prox|pkgs|cups|poon)\. (?=[A-Za-z]))(?![^(]*\))"
 )
 _AND = re.compile(r" (?:and|&|\+) (?![^(]*\))", re.IGNORECASE)
 _RUN_TOGETHER_UP_TO = 20
@@ -65,10 +73,12 @@ class Reading(NamedTuple):
 
 def read_lines(lines: list[str], store: Store, most: int) -> Reading:
     lines = [line.strip() for text in lines for line in text.splitlines() if line.strip()]
-    skipped = [line for line in lines if _is_heading(line)]
+    titles = _titles(lines)
+    skipped = [line for line in lines if _is_heading(line) or line in titles]
     # Whoever asks for "dairy" alone is looking for it.
     skipped = skipped if len(skipped) < len(lines) else []
-    wishes = (wish for line in lines if line not in skipped for wish in _wishes(line, store))
+    sections = (each for line in lines if line not in skipped for each in _sections(line, store))
+    wishes = (wish for section in sections for wish in _wishes(section, store))
     return Reading(list(islice(wishes, most)), skipped)
 
 
@@ -79,13 +89,47 @@ def _is_heading(line: str) -> bool:
     )
 
 
+def _titles(lines: list[str]) -> set[str]:
+    """A recipe's name stands above its "Ingredients". Nobody is to buy the cookies that they will bake."""
+    titles, above = set(), None
+    for line in lines:
+        if not _is_heading(line):
+            above = line
+        elif above and words_of(line) == ["ingredients"]:
+            words = [word for word in above.split() if word[3:]]
+            is_capitalised = words[1:] and all(word[0].isupper() for word in words)
+            if (above == lines[0] or is_capitalised) and not read_wish(above).amount:
+                titles.add(above)
+    return titles
+
+
+def _sections(line: str, store: Store) -> Iterator[str]:
+    """A list that has lost its line breaks: "bananas Canned: corn". "Taco Night: beef" is one label."""
+    start = 0
+    for gap in islice(_LATER_LABEL.finditer(line), _RUN_TOGETHER_UP_TO):
+        before = line[start : gap.start()]
+        is_one_label = (
+            before.istitle() and before.isalpha() and not re.match(_SHELVES, line[gap.end() :].lower())
+        )
+        if not is_one_label and before.count("(") == before.count(")") and _ends_in_a_thing(before, store):
+            yield before
+            start = gap.end()
+    yield line[start:]
+
+
+def _ends_in_a_thing(text: str, store: Store) -> bool:
+    wish = read_wish(text.rpartition(":")[2])
+    things = [name for name in wish.names if name[-1] not in ADJECTIVES | IDLE | GROUPS]
+    return bool("," in text or wish.amount or any(map(store.sells, things)))
+
+
 def _wishes(line: str, store: Store) -> list[Wish]:
     text, shared = without_request(BULLET.sub("", line)), ""
     for pair, both in _PAIRS.items():
         text = pair.sub(both, text)
     if group := _GROUP.fullmatch(text):
         text = group[1]
-    elif (label := _LABEL.match(text)) and not _describes(label[0], text[label.end() :], store):
+    elif (label := _LABEL.match(text)) and not _is_the_noun(label[0], text[label.end() :], store):
         text = text[label.end() :]
     if (start := _FOR_EACH.match(text)) and (start["storage"] or take_amount(plainly(f"{start[0]} it"))[0]):
         text, shared = text[start.end() :], f"{start['storage'] or start['amount']} "
@@ -132,6 +176,13 @@ def _stands_alone(before: str, clause: str, line: str, store: Store) -> bool:
             return False
         return any(map(store.sells, read_wish(clause).names))
     return not _describes(before, clause, store)
+
+
+def _is_the_noun(label: str, rest: str, store: Store) -> bool:
+    """As in "juice: orange", and not in "Dinner: chicken"."""
+    noun, kind = words_of(label), words_of(rest)
+    is_a_class = singular(noun[-1]) in CLASSES and rest.replace(" ", "").isalpha()
+    return (is_a_class and store.sells([*kind, *noun])) or _describes(label, rest, store)
 
 
 def _describes(thing: str, clause: str, store: Store) -> bool:
@@ -187,7 +238,7 @@ def _run_together(text: str, store: Store) -> list[str]:
         return [text]
     if not (words[3:] or any(map(_is_plural, words[:-1]))):
         return [text]
-    if read_wish(text).names != [words] or store.mentions(words):
+    if read_wish(text).names != [words] or (store.mentions(words) if words[2:] else store.sells(words)):
         return [text]
     things: list[list[str]] = []
     while words:

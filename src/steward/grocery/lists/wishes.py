@@ -25,6 +25,7 @@ Rank = Literal["unit_price", "protein_per_dollar", "protein_per_calorie"]
 
 MAX_WORDS = 12
 MAX_NAMES = 6
+_DETAIL_WORDS = 3
 
 BULLET = re.compile(r"^(?:[^\w(\[.]|\[[ xX✓]?\]|\d{1,2}[.)] |o (?=\w))*")
 _TAKEN_FROM = re.compile(
@@ -85,6 +86,10 @@ class Wish:
     """Further words, which prefer a product and exclude none."""
     leanings: set[str] = field(default_factory=set)
     """Words that only settle a near tie."""
+    remarks: list[list[list[str]]] = field(default_factory=list)
+    """What brackets and later clauses say of the product, each as its alternatives' words."""
+    otherwise: list[str] | None = None
+    """The name after its last "or"."""
     without: list[str] = field(default_factory=list)
     amount: Amount | None = None
     rank: Rank | None = None
@@ -157,8 +162,13 @@ def read_wish(text: str) -> Wish:
     wish.names = _readings(wish, name)
     # "Milk (whole)" and "yogurt, greek" put a part of the name last.
     details = [word for remark in remarks for word in _detail(wish, remark)]
+    wish.remarks = [choices for remark in remarks if (choices := _demands(wish, remark))]
+    wish.otherwise = None if details else wish.otherwise
     if wish.names and details and _is_whole_name(details, wish.names[0]):
         wish.names.insert(0, [*wish.names[0][:-1], *details])
+    elif wish.names and details[1:] and details[-1] == wish.names[0][-1]:
+        # As in "cooking oil (corn oil)".
+        wish.names.insert(0, details)
     elif wish.names and details:
         detailed = [[*details, *words][-MAX_WORDS:] for words in wish.names]
         as_written = [*wish.names[0], *details][:MAX_WORDS]
@@ -192,7 +202,7 @@ def _note_negation(wish: Wish, found: re.Match[str]) -> str:
 
 
 def _name_and_remarks(text: str) -> tuple[str, list[str]]:
-    remarks = _BRACKET.findall(text)
+    remarks = [clause for bracket in _BRACKET.findall(text) for clause in _clauses_of(bracket)]
     name, *clauses = _CLAUSE_END.split(_BRACKET.sub(" ", text))
     # "Boneless, skinless chicken" goes on after its comma.
     while clauses and not any(map(_is_telling, words_of(name))):
@@ -207,11 +217,19 @@ def _name_and_remarks(text: str) -> tuple[str, list[str]]:
     return name, [*accompaniments, *remarks, *clauses]
 
 
+def _clauses_of(bracket: str) -> list[str]:
+    """A long bracket may begin with the kind: "(rye, the one that we had last week)"."""
+    is_long = len(words_of(bracket)) > _DETAIL_WORDS and not _OR.search(bracket)
+    return re.split(r"[,;]| - ", bracket) if is_long else [bracket]
+
+
 def _readings(wish: Wish, name: str) -> list[list[str]]:
     parts = [take_amount(part.strip()) for part in _OR.split(name)]
     names = [words for _amount, part in parts if (words := _search_words(wish, part))]
     if parts[1:] and parts[0][1] in ("fresh", "regular") and names and names[-1][1:]:
         return [names[-1][1:], *names][:MAX_NAMES]
+    if names[1:] and _is_telling(names[-1][-1]):
+        wish.otherwise = names[-1]
     if len(names) < 2 or any(amount for amount, _part in parts[1:]):
         return names[:MAX_NAMES]
     *others, last = names
@@ -264,13 +282,25 @@ def _detail(wish: Wish, remark: str) -> list[str]:
     if is_restricted(words) and len(words) <= 4:
         return words
     if (
-        len(words) > 3
+        len(words) > _DETAIL_WORDS
         or re.search(r"\d(?!\d*%)", remark)
         or (is_aside(remark) and (wish.amount or _ASIDE.search(remark)))
     ):
         return []
     wish.hints.update(words)
     return [word for word in words if word not in IDLE]
+
+
+def _demands(wish: Wish, remark: str) -> list[list[str]]:
+    """What a remark asks of the product. One for the cook, or an amount, asks nothing."""
+    is_for_the_cook = is_aside(remark) and (wish.amount or not words_of(remark)[_DETAIL_WORDS:])
+    if is_for_the_cook or _ASIDE.match(remark.strip()) or take_amount(f"{remark.strip()} it")[0]:
+        return []
+    choices = [
+        [word for word in spelled_out(words_of(part)) if word not in SMALL and not _is_passing(word)]
+        for part in _OR.split(remark)
+    ]
+    return [words[:MAX_WORDS] for words in choices] if all(choices) else []
 
 
 def _is_passing(word: str) -> bool:

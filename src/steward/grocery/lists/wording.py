@@ -122,6 +122,7 @@ _SHORT_FORMS = {
     "hwc": "heavy cream",
     "semisweet": "semi sweet",
     "parm": "parmesan",
+    "yog": "yogurt",
     "mozz": "mozzarella",
     "cukes": "cucumbers",
     "avos": "avocados",

@@ -6,7 +6,10 @@ from functools import lru_cache
 from steward.core.text import fold
 
 _WORD = re.compile(r"[^\W_]+")
-_END_OF_CLAUSE = re.compile(r"[,(]| (?:with|in|for|on|-) ")
+_END_OF_CLAUSE = re.compile(
+    r"[,(]| (?<!bone )(?<!skin )(?<!shell )(?<!tail )(?<!steam )(?<!made )(?:with|in|for|on|-) ",
+    re.IGNORECASE,
+)
 _PACKAGING = (
     "pack family pk ct count oz lb bag bagged bunch bulk each sold by the of and a loaf half value size"
 )

@@ -79,7 +79,9 @@ def deal_of(loyalty: Price | None, discounts: list[Discount] | None, regular: fl
 
 def dollars(amount: float | None) -> str | None:
     """A small amount keeps a third decimal, or every milk would cost the same by the fluid ounce."""
-    return None if amount is None else f"${amount:,.{3 if 0 < amount < 0.2 else 2}f}"
+    if amount is None:
+        return None
+    return f"${amount:.3f}".removesuffix("0") if 0 < amount < 0.2 else f"${amount:,.2f}"
 
 
 def _stated_per_pound(price: Price) -> float | None:

@@ -165,11 +165,23 @@ class Till:
             is_worse = (verdict.unknown and not taken.verdict.unknown) or (
                 buy.assumed and not line.buy.assumed
             )
-            if buy.cost and not is_worse and product["is_available"] != 0:
+            if (
+                buy.cost
+                and not (is_worse or _is_only_smaller(candidate, line))
+                and product["is_available"] != 0
+            ):
                 saves = _sum([line.buy.cost, -buy.cost])
                 names = {name: product[name] for name in ("product_id", "name", "pack_size")}
                 savings.append(Saving(item=choice.wish.text, saves=saves, **names))
         return max((each for each in savings if each.saves > 0), key=lambda each: each.saves, default=None)
+
+
+def _is_only_smaller(rival: Candidate, line: Line) -> bool:
+    """With no amount to cover, a quart saves nothing on a gallon unless it is cheaper by the ounce."""
+    taken, other = line.choices[0].options[0].candidate.product, rival.product
+    if all(choice.wish.amount for choice in line.choices) or not taken["unit_price"]:
+        return False
+    return bool(other["per"] == taken["per"] and other["unit_price"] >= taken["unit_price"])
 
 
 def _why_left_out(choice: Choice) -> str | None:

@@ -11,9 +11,9 @@ from steward.grocery.lists.wishes import Rank, Wish, is_restricted
 from steward.grocery.lists.wording import ADJECTIVES, CLASSES
 from steward.grocery.products.names import phrase_of, singular
 from steward.grocery.results import Usual, Verdict
-from steward.grocery.shopping.household import allergens_called
+from steward.grocery.shopping.doubts import doubts_about
 from steward.grocery.shopping.ranking import Candidate, Lazily, Ranking, Shelves
-from steward.grocery.shopping.restrictions import Restrictions
+from steward.grocery.shopping.restrictions import Restrictions, is_restriction
 from steward.grocery.shopping.terms import Search
 
 AS_GOOD_WITHIN = 1.1
@@ -21,6 +21,7 @@ AS_GOOD_WITHIN = 1.1
 MAX_COMPARED = 200
 MAX_CONSIDERED = 600
 _PROTEIN = {"protein_per_dollar": "protein_g_per_dollar", "protein_per_calorie": "protein_g_per_100_kcal"}
+_FREE_OF = re.compile(r"\b((?:tree )?\w+) free\b|\bnon ?(dairy)\b")
 _BETWEEN_WORDS = "%?[ -](?:(?:of|and|&|n)[ -])?"
 
 
@@ -65,10 +66,13 @@ class Chooser:
     """The product that the shopper took for a name."""
 
     def choose(self, wish: Wish) -> Choice:
-        # "Cookies, no nuts" is an allergy of that one line.
-        called = [allergen for words in wish.without for allergen in allergens_called(words)]
-        restrictions = replace(self.restrictions, allergens=[*self.restrictions.allergens, *called])
+        restrictions = self.restrictions.and_without(wish.without)
         choice = self._search(wish, restrictions)
+        if choice.ruled_out and wish.otherwise:
+            other = self._search(replace(wish, names=[wish.otherwise]), restrictions)
+            if other.options and not other.is_guess:
+                other.notes.insert(0, f"The first choice is ruled out: {choice.ruled_out}.")
+                choice = other
         usual = next((each for name, each in self.usual.items() if _is_called(wish, name)), None)
         if (picked := self.picks.get(choice.name)) and self._prefer(
             choice, picked, "Your pick", restrictions
@@ -84,14 +88,14 @@ class Chooser:
         choice = Choice(
             wish, _named(wish.names[0], wish) if wish.names else wish.text, wish.rank or self.rank
         )
-        ranking = self.shelves.look_for(wish)
+        ranking = self.shelves.look_for(by_taste(wish))
         # Ginger cookies may be what "ginger" means on a list, but not in a recipe.
         if ranking is None or (wish.is_measured and not ranking.best.is_the_thing):
-            choice.notes.append(
-                "No product's name says that. Ask for the plain item, with a diet or an allergen."
-                if any(words[1:] and is_restricted(words) for words in wish.names)
-                else "Nothing matches. Try another word for it."
-            )
+            if any(words[1:] and is_restricted(words) for words in wish.names):
+                choice.notes.append("No product's name says that.")
+                choice.substitutes = self._free_by_label(wish, restrictions)
+            else:
+                choice.notes.append("Nothing matches. Try another word for it.")
             return choice
         search = ranking.search
         if not search.dropped:
@@ -115,9 +119,20 @@ class Chooser:
                 alike if restrictions else ranking.candidates
             )
             choice.options = list(islice(_allowed(in_order, restrictions), self.limit))
-            choice.is_guess = not best.candidate.is_the_thing
-            choice.notes += filter(None, [caveat_of(ranking)])
+            doubts = list(doubts_about(choice.options[0].candidate, wish, ranking))
+            choice.is_guess = any(doubt.is_guess for doubt in doubts)
+            choice.notes += [doubt.note for doubt in doubts]
         return choice
+
+    def _free_by_label(self, wish: Wish, restrictions: Restrictions) -> list[Option]:
+        """For "nut free granola", granola whose label names no nuts."""
+        name = " ".join(wish.names[0])
+        absent = ["".join(groups) for groups in _FREE_OF.findall(name)]
+        plain = _FREE_OF.sub("", name).split()
+        if not (absent and plain and all(map(is_restriction, absent))) or is_restricted(plain):
+            return []
+        choice = self._search(replace(wish, names=[plain]), restrictions.and_without(absent))
+        return choice.substitutes if choice.is_guess or choice.ruled_out else choice.options
 
     def _is_another_thing(self, search: Search) -> bool:
         """Whether the dropped words made it what it is, as in cherry tomatoes or fish sauce."""
@@ -153,13 +168,9 @@ class Chooser:
         return True
 
 
-def caveat_of(ranking: Ranking) -> str | None:
-    search = ranking.search
-    if search.is_respelled:
-        return f"Nothing is spelled that way. The nearest is: {' '.join(search.words)}."
-    if search.dropped:
-        return f"Nothing has all of these words. These match only: {' '.join(search.words)}."
-    return None if ranking.best.is_the_thing else "No product is just that. These have it in their names."
+def by_taste(wish: Wish) -> Wish:
+    """Without the line's allergies, which rule products out and must not choose others."""
+    return replace(wish, without=[words for words in wish.without if not is_restriction(words)])
 
 
 def _names_nothing(search: Search) -> bool:
@@ -178,8 +189,14 @@ def _is_called(wish: Wish, name: str) -> bool:
 
 
 def _allowed(candidates: Iterable[Candidate], restrictions: Restrictions) -> Iterator[Option]:
-    options = (Option(candidate, restrictions.judge(candidate.product)) for candidate in candidates)
-    return (option for option in options if not option.verdict.ruled_out)
+    last = []
+    for candidate in candidates:
+        option = Option(candidate, restrictions.judge(candidate.product))
+        if option.verdict.is_last_resort:
+            last.append(option)
+        elif not option.verdict.ruled_out:
+            yield option
+    yield from last
 
 
 def _as_good_as(best: Candidate, ranking: Ranking) -> Iterator[Candidate]:

@@ -1,6 +1,5 @@
 """What holds for all of a user's shopping: what to avoid, a diet, and the usual products."""
 
-from contextlib import suppress
 from difflib import get_close_matches
 
 from pydantic import ValidationError
@@ -9,16 +8,15 @@ from steward.core.errors import StewardError
 from steward.core.storage import preferences
 from steward.core.storage.database import Transaction
 from steward.core.text import clip
-from steward.grocery.products.allergen_words import ALLERGENS, resolve_allergens
+from steward.grocery.products.allergen_words import ALLERGENS
 from steward.grocery.products.names import phrase_of, singular
 from steward.grocery.results import Household
 from steward.grocery.shopping.kinds import phrase_in
-from steward.grocery.shopping.restrictions import letters_of
+from steward.grocery.shopping.restrictions import allergens_called, letters_of
 
 MAX_ENTRIES = 100
 
 _PREFERENCE = "grocery.household"
-_ALLERGEN_NAMES = [*ALLERGENS, "nut", "dairy", "seafood", "soya"]
 
 
 def stored(tx: Transaction) -> Household:
@@ -75,14 +73,6 @@ def without(home: Household, names: list[str], field: str) -> tuple[Household, l
         usual={name: each for name, each in home.usual.items() if f"my {name}" not in gone},
     )
     return rest, list(dict.fromkeys(gone))
-
-
-def allergens_called(name: str) -> list[str]:
-    """Those that a general word such as "nuts" or "dairy" stands for. "Cashews" is none."""
-    with suppress(StewardError):
-        if phrase_of(name) in map(phrase_of, _ALLERGEN_NAMES):
-            return resolve_allergens([name])
-    return []
 
 
 def sort_out(ingredients: list[str]) -> tuple[list[str], list[str]]:

@@ -72,6 +72,10 @@ class Title(NamedTuple):
     """The cheese of "macaroni & cheese"."""
 
 
+def variety_of(noun: str, stems: frozenset[str]) -> str | None:
+    return next((word for word in _SET_APART.get(noun, ()) if word in stems), None)
+
+
 @lru_cache(16_384)
 def title_of(name: str, brand: str | None = None) -> Title:
     title = _RUN_TOGETHER.sub(r"\1 ", without_brand(name, brand or ""))
@@ -80,7 +84,7 @@ def title_of(name: str, brand: str | None = None) -> Title:
     while lead[1:] and lead[-2] != "ground" and (lead[-1] in FORMS or " ".join(lead[-2:]) in _SAID_TWICE):
         lead = lead[:-1]
     noun = lead[-1]
-    variety = next((word for word in _SET_APART.get(noun, ()) if word in stems), None)
+    variety = variety_of(noun, stems)
     plurals = {singular(word) for word in words_of(title) if re.search("[^su]s$", word)}
     _first, *later = JOINT.split(title.partition(",")[0])
     joined = frozenset(stems_of(later[-1]) if later else ())
@@ -89,11 +93,18 @@ def title_of(name: str, brand: str | None = None) -> Title:
 
 
 _ABSENT = re.compile(r"\b(?:no|without) \w+|\w+[ -]free\b")
-_NUMBERED = re.compile(r"\bno\.? ?(?=\d)|(?<=[a-z])(?=\d)")
+_NUMBERED = re.compile(r"(?:\b(?:dyes?|lakes?|nos?\.?|numbers?) ?#?)+(?=\d)|(?<=[a-z])(?=\d)")
+_DYES = re.compile(r"\b(red|yellow|blue|green)[ #]+\d+(?:(?:[ ,&/#]|and|lakes?)+\d+\b(?! ?%))+")
 _COMPOUND = re.compile(r"(?<=[a-z]{3})(?=(?:milk|seeds?|starch|meal|flour)\b)")
 
 
 @lru_cache(8192)
 def phrase_in(text: str) -> str:
     """Its stems between spaces, to look for one text in another. What it says is absent is left out."""
-    return f" {' '.join(stems_of(_COMPOUND.sub(' ', _ABSENT.sub(' ', _NUMBERED.sub(' ', fold(text))))))} "
+    text = _DYES.sub(_each_dye, _NUMBERED.sub(" ", fold(text)))
+    return f" {' '.join(stems_of(_COMPOUND.sub(' ', _ABSENT.sub(' ', text))))} "
+
+
+def _each_dye(dyes: re.Match[str]) -> str:
+    """A label's "yellow 5 & 6" is yellow 5 and yellow 6."""
+    return " ".join(f"{dyes[1]} {number}" for number in re.findall(r"\d+", dyes[0]))

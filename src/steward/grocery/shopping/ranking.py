@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from steward.grocery.lists.wishes import Wish
 from steward.grocery.lists.wording import (
+    ADJECTIVES,
     CLASSES,
     CUTS,
     FLAVOURS,
@@ -21,7 +22,7 @@ from steward.grocery.lists.wording import (
     other_names,
 )
 from steward.grocery.products.names import phrase_of, singular, stems_of
-from steward.grocery.shopping.kinds import JOINT, Title, phrase_in, title_of
+from steward.grocery.shopping.kinds import JOINT, Title, phrase_in, title_of, variety_of
 from steward.grocery.shopping.terms import Search, barcodes_in, searches_for, wordings_of
 
 UNIT_PRICE = "round(coalesce(price_per_lb, price_per_fl_oz, price_each), 4) AS unit_price"
@@ -53,6 +54,8 @@ _PRODUCTS = f"""SELECT r.id, r.noun, r.section, r.categories, r.keywords, {MATCH
     CROSS JOIN _ranking r ON r.id = p.rowid"""
 _PRODUCE, _SPICE_RACK = phrase_in("produce"), phrase_in("spices")
 _CUT_UP = frozenset(stems_of("diced chopped crushed minced pureed mashed stewed"))
+_NO_SPECIES = FLAVOURS | ADJECTIVES
+"""Cheddar cheese is cheddar, but green peppers are no greens."""
 _READ_CLOSELY = 16
 """So many of the index's best are ranked again, by their whole names."""
 
@@ -260,6 +263,9 @@ class _Reader:
             return False
         if kind.noun == asked.noun:
             return kind.variety == asked.variety
+        # "Yams (Sweet Potatoes)" are no potatoes, wherever they are shelved.
+        if asked.noun in title.stems and variety_of(asked.noun, title.stems) not in (None, asked.variety):
+            return False
         # The apple of "Toaster Pastries, Apple", but not the yogurt of "Total 2%, Plain Yogurt".
         is_flavour = (
             asked.noun in title.stems - {kind.noun} and f" {asked.noun} " not in product["categories"]
@@ -272,7 +278,7 @@ class _Reader:
                 and kind.noun not in CLASSES
                 and asked.noun in title.stems - set(title.lead)
             )
-            or (kind.noun in GENERA and title.lead[-2:-1] == [asked.noun] and asked.noun not in FLAVOURS)
+            or (kind.noun in GENERA and title.lead[-2:-1] == [asked.noun] and asked.noun not in _NO_SPECIES)
             or (kind.noun in CUTS and title.lead[-2:-1] == [asked.noun] and asked.noun in MEATS)
             or (f"|{self._phrase}|" in product["keywords"] and not is_flavour)
             or product["section"] == self._phrase

@@ -3,13 +3,15 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from steward.core.errors import StewardError
 from steward.core.text import clip
+from steward.grocery.products.allergen_words import ALLERGENS, resolve_allergens
 from steward.grocery.products.allergens import Findings, findings_for
-from steward.grocery.products.names import words_of
+from steward.grocery.products.names import phrase_of, words_of
 from steward.grocery.results import Verdict
 from steward.grocery.shopping.kinds import phrase_in
 
@@ -19,11 +21,15 @@ COMMON_DIETS = ("Gluten Free", "Kosher", "Lactose Free", "Organic", "Vegan")
 _SAME_DIET = {"NationalBrandGlutenFree": "Gluten Free", "Gluten Free with Oats": "Gluten Free"}
 _ALWAYS_TAGGED = ("Organic", "Wegmans Brand", "Private Label", "Family Pack", "Whole Grain", "Ready To Cook")
 """Where these hold the store says so. It does not tag a banana gluten free."""
-_MEATS = "meat beef veal pork bacon ham sausage lamb chicken turkey duck bison steak gelatin lard"
+_MEATS = """meat beef veal pork bacon ham sausage lamb chicken turkey duck bison venison steak salami
+    pepperoni prosciutto pancetta chorizo gelatin collagen lard tallow carmine cochineal"""
+_ALLERGEN_NAMES = frozenset(map(phrase_of, (*ALLERGENS, "nut", "dairy", "seafood", "soya")))
+_DIET_WITHOUT = {"gluten": "Gluten Free", "lactose": "Lactose Free"}
+"""A label seldom names these. It names the wheat or the milk that has them."""
 _AGAINST_DIET = {
-    "Gluten Free": "wheat barley rye malt beer",
+    "Gluten Free": "wheat barley rye malt malted beer",
     "Lactose Free": "milk",
-    "Vegan": f"milk egg fish shellfish honey {_MEATS}",
+    "Vegan": f"milk egg fish shellfish honey beeswax shellac {_MEATS}",
     "Kosher": f"shellfish {_MEATS}",
 }
 _OTHER_NAMES = {
@@ -58,6 +64,15 @@ class Restrictions:
     def __bool__(self) -> bool:
         return bool(self.allergens or self.ingredients or self.diets)
 
+    def and_without(self, unwanted: list[str]) -> "Restrictions":
+        """With what one line rules out: "cookies, no nuts" is an allergy of that line."""
+        diets = [_DIET_WITHOUT[name] for name in unwanted if name in _DIET_WITHOUT]
+        return replace(
+            self,
+            allergens=[*self.allergens, *(each for name in unwanted for each in allergens_called(name))],
+            diets=list(dict.fromkeys([*self.diets, *diets])),
+        )
+
     def judge(self, product: sqlite3.Row) -> Verdict:
         if not self:
             return Verdict()
@@ -72,6 +87,9 @@ class Restrictions:
         for ingredient in self.ingredients:
             if _names(product, _spellings(ingredient)):
                 return Verdict(f"names {ingredient} on its label")
+            free = _DIET_WITHOUT.get(ingredient)
+            if free and free not in _diets_of(product) and not _may_suit(product, free):
+                return Verdict(f"names a source of {ingredient} on its label")
         doubts = [f"Not tagged {', '.join(lacking)}"] if lacking else []
         if (self.allergens or self.ingredients) and label.source is None:
             doubts.insert(0, "No ingredients or contains statement")
@@ -79,9 +97,25 @@ class Restrictions:
             doubts.insert(0, "Warns of allergens that it does not name")
         elif self.ingredients and not product["ingredients"]:
             doubts.insert(0, "No list of ingredients")
+        is_prepared = "," in (product["ingredients"] or "")
         return Verdict(
-            None, ". ".join(doubts) or None, bool(self.allergens) and label.source == "ingredients"
+            unknown=". ".join(doubts) or None,
+            by_ingredients_alone=bool(self.allergens) and label.source == "ingredients",
+            is_last_resort=is_prepared and not all(_claims(product, diet) for diet in lacking),
         )
+
+
+def allergens_called(name: str) -> list[str]:
+    """Those that a general word such as "nuts" or "dairy" stands for. "Cashews" is none."""
+    with suppress(StewardError):
+        if phrase_of(name) in _ALLERGEN_NAMES:
+            return resolve_allergens([name])
+    return []
+
+
+def is_restriction(unwanted: str) -> bool:
+    """Whether a line's "no ..." is an allergy or a diet, as nuts are, and not a taste, as pulp is."""
+    return unwanted in _DIET_WITHOUT or bool(allergens_called(unwanted))
 
 
 def label_of(product: sqlite3.Row) -> Findings:
@@ -94,14 +128,20 @@ _findings = lru_cache(4096)(findings_for)
 
 
 def _may_suit(product: sqlite3.Row, diet: str) -> bool:
-    """Whether it is a plain food, which may well suit the diet without its tag."""
-    is_plain = "," not in (product["ingredients"] or "")
-    if diet in _ALWAYS_TAGGED or not is_plain:
+    """Whether it may suit the diet without its tag, since nothing on its label speaks against it."""
+    if diet in _ALWAYS_TAGGED:
         return False
+    # Of all diets, only this one's foods still list what it is against.
+    if diet == "Lactose Free" and _claims(product, diet):
+        return True
     against, allergens = _AGAINST_DIET.get(diet, "").split(), label_of(product).statuses
     # The words for allergens have their own reading: coconut milk is no milk.
     others = [phrase_in(word) for word in against if word not in ("milk", "egg", "fish", "wheat")]
     return allergens.keys().isdisjoint(against) and not _names(product, others)
+
+
+def _claims(product: sqlite3.Row, diet: str) -> bool:
+    return phrase_of(diet) in phrase_of(product["name"])
 
 
 def _names(product: sqlite3.Row, phrases: Iterable[str]) -> bool:

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from steward.grocery.lists.wishes import Rank, read_wish
 from steward.grocery.results import Found, Match
-from steward.grocery.shopping.choosing import caveat_of
+from steward.grocery.shopping.choosing import by_taste
+from steward.grocery.shopping.doubts import caveat_of
 from steward.grocery.shopping.ranking import MATCH_COLUMNS, Shelves, Source, has_unwanted
 from steward.grocery.shopping.restrictions import Restrictions
 
@@ -46,6 +47,7 @@ def search(
 ) -> Results:
     shelves, wish = Shelves(database), read_wish(text)
     order = _ASKED_IN_WORDS[wish.rank] if order == "match" else order
+    restrictions, wish = restrictions.and_without(wish.without), by_taste(wish)
     ranking = shelves.look_for(wish) if text else None
     if text and not ranking:
         return Results([], order)
