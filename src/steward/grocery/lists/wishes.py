@@ -266,7 +266,9 @@ def _search_words(wish: Wish, text: str) -> list[str]:
         done_at_home -= {"minced"}
     if wish.amount and wish.amount.unit in ("g", "mL"):
         wish.leanings.update(_BOUGHT_READY.intersection(words))
-    kept = [word for word in words if word not in IDLE and not (is_cooked and word in done_at_home)]
+    # Cold butter is butter, but cold cuts and cold brew are things of their own.
+    idle = IDLE | done_at_home if is_cooked else IDLE - {"cold"}
+    kept = [word for word in words if word not in idle]
     # "Shrimp peeled" and "peas frozen" have their noun first.
     while (
         kept[1:]
@@ -293,7 +295,10 @@ def _detail(wish: Wish, remark: str) -> list[str]:
 
 def _demands(wish: Wish, remark: str) -> list[list[str]]:
     """What a remark asks of the product. One for the cook, or an amount, asks nothing."""
-    is_for_the_cook = is_aside(remark) and (wish.amount or not words_of(remark)[_DETAIL_WORDS:])
+    if wish.amount:
+        is_for_the_cook = is_aside(remark) or not PREPARED.isdisjoint(words_of(remark)) or " cut " in remark
+    else:
+        is_for_the_cook = is_aside(remark) and not words_of(remark)[_DETAIL_WORDS:]
     if is_for_the_cook or _ASIDE.match(remark.strip()) or take_amount(f"{remark.strip()} it")[0]:
         return []
     choices = [

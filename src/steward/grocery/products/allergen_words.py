@@ -164,7 +164,7 @@ _WORD = re.compile("[a-z]+")
 _NOTHING: frozenset[str] = frozenset()
 
 
-@lru_cache(32_768)
+@lru_cache(8192)
 def named_in(phrase: str) -> frozenset[str]:
     """The allergens in one folded phrase with no commas, such as "roasted cashew butter"."""
     words = _WORD.findall(phrase)
@@ -179,8 +179,10 @@ def named_in(phrase: str) -> frozenset[str]:
 
 @lru_cache(32_768)
 def _meaning_of(word: str) -> frozenset[str]:
-    within = (allergen for pattern, allergen in _COMPOUNDS if pattern.match(word))
-    return _MEANINGS.get(word, _NOTHING).union(within)
+    meaning = _MEANINGS.get(word, _NOTHING)
+    within = [allergen for pattern, allergen in _COMPOUNDS if pattern.match(word)]
+    # Most words mean nothing, and an empty set for each would take megabytes.
+    return meaning.union(within) if within else meaning
 
 
 def resolve_allergens(wishes: list[str]) -> list[str]:

@@ -6,20 +6,26 @@ from typing import NamedTuple
 from steward.grocery.lists.wishes import Wish
 from steward.grocery.lists.wording import (
     ADJECTIVES,
+    CUTS,
     FORMS,
     GENERA,
     IDLE,
-    PREPARED,
     USUAL_KINDS,
     other_names,
 )
 from steward.grocery.products.names import UNREMARKABLE, singular, stems_of, without_brand, words_of
 from steward.grocery.shopping.ranking import Candidate, Ranking
 
-_SAME_THING = UNREMARKABLE | FORMS | GENERA | set(map(singular, ADJECTIVES | IDLE | PREPARED))
+_SAME_THING = UNREMARKABLE | FORMS | GENERA | set(map(singular, ADJECTIVES | IDLE))
 """A name may add these and still be the plain thing."""
-_OTHER_FOODS = frozenset(stems_of("turkey chicken beef oat soy plant vegan veggie meatless imitation"))
-"""Turkey bacon and oat butter are shelved with the real thing."""
+_NOT_THE_PLAIN_THING = frozenset(
+    stems_of(
+        """turkey chicken beef oat soy plant vegan veggie meatless imitation
+        cooked boiled fried refried mashed creamed candied pickled breaded battered stuffed powdered"""
+    )
+)
+"""Imitations and dishes, which are shelved with the real thing: turkey bacon, breaded shrimp."""
+_FRESH_FOOD = ("| produc ", "| meat ", "| seafood ")
 _WORDS_NAMED = 4
 
 
@@ -76,11 +82,12 @@ def _unasked(match: Candidate, wish: Wish, sought: set[str]) -> list[str]:
 
 def _is_borne_out(match: Candidate, sought: set[str], unasked: list[str]) -> bool:
     """Whether the store's category says that it is the thing, whatever its name adds."""
-    categories = match.product["categories"]
-    if categories.startswith("| produc "):
-        return True
-    is_on_its_shelf = categories.startswith(("| meat ", "| seafood ")) or sought & set(categories.split())
-    return bool(is_on_its_shelf) and _OTHER_FOODS.isdisjoint(map(singular, unasked))
+    categories, noun = match.product["categories"], match.title.kind.noun
+    # By its name it is something else, as "Shrimp with Vegetables" is. Only its own section outweighs that.
+    if noun in map(singular, unasked) and noun not in CUTS:
+        return sought.issuperset(match.product["section"].split())
+    is_on_its_shelf = categories.startswith(_FRESH_FOOD) or not sought.isdisjoint(categories.split())
+    return is_on_its_shelf and _NOT_THE_PLAIN_THING.isdisjoint(map(singular, unasked))
 
 
 def _has(known: set[str], words: list[str]) -> bool:

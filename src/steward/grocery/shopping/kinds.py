@@ -93,8 +93,10 @@ def title_of(name: str, brand: str | None = None) -> Title:
 
 
 _ABSENT = re.compile(r"\b(?:no|without) \w+|\w+[ -]free\b")
-_NUMBERED = re.compile(r"(?:\b(?:dyes?|lakes?|nos?\.?|numbers?) ?#?)+(?=\d)|(?<=[a-z])(?=\d)")
-_DYES = re.compile(r"\b(red|yellow|blue|green)[ #]+\d+(?:(?:[ ,&/#]|and|lakes?)+\d+\b(?! ?%))+")
+_NUMBERED = re.compile(r"(?:\b(?:dyes?|lakes?|nos?\.?|numbers?) ?#?){1,3}(?=\d)|(?<=[a-z])(?=\d)")
+_DYES = re.compile(
+    r"\b(red|yellow|blue|green)[ #]{1,3}\d{1,2}(?:(?:[ ,&/#]|and|lakes?){1,9}\d{1,2}\b(?! ?%))+"
+)
 _COMPOUND = re.compile(r"(?<=[a-z]{3})(?=(?:milk|seeds?|starch|meal|flour)\b)")
 
 
