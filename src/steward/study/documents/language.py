@@ -55,11 +55,6 @@ _ABBREVIATIONS = word_set("""
 _WRAPPED_LINE = 50
 
 
-def is_few(count: int) -> bool:
-    """Polish has a third form, between one and many: 1 fiszka, 22 fiszki, 25 fiszek."""
-    return count % 10 in (2, 3, 4) and count % 100 not in (12, 13, 14)
-
-
 def words(text: str) -> list[str]:
     return WORD.findall(text.lower())
 
