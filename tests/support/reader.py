@@ -47,8 +47,10 @@ async def _study(read):
     for result in (await read("list_history"))["results"]:
         await read("get_result", id=result["id"])
     await read("search_materials", query="spleen", limit=1)
-    for operation in ("due_cards", "weak_topics", "get_notebook", "list_executions"):
+    for operation in ("due_cards", "weak_topics", "get_notebook", "list_executions", "list_banks"):
         await read(operation)
+    for exam in (await read("list_exams"))["exams"]:
+        await read("get_coverage", plan=exam["id"])
 
 
 async def _ping(read):
