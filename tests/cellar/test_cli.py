@@ -45,6 +45,11 @@ def test_alerts_go_out_through_ping_once(steward, midyear):
     assert steward.quickly("ping", "history", "--json").stdout.count("Ready to drink") == 1
 
 
+def test_a_flag_is_named_once(steward):
+    steward.quickly("cellar", "add", "Barolo", "--price", "EUR 40")
+    assert steward.quickly("cellar", "report").stderr.count("--rate") == 1
+
+
 def test_the_terminal_names_commands_and_flags_and_no_tools(steward):
     added = json.loads(steward.quickly("cellar", "add", "Zork", "-n", 2, "--json").stdout)
     steward.quickly("cellar", "drink", "Zork")

@@ -130,7 +130,7 @@ def _flag_advice(error: StewardError) -> str:
     for option in click.get_current_context().command.params:
         flag = max(option.opts, key=len)
         if option.name == error.field and flag.startswith("--") and flag[2:].replace("-", "_") != error.field:
-            return f"That is {flag}."
+            return "" if flag in TERMINAL.say(error.next_step) else f"That is {flag}."
     return ""
 
 
