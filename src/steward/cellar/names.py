@@ -19,6 +19,7 @@ _FIELD_TITLES = {
     "drink_window_end": "drink until",
     "bottle_size": "size",
     "bottle_size_ml": "size",
+    "quantity_bought": "number bought",
     "photo_url": "link to a picture",
     "tasted_at": "day of the tasting",
 }

@@ -72,3 +72,10 @@ async def test_a_muscat_is_sweet_unless_its_label_or_its_home_says_dry(cellar):
     await cellar.call("add_wines", wines=[{"name": name} for name in wines])
     found = await cellar.call("find_food_pairing", dish="panettone")
     assert {wine["name"] for wine in found["pairings"]} == set(wines[:2])
+
+
+async def test_a_grand_cru_is_held_back_on_a_weekday(cellar):
+    for name in ("Montrachet", "Mâcon-Villages"):
+        await cellar.call("add_wine", name=name, grapes=["Chardonnay"])
+    pairings = (await cellar.call("find_food_pairing", dish="roast chicken"))["pairings"]
+    assert ["It is a bottle for an occasion." in str(each) for each in pairings] == [False, True]

@@ -85,3 +85,10 @@ async def test_search_folds_accents(cellar, names):
     )
     found = [await names(search=word) for word in ("rhone", "gruner", "gruener", "weissburgunder")]
     assert found == [["Côtes du Rhône"], ["Grüner Veltliner"], ["Grüner Veltliner"], ["Weißburgunder"]]
+
+
+async def test_a_type_is_found_with_the_word_for_wine(cellar, names):
+    for name, kind in (("Barolo", "red"), ("Fendant", "white"), ("Vin Santo", "dessert")):
+        await cellar.call("add_wine", name=name, wine_type=kind)
+    found = [await names(search=words) for words in ("red wine", "vin blanc", "vino rosso", "vin santo")]
+    assert found == [["Barolo"], ["Fendant"], ["Barolo"], ["Vin Santo"]]

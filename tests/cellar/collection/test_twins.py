@@ -59,3 +59,41 @@ async def test_a_file_keeps_them_apart_from_one_export_to_the_next(cellar, load)
     assert [problem["line"] for problem in unclear["problems"]] == [4]
     await load(HEADER + white(2))
     assert await held(cellar) == [("white", "", 2)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"wine_type": "red"}, {"grapes": ["Marsanne", "Roussanne"]}),
+        ({"grapes": ["Marsanne"]}, {"wine_type": "red"}),
+        ({"grapes": ["Riesling"]}, {"grapes": ["Pinot Gris"]}),
+    ],
+)
+async def test_bottles_of_other_grapes_are_not_booked_to_a_namesake(cellar, first, second):
+    await cellar.call("add_wine", **HERMITAGE, **first)
+    assert "other grapes" in await cellar.refused("add_wine", **HERMITAGE, **second)
+
+
+async def test_a_synonym_or_a_fuller_blend_restocks(cellar):
+    await cellar.call("add_wine", **HERMITAGE, grapes=["Syrah"], wine_type="red")
+    assert (await cellar.call("add_wine", **HERMITAGE, grapes=["Shiraz", "Viognier"]))["restocked"]
+
+
+async def test_rows_of_one_name_and_other_grapes_are_not_merged(load):
+    report = await load(
+        "Wine,Grape,Qty\nRéserve,Riesling,2\nRéserve,Pinot Gris,3\nClos,Syrah,1\nClos,Shiraz,1"
+    )
+    assert ([problem["line"] for problem in report["problems"]], report["bottles"]) == ([2, 3], 2)
+
+
+async def test_a_colour_may_be_said_of_a_wine_that_has_no_twin(cellar):
+    red = await cellar.call("add_wine", **HERMITAGE, wine_type="red")
+    assert (await cellar.call("get_wine", id="hermitage rouge"))["id"] == red["id"]
+    assert "NOT_FOUND" in await cellar.refused("get_wine", id="hermitage white")
+
+
+async def test_a_title_alone_makes_no_match(cellar):
+    await cellar.call("add_wine", name="Château Talbot", vintage=2015)
+    assert not (await cellar.call("identify_wine_from_description", description="Château Canon 2015"))[
+        "matches"
+    ]

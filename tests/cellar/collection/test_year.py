@@ -147,3 +147,24 @@ async def test_a_made_up_currency_is_refused_but_one_that_was_stored_still_works
     assert (await load(base64.b64decode((await cellar.invoke("export_wines"))["content"])))["value"] == {
         "XYZ": 6
     }
+
+
+async def test_an_order_is_in_the_diary_and_keeps_its_days(cellar):
+    order = {"merchant": "Enoteca", "purchase_date": "2024-06-01", "expected_on": "2031-05-01", "price": 40}
+    await cellar.call("add_wine", name="Barolo", status="on_order", quantity=6, **order)
+    (entry,) = (await cellar.call("get_diary", search="enoteca"))["entries"]
+    assert (entry["kind"], entry["day"], entry["quantity"], entry["price"]) == (
+        "ordered",
+        "2024-06-01",
+        6,
+        40,
+    )
+    assert "day is missing" in await cellar.refused("update_order", id="Barolo", action="reschedule")
+    received = await cellar.call("update_order", id="Barolo", action="receive", day="2020-01-01")
+    assert "before the day of the order" in received["warnings"][0]
+
+
+async def test_a_wine_added_as_tasted_and_then_noted_was_tasted_once(cellar):
+    await cellar.call("add_wine", name="Rayas", status="tasted")
+    await cellar.call("add_tasting_note", id="Rayas", rating=98, tasted_at="2025-02-14")
+    assert [entry["day"] for entry in (await cellar.call("get_diary"))["entries"]] == ["2025-02-14"]

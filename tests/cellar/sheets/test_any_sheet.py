@@ -115,3 +115,23 @@ async def test_other_peoples_sheets(cellar, load, case, bottles):
     report = await load(shared_data(f"cases/cellar/{case}.csv").read_bytes())
     assert (report["problems"], report["warnings"]) == ([], [])
     assert sorted(wine["quantity"] for wine in (await cellar.call("list_wines"))["wines"]) == bottles
+
+
+async def test_a_total_is_shared_among_the_bottles_that_were_bought(cellar, load):
+    sheet = "Wine,Qty,Drunk,Remaining,Total price\nBarolo,12,4,8,480\nDôle,6,0,6,90"
+    assert (await load(sheet, dry_run=True))["questions"] == [{"title": "Qty", "may_hold": "quantity_bought"}]
+    await load(sheet, columns={"Qty": "quantity_bought"})
+    assert (await cellar.call("cellar_stats"))["value"] == {"CHF": 8 * 40 + 90}
+
+
+async def test_a_status_keeps_orders_wishes_and_empties_out_of_stock(names, load):
+    report = await load(
+        "Wine,Qty,Status\nBarolo,2,in cellar\nPomerol,6,On order\nRayas,1,wishlist\nDôle,3,getrunken"
+    )
+    assert (await names(), await names(status="on_order")) == (["Barolo"], ["Pomerol"])
+    assert [problem["wine"] for problem in report["problems"]] == ["Rayas"]
+
+
+async def test_a_port_with_a_year_is_no_postage(names, load):
+    await load("Wine,Yr,Qty\nPorto,2017,1\nPorto,,1\nTransportversicherung,,1")
+    assert await names() == ["Porto"]

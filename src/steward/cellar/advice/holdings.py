@@ -89,7 +89,7 @@ class Character:
     def is_grand(self) -> bool:
         estate = inference.estate_of(self.wine)
         span = estate.styles[0].span if estate and inference.is_main_wine(self.wine, estate) else None
-        return bool(span and span[1] > GRAND_YEARS)
+        return bool(span and span[1] > GRAND_YEARS) or inference.is_grand_cru(inference.locate(self.wine))
 
     @cached_property
     def words(self) -> list[str]:

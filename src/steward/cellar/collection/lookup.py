@@ -49,8 +49,7 @@ def wine(tx: Transaction, reference: str, field: str = "id") -> Wine:
     if found := by_id(tx, reference):
         return found
     words = names.loose(reference).split()[:MAX_NAME_WORDS] or [""]
-    has_words = (wines.c.name_words.contains(f" {word} ", autoescape=True) for word in words)
-    fitting = fetch(tx, WINES.where(*has_words).order_by(wines.c.name_words)) or _twins_named(tx, words)
+    fitting = _with_words(tx, words) or _twins_named(tx, words) or _named_with_colour(tx, words)
     exact = [each for each in fitting if sorted(words) in _spellings(each)]
     if len(candidates := exact or fitting) == 1:
         return candidates[0]
@@ -189,6 +188,17 @@ def _nearest(tx: Transaction, words: str, rows: Sequence[Row], cutoff: int) -> l
     choices = [row[1] for row in rows]
     best = process.extract(words, choices, scorer=fuzz.token_set_ratio, score_cutoff=cutoff, limit=4)
     return several(tx, [rows[index].id for _, _, index in best])
+
+
+def _with_words(tx: Transaction, words: Sequence[str]) -> list[Wine]:
+    has_words = (wines.c.name_words.contains(f" {word} ", autoescape=True) for word in words)
+    return fetch(tx, WINES.where(*has_words).order_by(wines.c.name_words))
+
+
+def _named_with_colour(tx: Transaction, words: Sequence[str]) -> list[Wine]:
+    colours = set(filter(None, map(vocabulary.type_called, words)))
+    name = [word for word in words if not vocabulary.type_called(word)]
+    return [each for each in _with_words(tx, name) if {each.wine_type} == colours] if name and colours else []
 
 
 def _twins_named(tx: Transaction, words: Sequence[str]) -> list[Wine]:

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from steward.cellar.collection import lookup
 from steward.cellar.collection.derived import GRAPE_MARK, PLACE_MARK
+from steward.cellar.knowledge import vocabulary
 from steward.cellar.names import loose
 from steward.cellar.tables import wines
 from steward.cellar.wine import Wine
@@ -30,11 +31,13 @@ def best(tx: Transaction, text: str, vintage: int | None) -> list[tuple[Wine, fl
     spread = Counter(word for words in (*own_words, *other_words) for word in words)
     weight = {word: math.log(1 + len(rows) / count) * min(len(word), 5) / 5 for word, count in spread.items()}
     seen = _legibility(list(spread), loose(text))
+    # That both are a Château makes no two wines alike.
+    generic = {word for word, meaning in vocabulary.terms().by_name.items() if meaning == "wine"}
     ranked = []
     for row, own, other in zip(rows, own_words, other_words, strict=True):
         found = sum(weight[word] * seen[word] for word in own)
         share = found / sum(weight[word] for word in own) if found else 0
-        if share >= LOWEST_SCORE:
+        if share >= LOWEST_SCORE and any(seen[word] for word in (own - generic or own)):
             evidence = found + PLACE_WEIGHT * sum(weight[word] * seen[word] for word in other)
             fit = OTHER_VINTAGE if vintage and row.vintage != vintage else 1
             ranked.append((evidence * math.sqrt(share) * fit, round(share * fit, 2), row.id))

@@ -48,6 +48,10 @@ def one_of(tx: Transaction, wine: Wine, order_id: str | None) -> Order:
 
 
 def reschedule(change: Change, order: Order, day: date | None) -> None:
+    if day is None:
+        raise StewardError(
+            "VALIDATION_ERROR", "The new day is missing.", "Give the day they are expected.", field="day"
+        )
     change.update(orders, order.id, expected_on=day)
 
 

@@ -52,6 +52,8 @@ def buy(
             "Add them as a wine of their own.",
         )
     if existing := restock or lookup.same_wine(change.tx, bottles):
+        if not restock and sources.get("grapes", TYPED).source != "rule":
+            _refuse_other_grapes(existing, bottles)
         complete(change, existing, values, sources)
         wine_id = existing.id
     else:
@@ -76,6 +78,19 @@ def buy(
         case "tasted":
             change.insert(tastings, wine_id=wine_id, tasted_at=new.purchase_date or today())
     return wine_id, existing is not None
+
+
+def _refuse_other_grapes(known: Wine, bottles: Description) -> None:
+    """Grapes cannot tell two namesakes apart, but they can show that there are two."""
+    guessed = {field: guesses.blank(field) for field in ("grapes", "wine_type") if known.is_guessed(field)}
+    if twins.grapes_clash(replace(known, **guessed), bottles):
+        made_of = f" of {', '.join(known.grapes)}" if known.grapes else ""
+        raise StewardError(
+            "CONFLICT",
+            f"You have {twins.told_apart(known)}{made_of}, and these bottles seem to be of other grapes.",
+            "If they are another wine, put the grape in the name. If not, correct the grapes.",
+            field="grapes",
+        )
 
 
 def create(change: Editor, values: Values, sources: Sources) -> str:

@@ -51,6 +51,7 @@ ESTIMATE_A_WINDOW = by_audience(
 )
 LOOK_AHEAD = 300
 WORDS_CACHED = 128
+_WINE = {"wine", "wines", "wein", "weine", "vin", "vins", "vino", "vini"}
 _HIGHEST_FIRST = ("newest", "rating", "quantity")
 
 
@@ -85,7 +86,7 @@ def find(
     """Up to `limit` wines, how many there are in all, and the words that were taken for typos."""
     tx, vocabularies = call.tx, call.runtime.singleton(spelling.Vocabularies)
     conditions = [*_conditions(tx, filters, call.settings.currency), *also]
-    words = loose(filters.search or "").split()
+    words = _searched_words(filters)
 
     def page(corrected: dict[str, list[str]]) -> tuple[list[Wine], int]:
         # A long word rules out the most wines, and the others are then not looked for.
@@ -107,7 +108,7 @@ def reasons_for_nothing(tx: Transaction, filters: Filters, currency: str) -> Ite
 
     def count(*conditions: Condition, **relaxed: object) -> str | None:
         wider = _conditions(tx, filters.model_copy(update=relaxed), currency)
-        words = map(_has_word, loose(filters.search or "").split())
+        words = map(_has_word, _searched_words(filters))
         found = tx.scalar(select(func.count(wines.c.id)).where(*words, *wider, *conditions))
         return counted(found, "wine") if found else None
 
@@ -127,6 +128,13 @@ def reasons_for_nothing(tx: Transaction, filters: Filters, currency: str) -> Ite
             "Set include_finished.", terminal="See them with --finished.", page="Tick “With finished wines”."
         )
         yield joined(f"Left out for being finished: {some}.", see_them)
+
+
+def _searched_words(filters: Filters) -> list[str]:
+    """In "red wine" and "vin rouge", the colour says it all."""
+    words = loose(filters.search or "").split()
+    has_type = any(word in vocabulary.TYPES_BY_PRECEDENCE or vocabulary.type_called(word) for word in words)
+    return [word for word in words if not (has_type and word in _WINE)]
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from steward.cellar.knowledge import inference, vocabulary
+from steward.cellar.knowledge import grapes, inference, vocabulary
 from steward.cellar.names import STANDARD_ML, loose
 from steward.cellar.wine import Description, Wine, described
 
@@ -40,6 +40,15 @@ def conflict(known: Wine, new: Description) -> bool:
     # Of "Lieu-dit, Valais" and "Valais", one only says more.
     parts, others = ({loose(part) for part in str(each.region).split(",")} for each in (known, new))
     return not (parts <= others or others <= parts)
+
+
+def grapes_clash(one: Description, other: Description) -> bool:
+    """Whether they have no grape in common, or one is red and the other of white grapes alone."""
+    ours, theirs = (set(grapes.named_in(" , ".join(each.grapes))) for each in (one, other))
+    if ours and theirs:
+        return ours.isdisjoint(theirs)
+    colours = {grape.colour for grape in ours | theirs}
+    return colours == {"white"} and (other if ours else one).wine_type == "red"
 
 
 def is_same_bottling(known: Wine, new: Description) -> bool:

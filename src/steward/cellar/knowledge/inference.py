@@ -96,6 +96,10 @@ def is_main_wine(wine: Description, estate: Estate) -> bool:
     return all(word.isdigit() or word in (*_PARTICLES, *_RANKS, *own) for word in rest.split())
 
 
+def is_grand_cru(place: Region | None) -> bool:
+    return bool(place and vocabulary.terms().get(place.name) == "ranked")
+
+
 def grapes_in_name(name: str) -> list[Grape]:
     """Vino Nobile di Montepulciano is not made from the Montepulciano grape, so a longer place name wins."""
     text = regions.estates().without(repaired(name))
@@ -148,8 +152,7 @@ def _guesses(wine: Description) -> Iterator[tuple[str, Guess]]:
         is_likely = style.binding and kind.confidence != "low"
         yield "grapes", Guess(blend, "high" if is_sure else "medium" if is_likely else "low")
     if vintage := wine.vintage:
-        is_grand_cru = bool(place and vocabulary.terms().get(place.name) == "ranked")
-        ranked = is_grand_cru or bool(estate and styles is estate.styles)
+        ranked = is_grand_cru(place) or bool(estate and styles is estate.styles)
         is_renowned = bool(estate and estate.is_renowned)
         # An estate's other wine, or a house's that names no place, may be of any kind.
         is_placed = wine.region or regions.places(in_names=True).find(_without_producer(wine))

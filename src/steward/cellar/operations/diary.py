@@ -12,7 +12,8 @@ from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Day, Name, Prose, Score, WineId, rated, today
 from steward.cellar.names import loose
 from steward.cellar.results import Changed, Money, Tasting, WineSummary, wine_fields
-from steward.cellar.tables import movements, tastings, wines
+from steward.cellar.tables import movements, orders, tastings, wines
+from steward.core import clock
 from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input, Result
@@ -22,7 +23,7 @@ from steward.core.i18n.messages import by_audience
 
 PAGE = 30
 
-Kind = Literal["bought", "received", "drunk", "given", "sold", "broken", "tasted"]
+Kind = Literal["ordered", "bought", "received", "drunk", "given", "sold", "broken", "tasted"]
 
 _KIND = case(
     (movements.c.reason.in_(["purchase", stock.HISTORY]), "bought"),
@@ -44,6 +45,14 @@ _ENTRIES = union_all(
         literal("tasted"),
         *(cast(null(), kind) for kind in (Integer, Integer, Text, Text)),
         *tastings.c["rating", "score"],
+    ),
+    select(
+        *orders.c["id", "wine_id", "created_at"],
+        *(cast(null(), Text) for _ in ("notes", "company")),
+        orders.c.ordered_on,
+        literal("ordered"),
+        *orders.c["quantity", "price", "currency", "merchant"],
+        *(cast(null(), Float) for _ in ("rating", "score")),
     ),
 ).subquery()
 _NEWEST_FIRST = (
@@ -92,9 +101,16 @@ def add_tasting_note(call: Call, id: WineId, note: Annotated[Note, SPREAD]) -> N
             "VALIDATION_ERROR", "The note is empty.", "Give a rating from 1 to 5, notes, or both."
         )
     wine, change = lookup.wine(call.tx, id), Change(call.tx)
+    day = note.tasted_at
+    for earlier in change.rows(tastings, wine_id=wine.id):
+        # Adding a wine as tasted leaves an empty note, which one of the same day completes.
+        is_empty = not any(earlier[part] for part in ("rating", "notes", "company"))
+        if is_empty and earlier["created_at"].date() == clock.now().date():
+            change.delete(tastings, earlier["id"])
+            day = day or earlier["tasted_at"]
     tasting: dict[str, Any] = rated(note.rating) | {
         "notes": note.notes or None,
-        "tasted_at": note.tasted_at or today(),
+        "tasted_at": day or today(),
         "company": note.company or None,
     }
     note_id = change.insert(tastings, wine_id=wine.id, **tasting)

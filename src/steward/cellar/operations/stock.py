@@ -136,7 +136,9 @@ def update_order(
     change_id = change.finish(summary)
     wine = lookup.wine(call.tx, wine.id)
     message = f"{summary} {wine.quantity} in stock, {wine.on_order or 0} on order."
-    return Moved(**wine_fields(wine), change_id=change_id, taken_from=[], message=message, warnings=[])
+    is_early = day and day < order.ordered_on
+    warnings = [f"{day} is before the day of the order, {order.ordered_on}. Check it."] if is_early else []
+    return Moved(**wine_fields(wine), change_id=change_id, taken_from=[], message=message, warnings=warnings)
 
 
 def update_wine_location(

@@ -7,7 +7,7 @@ from typing import Any
 
 from steward.cellar.amounts import money_text
 from steward.cellar.fields import WINDOW, today
-from steward.cellar.names import STANDARD_ML, key
+from steward.cellar.names import STANDARD_ML, field_title, key
 from steward.cellar.parsing.naming import PRODUCER_WORD
 from steward.cellar.wine import FACTS
 from steward.core.calls.service import Json
@@ -107,6 +107,7 @@ def _estimate_mark(wine: Json) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "wine_word": word,
+    "field_title": field_title,
     "wine_day": day,
     "wine_money": money_text,
     "wine_origin": origin,

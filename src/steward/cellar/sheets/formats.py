@@ -1,14 +1,24 @@
 """Whose file it is, and what one of its rows stands for."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from steward.cellar.names import key
 from steward.cellar.sheets.cells import Cells
 from steward.cellar.sheets.table import Table
 from steward.core.errors import StewardError
 
 Program = Literal["cellartracker", "vivino", "steward", "sheet"]
+
+_ON_ORDER = re.compile(
+    r"(?:on |pre ?)?order(?:ed)?|pending|en primeur|bestellt|subskription|(?:en )?commandee?s?|ordinat[aeio]"
+)
+_GONE = re.compile(
+    r"drunk|drank|consumed|finished|gone|sold|(?:aus)?getrunken|verkauft|bue?s?|vendue?s?|(?:bev|vend)ut[aeio]"
+)
+_WISHED = re.compile(r"wish.*|want(?:ed)?|to buy|wunsch.*|souhait.*|a acheter|da comprare")
 
 
 class Bottles(NamedTuple):
@@ -44,7 +54,10 @@ def recognise(table: Table) -> Format:
         return Format("vivino", "Vivino wine list", lambda row: Bottles(), False, said)
     if "details" in table.columns:
         return Format("steward", "Steward export", _counted)
-    return _by_quantity("sheet", "spreadsheet", table)
+    plain = _by_quantity("sheet", "spreadsheet", table)
+    if "status" not in table.columns:
+        return plain
+    return replace(plain, count=lambda row: _by_status(row, plain.count(row)), states_orders=True)
 
 
 def _cellartracker(table: Table) -> Format:
@@ -85,6 +98,15 @@ def _counted(row: Cells) -> Bottles:
     if (quantity := row.whole("quantity")) is None:
         raise ValueError("it has no quantity")
     return Bottles(quantity, row.whole("Pending") or 0)
+
+
+def _by_status(row: Cells, counted: Bottles) -> Bottles:
+    status = key(row.text("status"))
+    if _WISHED.fullmatch(status):
+        raise ValueError("it is only wished for; add it as a wish")
+    if _ON_ORDER.fullmatch(status):
+        return Bottles(pending=counted.in_stock + counted.pending)
+    return Bottles() if _GONE.fullmatch(status) else counted
 
 
 def _by_state(row: Cells) -> Bottles:

@@ -16,7 +16,7 @@ _A_NUMBERING = re.compile(r"(?:id|n[or°º]?\.?|#|pos\.?)", re.IGNORECASE)
 class Question(Result):
     title: str
     may_hold: str
-    """name, quantity or winery."""
+    """name, quantity, quantity_bought or winery."""
 
 
 def about(table: Table) -> list[Question]:
@@ -33,7 +33,22 @@ def about(table: Table) -> list[Question]:
                 and fits(cells)
             ):
                 found.setdefault(at, field)
+    if table.columns.keys() & {"price", "total_price", "quantity_bought"} == {"total_price"}:
+        found |= {at: "quantity_bought" for at in table.unread if _exceeds_the_stock(table, at)}
     return [Question(title=table.header[at], may_hold=field) for at, field in sorted(found.items())]
+
+
+def _exceeds_the_stock(table: Table, at: int) -> bool:
+    """A row's total was paid for the bottles that were bought, and some may have gone since."""
+    if (stock := table.columns.get("quantity")) is None or _A_NUMBERING.fullmatch(table.header[at]):
+        return False
+    rows = (line.cells for line in table.lines[:200] if len(line.cells) > max(at, stock))
+    gone = [
+        int(cells[at]) - int(cells[stock])
+        for cells in rows
+        if all(re.fullmatch(r"\d{1,3}", cells[each]) for each in (at, stock))
+    ]
+    return any(gone) and min(gone) >= 0
 
 
 def _are_counts(cells: list[str]) -> bool:

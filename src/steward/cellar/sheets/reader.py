@@ -35,12 +35,14 @@ _SUMS = {
     "total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "zwischensumme", "totale",
     "somme",
 }  # fmt: skip
+_ONLY_OF_WINES = ("vintage", "winery", "bottle_size", "wine_type", "region", "grapes", "window")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _CHARGES = re.compile(
     r"\b(?:shipping|delivery|postage|freight|carriage|handling|packaging|tax|vat|duty|discount|voucher|"
     r"deposit|fees?|"
     r"\w*versand\w*|\w*kosten|liefer\w+|fracht|porto|verpackung|\w*zuschlag|mwst|ust|\w*steuer|\w*rabatt|"
-    r"pfand|gutschein|"
-    r"rundung|frais|livraison|emballage|tva|remise|transport|spedizione|spese|trasporto|iva|sconto|imballo)\b"
+    r"pfand|gutschein|insurance|\w*versicherung|assurance|assicurazione|\w*gebuhr\w*|transport\w*|"
+    r"rundung|frais|livraison|emballage|tva|remise|spedizione|spese|trasporto|iva|sconto|imballo)\b"
 )
 
 
@@ -129,6 +131,8 @@ def read(found: Table, reading: Reading, currency: str) -> Sheet:
                 Problem(line=row.line.number, wine=clip(row.text("name"), 80), reason=str(error))
             )
     _tell_wines_apart(sheet)
+    if kind.program == "sheet":
+        _refuse_other_grapes(sheet)
     if conventions.rates_out_of_ten:
         sheet.assumptions.append("Ratings are out of 10, and were halved.")
     if found.decoded and (reading.encoding or found.decoded.assumed):
@@ -161,11 +165,11 @@ def _columns(found: Table) -> list[Column]:
 
 def _is_a_charge(row: Cells) -> bool:
     """Porto is postage too, so the row must have nothing else that a wine has."""
-    if any(row.text(part) for part in ("vintage", "winery", "bottle_size", "wine_type", "region")):
+    if any(map(row.text, _ONLY_OF_WINES)) or any(_YEAR.fullmatch(cell) for cell in row.line.cells):
         return False
     name = key(row.text("name"))
     rest = _CHARGES.sub("", name)
-    return rest != name and not wine_signs(rest) and not re.search(r"\b(?:19|20)\d\d\b", rest)
+    return rest != name and not wine_signs(rest) and not _YEAR.search(rest)
 
 
 def _tell_wines_apart(sheet: Sheet) -> None:
@@ -193,6 +197,21 @@ def _tell_wines_apart(sheet: Sheet) -> None:
             else:
                 unclear.append(entry)
     sheet.refuse(unclear, UNCLEAR_TWIN)
+
+
+def _refuse_other_grapes(sheet: Sheet) -> None:
+    first: dict[str, Entry] = {}
+    clashing = {
+        entry.identity
+        for entry in sheet.entries
+        if entry.wine.get("grapes")
+        and (earlier := first.setdefault(entry.identity, entry)).wine["grapes"] != entry.wine["grapes"]
+        and twins.grapes_clash(described(earlier.wine), described(entry.wine))
+    }
+    sheet.refuse(
+        [entry for entry in sheet.entries if entry.identity in clashing],
+        "rows of this name have different grapes; put the grape in the name",
+    )
 
 
 def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: str) -> list[object]:
@@ -227,6 +246,9 @@ def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: 
         any("$" in row.text(column) for row in priced)
         and "A plain $ is US dollars, unless the currency is another dollar.",
         program == "cellartracker" and "A price of 0 is one that was not recorded.",
+        program == "sheet"
+        and "status" in found.columns
+        and "A status that says neither ordered, wished for, drunk nor sold counts as in stock.",
         pending and f"On order, and so not in stock: {counted(pending, 'bottle')}.",
         any(row.text("window").isdigit() and row.text("window") != "0" for row in rows)
         and "A window of one year was read as the last year to drink.",

@@ -236,7 +236,7 @@ class RowReader:
         if amount is None or (amount == 0 and self._kind.program == "cellartracker"):
             return None, None
         if column == "total_price":
-            amount /= self._bottles().in_stock or 1
+            amount /= row.whole("quantity_bought") or sum(self._bottles()) or 1
         stated = row.text("currency") or row.table.unit(column)
         usual = amounts.currency(stated) if stated else self._currency
         if re.search(r"(?<![A-Za-z])\$", row.text(column)) and usual in amounts.DOLLARS:
