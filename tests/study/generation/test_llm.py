@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from collections import Counter
 from dataclasses import replace
@@ -227,11 +228,12 @@ async def test_hourly_limits_hold_across_processes_and_spare_an_admin(settings, 
 async def test_a_cell_shows_its_answer_and_its_job_when_the_caller_leaves(settings):
     with scripted_model(settings, "On the left [1].", HANG) as model:
         async with studying(model.settings) as desk:
+            loop = asyncio.get_running_loop()
             with anyio.CancelScope() as staying:
 
                 def leave(event):
                     if "Generating" in getattr(event, "message", ""):
-                        staying.cancel()
+                        loop.call_soon_threadsafe(staying.cancel)  # A listener may be called in a thread.
 
                 await desk.invoke("ask", input="Where is the mitral valve? /quiz", listener=leave)
             cell = await desk.invoke("get_cell", id="main")
