@@ -122,6 +122,59 @@ def test_a_lines_own_allergy_rules_out_as_the_households_does(shop, line, why):
     assert (item.matches, item.ruled_out) == ([], why)
 
 
+def test_an_allergy_on_a_line_holds_however_it_is_worded(load):
+    catalogue = load([hit(1, "Wafers", ingredients="Semolina, whey, tahini, marzipan")])
+    for words in [
+        "no nuts please",
+        "with no nuts in them",
+        "- no nuts for Ada!",
+        "(no treenuts)",
+        "no milk products",
+        "w/o any dairy at all",
+        "- no sesame seeds",
+        "free of nuts",
+        "that don't contain nuts",
+        "- Ada can't have dairy",
+        "(my son has a nut allergy)",
+        "(egg & sesame allergies)",
+        "(nut-safe)",
+        "(lactose intolerant)",
+        "- Ada is coeliac",
+        "no eggs, nuts or soy",
+        "(no egg, nuts)",
+        "without soy, egg, and nuts",
+        "- allergic to eggs, nuts",
+        "(allergies: egg, nuts)",
+        "NO: nuts",
+    ]:
+        [item] = look_up(catalogue, [f"wafers {words}"], Terms()).items
+        assert item.ruled_out, words
+
+
+@pytest.mark.parametrize(
+    ("line", "avoided"), [("wafers (cashew allergy)", []), ("wafers", ["cashews"]), ("broth", ["shrimp"])]
+)
+def test_a_label_that_names_only_the_family_is_unknown(load, line, avoided):
+    wafers = hit(1, "Wafers", ingredients="Sugar, rice", allergensAndWarnings="May contain tree nuts.")
+    catalogue = load([wafers, hit(2, "Broth", ingredients="Water, shellfish extract")])
+    [item] = look_up(catalogue, [line], Terms(Restrictions(ingredients=avoided))).items
+    assert "which may include" in item.matches[0].why_unknown
+
+
+@pytest.mark.parametrize(
+    "line", ["Ada is allergic to eggs, nuts", "Allergies: nuts", "NO NUTS:", "nut allergy!"]
+)
+def test_an_allergy_on_a_line_of_its_own_holds_for_the_list(shop, line):
+    plan = look_up(shop, [line, "granola"], Terms())
+    assert (firsts(plan), plan.skipped) == (["Maple Granola"], [line])
+    assert "not nut" in plan.items[0].understood
+
+
+def test_what_follows_a_negation_may_be_the_next_item(shop):
+    plan = look_up(shop, ["granola no nuts, milk, eggs", "no eggs", "seasonal allergy pills"], Terms())
+    assert firsts(plan) == ["Maple Granola", "Whole Milk", "Large Eggs", None, None]
+
+
 def test_the_search_page_holds_to_a_lines_allergy(shop):
     with shop.open() as database:
         found = search(database, "granola, no nuts", None, "match", Restrictions(), range(10))

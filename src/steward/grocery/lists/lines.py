@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, Protocol
 
 from steward.grocery.lists.amounts import plainly, take_amount
+from steward.grocery.lists.negations import allergies_stated
 from steward.grocery.lists.wishes import BULLET, Wish, is_aside, is_restricted, read_wish, without_request
 from steward.grocery.lists.wording import ADJECTIVES, CLASSES, GROUPS, IDLE, PREPARED, STORAGE, word_set
 from steward.grocery.products.names import singular, words_of
@@ -74,12 +75,17 @@ class Reading(NamedTuple):
 def read_lines(lines: list[str], store: Store, most: int) -> Reading:
     lines = [line.strip() for text in lines for line in text.splitlines() if line.strip()]
     titles = _titles(lines)
-    skipped = [line for line in lines if _is_heading(line) or line in titles]
+    allergies = {line: stated for line in lines if (stated := allergies_stated(line))}
+    # "No nuts: cookies" goes on to an item.
+    statements = {line for line in allergies if not re.search(r"(?i)^\W*no \w[^:]*: *\w", line)}
+    skipped = [line for line in lines if _is_heading(line) or line in titles or line in statements]
     # Whoever asks for "dairy" alone is looking for it.
     skipped = skipped if len(skipped) < len(lines) else []
     sections = (each for line in lines if line not in skipped for each in _sections(line, store))
-    wishes = (wish for section in sections for wish in _wishes(section, store))
-    return Reading(list(islice(wishes, most)), skipped)
+    wishes = list(islice((wish for section in sections for wish in _wishes(section, store)), most))
+    for wish in wishes:
+        wish.without = list(dict.fromkeys(chain(wish.without, *allergies.values())))
+    return Reading(wishes, skipped)
 
 
 def _is_heading(line: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from steward.grocery.lists.amounts import Amount, plainly, take_amount
+from steward.grocery.lists.negations import unwanted_in, with_plain_negations
 from steward.grocery.lists.wording import (
     ADJECTIVES,
     CLASSES,
@@ -37,12 +38,6 @@ _REQUEST = re.compile(
     |buy|need|want|like|to|me|us|please|also|maybe|some|more|oh|and)[,:]?\ )+(?=\w)""",
     re.VERBOSE,
 )
-_REFUSAL = re.compile(
-    r"\b(?:(?:do not|don['’]?t|never) (?:get|buy|want)|never(?! any)|avoid|skip|minus"
-    r"|nothing with|(?:\w+ is )?allergic to)\b",
-    re.IGNORECASE,
-)
-_ALLERGY = re.compile(r"(?:(?<=[(,])|(?<=[,-] ))((?:tree )?[a-z]+) allerg(?:y|ies)\b", re.IGNORECASE)
 _ON_A_PLATE = re.compile(r"\b(?:freshly|finely|to (?:taste|garnish|serve)|for (?:garnish|serving|topping))")
 _RANKS: dict[Rank, re.Pattern[str]] = {
     "protein_per_dollar": re.compile(r"\b(?:(?:most|best) )?protein (?:per|for the) (?:dollar|money)\b"),
@@ -141,7 +136,7 @@ def is_aside(clause: str) -> bool:
 
 def without_request(text: str) -> str:
     """What is left of "we're out of milk", with one way to say "not"."""
-    text = _ALLERGY.sub(r"not \1", _REFUSAL.sub("not", text))
+    text = with_plain_negations(text)
     request = _REQUEST.match(text.lower())
     return text[request.end() :] if request else text
 
@@ -193,11 +188,7 @@ def _note_negation(wish: Wish, found: re.Match[str]) -> str:
     """What stays in the line. Before the name, as in "no bake cookies", the words are a part of it."""
     if not any(map(_is_telling, words_of(found.string[: found.start()]))):
         return found[1].partition(" ")[2] if found[0].startswith("but not") else found[0]
-    for unwanted in re.split(r"\b(?:or|and|nor|not?)\b|/", found[1]):
-        if words := [
-            word for word in words_of(unwanted) if word not in SMALL | {"too", "any", "kind", "one"}
-        ]:
-            wish.without.append(" ".join(words))
+    wish.without += unwanted_in(found[1])
     return ""
 
 
@@ -282,7 +273,7 @@ def _search_words(wish: Wish, text: str) -> list[str]:
 def _detail(wish: Wish, remark: str) -> list[str]:
     words = [word for word in spelled_out(words_of(_OR.split(remark)[0])) if word not in SMALL]
     if is_restricted(words) and len(words) <= 4:
-        return words
+        return [word for word in words if word not in IDLE]
     if (
         len(words) > _DETAIL_WORDS
         or re.search(r"\d(?!\d*%)", remark)

@@ -24,7 +24,7 @@ IDLE = word_set(
     lukewarm very well some any more few several additional optional homemade leftover store bought
     storebought please buy get need also my our usual favorite favourite regular sized size raw uncooked
     plenty about either other neutral nonstick basic decent huge tiny lots kind type brand
-    variety assorted choice stuff boxed bagged bottled jarred"""
+    must should be variety assorted choice stuff boxed bagged bottled jarred"""
 )
 """They prefer a product whose name has them, and exclude none."""
 ADJECTIVES = word_set(
@@ -34,7 +34,10 @@ ADJECTIVES = word_set(
 )
 STORAGE = word_set("frozen canned dried deli")
 """A product's category says these more often than its name does."""
-RESTRICTING = word_set("free no not non nondairy without vegan kosher halal decaf decaffeinated")
+RESTRICTING = word_set(
+    """free no not non nondairy without nutless eggless meatless flourless vegan kosher halal decaf
+    decaffeinated"""
+)
 """Never dropped to get a match."""
 
 FORMS = frozenset(

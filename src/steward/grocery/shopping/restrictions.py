@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from steward.core.errors import StewardError
-from steward.core.text import clip
-from steward.grocery.products.allergen_words import ALLERGENS, resolve_allergens
+from steward.core.text import clip, fold
+from steward.grocery.products.allergen_words import ALLERGENS, named_in, resolve_allergens
 from steward.grocery.products.allergens import Findings, findings_for
 from steward.grocery.products.names import phrase_of, words_of
 from steward.grocery.results import Verdict
@@ -23,7 +23,9 @@ _ALWAYS_TAGGED = ("Organic", "Wegmans Brand", "Private Label", "Family Pack", "W
 """Where these hold the store says so. It does not tag a banana gluten free."""
 _MEATS = """meat beef veal pork bacon ham sausage lamb chicken turkey duck bison venison steak salami
     pepperoni prosciutto pancetta chorizo gelatin collagen lard tallow carmine cochineal"""
-_ALLERGEN_NAMES = frozenset(map(phrase_of, (*ALLERGENS, "nut", "dairy", "seafood", "soya")))
+_ALLERGEN_NAMES = frozenset(
+    map(phrase_of, (*ALLERGENS, "nut", "treenut", "dairy", "seafood", "soya", "sesame seed"))
+)
 _DIET_WITHOUT = {"gluten": "Gluten Free", "lactose": "Lactose Free"}
 """A label seldom names these. It names the wheat or the milk that has them."""
 _AGAINST_DIET = {
@@ -60,6 +62,8 @@ class Restrictions:
     allergens: list[str] = field(default_factory=list)
     ingredients: list[str] = field(default_factory=list)
     diets: list[str] = field(default_factory=list)
+    unwanted: list[str] = field(default_factory=list)
+    """What one line says "not" to, if it is one of an allergen's kinds, as cashews are."""
 
     def __bool__(self) -> bool:
         return bool(self.allergens or self.ingredients or self.diets)
@@ -71,10 +75,11 @@ class Restrictions:
             self,
             allergens=[*self.allergens, *(each for name in unwanted for each in allergens_called(name))],
             diets=list(dict.fromkeys([*self.diets, *diets])),
+            unwanted=[name for name in unwanted if _family_of(name)],
         )
 
     def judge(self, product: sqlite3.Row) -> Verdict:
-        if not self:
+        if not (self or self.unwanted):
             return Verdict()
         lacking = [diet for diet in self.diets if diet not in _diets_of(product)]
         for diet in lacking:
@@ -97,6 +102,12 @@ class Restrictions:
             doubts.insert(0, "Warns of allergens that it does not name")
         elif self.ingredients and not product["ingredients"]:
             doubts.insert(0, "No list of ingredients")
+        doubts += [
+            f"Its label points to {allergen}, which may include {name}"
+            for name in (*self.ingredients, *self.unwanted)
+            for allergen in _family_of(name)
+            if allergen in label.statuses
+        ][:1]
         is_prepared = "," in (product["ingredients"] or "")
         return Verdict(
             unknown=". ".join(doubts) or None,
@@ -111,6 +122,11 @@ def allergens_called(name: str) -> list[str]:
         if phrase_of(name) in _ALLERGEN_NAMES:
             return resolve_allergens([name])
     return []
+
+
+def _family_of(name: str) -> list[str]:
+    """A label may say "tree nuts" for cashews. It does not say "milk" to hide a cheddar."""
+    return sorted(named_in(fold(name)) - {"milk", "wheat"})
 
 
 def is_restriction(unwanted: str) -> bool:
