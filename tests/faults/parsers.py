@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from steward.cellar import amounts
 from steward.cellar.knowledge import dishes
 from steward.cellar.parsing import descriptions, labels
-from steward.cellar.sheets import reader
+from steward.cellar.sheets import reader, table
 from steward.core.errors import StewardError
 from steward.grocery.catalogue.rows import Rows
 from steward.grocery.products import sizes
@@ -132,7 +132,10 @@ PARSERS = {
     "money": Parser(amounts.price, ["CHF 1'250.50", "Fr. 45.–", "1.234,56 €", "1e3"], None, ValueError),
     "bottle size": Parser(amounts.bottle_ml, ["75cl", "0,75", "Magnum (1.5L)"], None, ValueError),
     "pack size": Parser(sizes.size_of, ["12/12 fl oz", "6-12 oz", "1 1/2 lb.", "2 x 0.5 gallon"]),
-    "import": Parser(lambda text: reader.read(text.encode(), reader.Reading(), "CHF", {}), SHEETS),
+    "import": Parser(
+        lambda text: reader.read(table.find(text.encode(), None, None, {}, {}), reader.Reading(), "CHF"),
+        SHEETS,
+    ),
     "catalogue hit": Parser(_in_each_text_of_a_hit, _TEXTS),
     "typed answer": Parser(
         lambda text: answers.typed(text, ["Yes", "No"]), ["2: after lunch", "yes, but"], 8000

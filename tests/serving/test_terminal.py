@@ -122,11 +122,11 @@ def test_advice_says_steward_only_if_the_users_own_path_has_it(home, monkeypatch
     assert launching.as_typed("doctor") == "steward doctor"
 
 
-def test_ctrl_c_is_quiet(steward):
+def test_ctrl_c_says_what_became_of_the_work_and_no_more(steward):
     with steward.start("ping", "watch") as process:
         assert "Watching" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
-        assert (process.wait(), process.stderr.read()) == (130, "")
+        assert (process.wait(), process.stderr.read()) == (130, "Interrupted. Nothing was changed.\n")
 
 
 def test_a_refused_value_is_traced_to_its_flag(steward):
