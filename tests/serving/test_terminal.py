@@ -125,6 +125,9 @@ def test_advice_says_steward_only_if_the_users_own_path_has_it(home, monkeypatch
 def test_ctrl_c_says_what_became_of_the_work_and_no_more(steward):
     with steward.start("ping", "watch") as process:
         assert "Watching" in process.stderr.readline()
+        # Its answer shows that the keyboard is being read, which must not hold up the end.
+        print("abcd", file=process.stdin, flush=True)
+        assert "Type the question's ID" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         assert (process.wait(), process.stderr.read()) == (130, "Interrupted. Nothing was changed.\n")
 

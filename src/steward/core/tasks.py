@@ -1,13 +1,18 @@
 """Running things side by side."""
 
+import asyncio
 import signal
 import sys
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Future
 from contextlib import asynccontextmanager
+from typing import TypeVar
 
 import anyio
 from anyio.abc import TaskGroup
+
+T = TypeVar("T")
 
 
 @asynccontextmanager
@@ -31,6 +36,21 @@ async def background_tasks() -> AsyncIterator[TaskGroup]:
     async with task_group() as tasks:
         yield tasks
         tasks.cancel_scope.cancel()
+
+
+async def in_abandonable_thread(work: Callable[[], T]) -> T:
+    """Cancelling leaves the thread behind. Unlike one of anyio's, it then does not keep the process alive."""
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(outcome)
 
 
 @asynccontextmanager

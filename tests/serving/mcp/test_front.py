@@ -79,6 +79,7 @@ async def test_a_second_launch_says_the_same_without_loading_and_then_takes_a_ca
         assert "no_such_thing" in await assistant.refused(tool, no_such_thing=1)
 
 
+@pytest.mark.slow
 async def test_another_kind_of_launch_is_never_given_those_replies(steward, tmp_path):
     with web_server(None, steward.settings) as server:
         remote = steward.but(url=server.url, token=server.token)
@@ -95,6 +96,7 @@ async def test_another_kind_of_launch_is_never_given_those_replies(steward, tmp_
     assert server.token not in "".join(each.read_text() for each in steward.settings.home.rglob("replies/*"))
 
 
+@pytest.mark.slow
 def test_changed_code_or_config_is_loaded_afresh(steward, tmp_path, monkeypatch):
     copy = shutil.copytree(Path(package.__file__).parent, tmp_path / "code" / "steward")
     monkeypatch.setenv("PYTHONPATH", str(copy.parent))
@@ -136,6 +138,7 @@ def test_what_is_unfamiliar_goes_to_the_real_server_with_the_greeting(steward):
     assert "Tester" in str(steward.json("ping", "inbox"))
 
 
+@pytest.mark.slow
 def test_a_file_as_input_and_broken_replies_do_no_harm(steward, tmp_path):
     replies, _ = greeted(steward)
     (kept,) = steward.settings.home.rglob("replies/*")
@@ -150,6 +153,7 @@ def test_a_file_as_input_and_broken_replies_do_no_harm(steward, tmp_path):
         assert json.loads(said) == replies[0]
 
 
+@pytest.mark.slow
 async def test_work_that_a_killed_process_left_is_taken_up_with_no_call(steward):
     await listings(steward, "study")
     async with in_process("study", steward.settings) as student:

@@ -8,7 +8,6 @@ from functools import partial
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from anyio import to_thread
 from pydantic import BaseModel
 from pydantic_core import to_json
 from sqlalchemy import Executable, Table, select
@@ -206,7 +205,7 @@ class _OutdatedError(Exception):
 async def planned(call: Call, plan: Callable[[Draft], P]) -> tuple[P, str | None]:
     """With the version of the collection that it holds for."""
     draft = await call.read(Draft)
-    return await to_thread.run_sync(plan, draft, abandon_on_cancel=True), draft.version
+    return await call.compute(plan, draft), draft.version
 
 
 async def commit(call: Call, plan: Callable[[Draft], P], save: Callable[[Transaction, P], R]) -> R:

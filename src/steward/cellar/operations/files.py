@@ -5,7 +5,6 @@ from functools import partial
 from shlex import quote
 from typing import Annotated
 
-from anyio import to_thread
 from pydantic import Field
 
 from steward.cellar.advice import stats
@@ -91,7 +90,6 @@ async def import_wines(
     currency = options.currency or call.settings.currency
     sheet = await _read(call, file, options, currency)
 
-    @giving_way()
     def plan(draft: Draft) -> _Plan:
         attempt = sheet.copy()
         run = reconciliation.Import(draft, attempt, options.mode, currency, again=options.again)
@@ -125,7 +123,7 @@ async def _read(call: Call, file: Upload, reading: reader.Reading, currency: str
     remembered = await call.read(preferences.get, CHOICES) or {}
     find = partial(table.find, file.content, reading.sheet, reading.encoding, reading.columns, remembered)
     found = await call.parse(find, file.name, grid.caps_for(file.content))
-    return await to_thread.run_sync(reader.read, found, reading, currency, abandon_on_cancel=True)
+    return await call.compute(reader.read, found, reading, currency)
 
 
 def _refuse_if_undecided(sheet: reader.Sheet) -> None:

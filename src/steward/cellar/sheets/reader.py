@@ -23,7 +23,6 @@ from steward.cellar.sheets.rows import RowReader
 from steward.cellar.sheets.table import Table
 from steward.cellar.wine import Description, described, identity_in
 from steward.core.calls.models import Input, Result
-from steward.core.heavy import giving_way
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import clip, counted
 
@@ -102,7 +101,6 @@ class Sheet:
         return replace(self, problems=[*self.problems], warnings=[*self.warnings])
 
 
-@giving_way()
 def read(found: Table, reading: Reading, currency: str) -> Sheet:
     kind = formats.recognise(found)
     columns, asked = (_columns(found), questions.about(found)) if kind.program == "sheet" else ([], [])

@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 import anyio
-from anyio import to_thread
 from pydantic import BaseModel
 
 from steward.core.calls import users
@@ -15,10 +14,12 @@ from steward.core.calls.caller import Caller, Origin
 from steward.core.calls.events import Progress, Text
 from steward.core.calls.runtime import Runtime
 from steward.core.capped import Caps, run_capped
+from steward.core.heavy import giving_way
 from steward.core.settings import Settings
 from steward.core.storage.database import Transaction
 from steward.core.storage.replay import Request
 from steward.core.storage.wakeups import Sweep, Watch
+from steward.core.tasks import in_abandonable_thread
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -91,10 +92,15 @@ class Call:
 
         Without `caps` it runs in a thread, for a text that is too short to be worth a process.
         """
+        if caps is None:
+            return await self.compute(read)
         async with self.runtime.admission.turn(self.caller.id, "parse"):
-            if caps is None:
-                return await to_thread.run_sync(read, abandon_on_cancel=True)
             return await run_capped(read, name, caps)
+
+    async def compute(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Long work that touches no data, within the user's share and without slowing others."""
+        async with self.runtime.admission.turn(self.caller.id, "parse"):
+            return await in_abandonable_thread(partial(giving_way()(work), *args, **kwargs))
 
     def watch(self, topic: str, sweep: Sweep | None = None) -> AbstractContextManager[Watch]:
         """Hear of the caller's `tx.signal(topic)`."""

@@ -160,11 +160,11 @@ async def _answer(terminal: Terminal, ping_id: str, text: str, comment: str | No
 
 
 async def _answer_typed_lines(terminal: Terminal) -> None:
-    from anyio import to_thread
+    from steward.core.tasks import in_abandonable_thread
 
     # Unbuffered, since a thread that holds the buffer's lock would crash Python's exit.
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:
-        while line := await to_thread.run_sync(keyboard.readline, abandon_on_cancel=True):
+        while line := await in_abandonable_thread(keyboard.readline):
             ping_id, _, text = line.decode(errors="replace").strip().partition(" ")
             try:
                 if text:

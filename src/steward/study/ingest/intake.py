@@ -139,10 +139,10 @@ async def _read(
             notes.append(
                 _("From page {page} on, tables are read as plain lines. Split the file.", page=index + 1)
             )
-        pages = await to_thread.run_sync(layout.lay_out, parsed)
+        pages = await call.compute(layout.lay_out, parsed)
     else:
         pages = await pages_of(call, file)
-    indexed = await to_thread.run_sync(store.index, file.name, pages, abandon_on_cancel=True)
+    indexed = await call.compute(store.index, file.name, pages)
 
     def save(tx: Transaction) -> Outcome | None:
         if queued and not tx.first(select(unread.c.id).where(unread.c.id == queued[0])):
@@ -163,7 +163,7 @@ async def pages_of(call: Call, file: Incoming) -> list[Page]:
         return await call.parse(read, file.name, caps.for_text(file.content))
     if file.type in ("pptx", "docx"):
         return await call.parse(partial(office.read, file.type, file.name, file.content), file.name, caps)
-    return await to_thread.run_sync(layout.lay_out, await _printed(call, file))
+    return await call.compute(layout.lay_out, await _printed(call, file))
 
 
 async def _printed(call: Call, file: Incoming) -> RawPdf:

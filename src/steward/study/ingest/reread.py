@@ -47,7 +47,7 @@ async def _reread(call: Call, material_id: str) -> None:
     if row.type in formats.TEXT_FORMATS:
         decoded = await to_thread.run_sync(formats.decode, row.name, row.content, encoding)
     file = Incoming(row.name, row.category, row.type, row.content, row.digest, decoded, encoding)
-    indexed = await to_thread.run_sync(store.index, file.name, await intake.pages_of(call, file))
+    indexed = await call.compute(store.index, file.name, await intake.pages_of(call, file))
     await call.write(_replace, call, row, file, indexed)
 
 

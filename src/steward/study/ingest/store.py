@@ -9,7 +9,6 @@ from sqlalchemy import ColumnElement, Table, select
 from steward.core import clock
 from steward.core.decoding import Decoded
 from steward.core.errors import StewardError
-from steward.core.heavy import giving_way
 from steward.core.i18n.messages import _
 from steward.core.storage import preferences
 from steward.core.storage.database import Row, Transaction
@@ -50,7 +49,6 @@ class Indexed:
     segment: "Segment"
 
 
-@giving_way()
 def index(name: str, pages: list[Page]) -> Indexed:
     from steward.study.search.segment import build_segment
 

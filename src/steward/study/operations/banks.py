@@ -5,7 +5,6 @@ from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import Annotated
 
-from anyio import to_thread
 from pydantic import Field
 
 from steward.core.calls import jobs, paging
@@ -69,7 +68,7 @@ async def import_questions(
 
     for entry in entries:
         entry.category = filed_under(entry.category)
-    offered = await to_thread.run_sync(bank.arrivals, name, entries)
+    offered = await call.compute(bank.arrivals, name, entries)
     if all(each.entry.problem for each in offered):
         cause = _("{name} holds no question or card that can be read.", name=name)
         first = offered and _("The first: {reason}", reason=offered[0].entry.problem)

@@ -13,7 +13,6 @@ from sqlalchemy import func, select
 from steward.core import clock
 from steward.core.calls.models import Remark, Result
 from steward.core.errors import StewardError, did_you_mean
-from steward.core.heavy import giving_way
 from steward.core.i18n.messages import _
 from steward.core.storage.database import Transaction
 from steward.core.text import clip
@@ -50,7 +49,6 @@ class Arrival:
         return Skip(number=self.number, question=clip(self.entry.question, 120), reason=reason)
 
 
-@giving_way()
 def arrivals(name: str, entries: Sequence[Entry]) -> list[Arrival]:
     now, found = clock.now(), []
     sources = {each: Source.nowhere(each).model_dump() for each in {entry.category for entry in entries}}

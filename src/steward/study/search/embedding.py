@@ -17,6 +17,7 @@ from steward.core.settings import Settings
 from steward.core.storage import preferences
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
+from steward.core.tasks import in_abandonable_thread
 from steward.study.settings import DEFAULT_EMBEDDING_MODEL, StudySettings
 from steward.study.tables import materials, passages, vectors
 
@@ -118,7 +119,7 @@ async def embed_passages(call: Call, job: jobs.Job) -> None:
     if not total:
         return
     call.progress(done, total, "Embedding passages")
-    model = await to_thread.run_sync(embedder.load, abandon_on_cancel=True)
+    model = await in_abandonable_thread(embedder.load)
     while batch := await call.read(_without_vectors):
         call.progress(done, total, "Embedding passages")
         texts = [f"{row.heading}. {row.text}" if row.heading else row.text for row in batch]

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import reduce
 
-from steward.core.heavy import giving_way
 from steward.core.text import fold
 from steward.study.documents.document import Heading, Page, tidy
 from steward.study.documents.language import WORD
@@ -23,7 +22,6 @@ _NUMBERED = re.compile(r"\d{1,2}((?:\.\d{1,2})+)\.? +[A-ZĄĆĘŁŃÓŚŹŻ][^.=
 _ENTRY = re.compile(r"[A-ZĄĆĘŁŃÓŚŹŻ][\w -]{2,40}(?: [–—-]|:) ")
 
 
-@giving_way()
 def lay_out(pdf: RawPdf) -> list[Page]:
     everything = " ".join(page.text for page in pdf.pages).lower()
     compounds = {word.strip(".,;:()") for word in everything.split() if "-" in word}
