@@ -179,3 +179,57 @@ async def test_identifying_saves_nothing_marks_guesses_and_finds_matches(cellar)
 def test_no_text_crashes_the_readers(words):
     assert descriptions.read(" ".join(words))["quantity"] != 0
     assert labels.read(words)["vintage"] in (None, 2019)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "name", "winery", "is_assumed"),
+    [
+        ("six Fleurie 2022 de Anne Rocher", "Fleurie", "Anne Rocher", True),
+        ("6 Chinon 2020 chez Rocher", "Chinon", "Rocher", True),
+        ("drei Zweigelt 2021 von Felsner", "Zweigelt", "Felsner", True),
+        ("tre Soave 2022 della cantina Roccia", "Soave", "Roccia", True),
+        ("3 Lagrein 2020 der Kellerei Felsen", "Lagrein", "Kellerei Felsen", False),
+        ("2 Barolo 2019 by Roccia", "Barolo", "Roccia", False),
+        ("6 x Cornas 2019 Anne Rocher", "Cornas Anne Rocher", "Anne Rocher", True),
+        ("6 x Elk Hill Pinot Gris 2022", "Elk Hill Pinot Gris", "Elk Hill", True),
+        ("6 x Gigondas 2019 Guigal", "Gigondas Guigal", "Guigal", False),
+        ("2 Deutz Brut Classic NV", "Deutz Brut Classic", "Deutz", False),
+        ("2 Dönnhoff Riesling trocken 2022", "Dönnhoff Riesling trocken", "Dönnhoff", True),
+        ("Rocha's 10 Year Old Tawny", "Rocha's 10 Year Old Tawny", None, False),
+        ("2 Tignanello Toscana 2019", "Tignanello Toscana", None, False),
+        ("2 Felsener Sonnenberg Riesling 2019", "Felsener Sonnenberg Riesling", None, False),
+        ("2 Pinot Noir 2019 de Bourgogne", "Pinot Noir", None, False),
+    ],
+)
+def test_a_producer_is_found_by_where_it_stands(sentence, name, winery, is_assumed):
+    found = descriptions.read(sentence)
+    assert (found["name"], found["winery"], bool(found["assumptions"])) == (name, winery, is_assumed)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "leftover"),
+    [
+        ("Pos. 7 Art.-Nr. 55120 Barolo 2019 3 Stk. Einzelpreis 40 EUR", []),
+        ("Ordine n. 881 - Barolo 2019 - Q.tà 3 - prezzo unitario 40 euro", []),
+        ("Sold 3 Barolo 2019 at 40 euros", ["Sold"]),
+        ("Réservé 3 bouteilles, Barolo 2019 à 40 €", ["Réservé"]),
+    ],
+)
+def test_references_and_opening_verbs_are_no_part_of_the_name(sentence, leftover):
+    found = descriptions.read(sentence)
+    assert [found[field] for field in ("name", "quantity", "price", "leftover")] == [
+        "Barolo",
+        3,
+        40,
+        leftover,
+    ]
+
+
+@pytest.mark.parametrize("arrival", ["delivery 2031-03-01", "Lieferung am 1.3.2031"])
+def test_a_day_of_delivery_makes_an_order(midyear, arrival):
+    found = descriptions.read(f"6 Pomerol 2029, {arrival}")
+    assert (found["status"], str(found["expected_on"]), found["purchase_date"]) == (
+        "on_order",
+        "2031-03-01",
+        None,
+    )

@@ -31,7 +31,16 @@ from steward.core.text import clip
 
 MAX_TEXT = 2000
 
-_WITHOUT_SOURCE = {"currency", "non_vintage", "quantity", "purchase_date", "merchant", "status", "leftover"}
+_WITHOUT_SOURCE = {
+    "currency",
+    "non_vintage",
+    "quantity",
+    "purchase_date",
+    "merchant",
+    "status",
+    "expected_on",
+    "leftover",
+}
 _READ_THE_LABEL = (
     "Read the wine label in the picture. Give only what is printed on it, and null for the rest. "
     "A founding date is no vintage. If it is no wine label, name is null."
@@ -76,6 +85,7 @@ class Identified(Result):
     purchase_date: date | None = None
     merchant: str | None = None
     status: str | None = None
+    expected_on: date | None = None
     confidence: Confidence
     leftover: list[str] = Field(default_factory=list)
     """Words that were not understood. They may change any field."""

@@ -120,8 +120,8 @@ def _take_count(sentence: Sentence) -> int | None:
     if dozens := sentence.take(rf"(?:({_COUNT}) )?(?:dozen|dutzend|douzaines?|dozzin[ae]){bottles}"):
         return 12 * _count(dozens[1] or "1")
     found = sentence.take(
-        rf"({_COUNT}){_MORE} ?(?:[x×] )?(?:{BOTTLES}){_OF}|(\d{{1,3}}) ?[x×]|(?:[x×]|qty:?|"
-        rf"(?:quantity|menge|anzahl|qté|quantité|qtà|quantità):?) ?(\d{{1,3}})"
+        rf"(?:n[r°]?\.? )?({_COUNT}){_MORE} ?(?:[x×] )?(?:{BOTTLES}){_OF}|(\d{{1,3}}) ?[x×]|(?:[x×]|qty:?|"
+        rf"(?:quantity|menge|anzahl|qté|quantité|q\.?t[àa]|quantità)[.:]?) ?(\d{{1,3}})"
     )
     return _count(found[1] or found[2] or found[3]) if found else None
 

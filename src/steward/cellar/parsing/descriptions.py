@@ -12,6 +12,13 @@ from steward.core.text import clip
 
 CHEAPEST_LIKELY_BOTTLE = 6
 
+_NUMBERED = r"(?:n[ro°º]?\.?|number|#)"
+# Of an article or an order. "Order 6 Barolo" has none.
+_REFERENCE = (
+    rf"(?:(?:pos|art|artikel|cod|codice|code|r[eé]f|sku)\.?(?:[- ]?{_NUMBERED})?|"
+    rf"(?:item|order|invoice|bestell(?:ung)?|rechnung|commande|facture|ordine|fattura)[- ]?{_NUMBERED})"
+    r" ?:? ?[a-z]{0,3}-?\d[\w-]*"
+)
 _JOINT = re.compile(r",? (?:and|und|et|e|plus|sowie|\+) |; ")
 
 
@@ -21,7 +28,10 @@ def read(text: str, wineries: Sequence[str] = (), own_words: Container[str] = ()
     `wineries` are the user's own, and `own_words` those of their wines' names.
     """
     sentence = Sentence(text)
-    is_ordered = years.take_order(sentence)
+    while sentence.take(_REFERENCE):
+        pass
+    expected_on = years.take_arrival(sentence)
+    is_ordered = years.take_order(sentence) or expected_on
     day = years.take_day(sentence)
     _drop_further_wines(sentence)
     start, end = years.take_window(sentence)
@@ -44,6 +54,7 @@ def read(text: str, wineries: Sequence[str] = (), own_words: Container[str] = ()
         "drink_window_start": start,
         "drink_window_end": end,
         "purchase_date": day,
+        "expected_on": expected_on,
         "status": "on_order" if is_ordered else None,
         "assumptions": sentence.assumptions,
         "leftover": named.leftover,

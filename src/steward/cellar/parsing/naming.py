@@ -14,17 +14,22 @@ from steward.cellar.parsing.sentence import BRIDGED, PRICED, TAKEN, Sentence
 
 PRODUCER_WORD = (
     r"ch[aâ]teau|domaine|weingut|bodegas?|tenuta|cantina|quinta|castello|podere|fattoria|herdade|"
-    r"azienda agricola|caves?"
+    r"azienda agricola|caves?|kellerei|cantine|maison"
 )
 
+MOST_LOOSE_BOTTLES = 24
+LONGEST_PRODUCER_IN_WORDS = 4
+
 _WORD = re.compile(
-    r"(?:[A-Z]\.)+(?!\w)|(?:Ste?|Ch|Chât|Dom|Dr|Joh|Jos|Mt|No|Nr|Sta)\.|\d+(?:[.,/]\d+)+|"
+    r"(?:[A-Z]\.)+(?!\w)|(?:Ste?|Ch|Chât|Dom|Dr|Joh|Jos|Mt|No|Nr|Sta)\.|C[aà]'(?= )|\d+(?:[.,/]\d+)+|"
     rf"\w+(?:['’`.·-]\w+)*\*{{0,3}}|"
     rf"[{TAKEN}{BRIDGED}{PRICED}]|[^\s\"“”«»„'‘`]"
 )
 _KINDS = {kind: set(words.split()) for _, (kind, words) in records("small_words.txt", 2)}
 _PARTICLES, _PARTICLES_OR_SOURCES, _SHOP_AFTER = _KINDS["particle"], _KINDS["source"], _KINDS["shop"]
+_MAKER_AFTER = _KINDS["maker"]
 _SMALL_WORDS = set(numerals.ARTICLES).union(*_KINDS.values())
+_RANKS = {"grand", "premier", "reserve"}
 _ELIDED = re.compile(r"^(?:d|l|dell|all|un)'")
 _LIKE_A_VERB = re.compile(r"\w{3,}(?:ed|ing|é|at[aeio])|ge\w+(?:t|en)", re.IGNORECASE)
 
@@ -67,15 +72,20 @@ def find(
     if best is None:
         return Naming(leftover=_leftover(words, set()))
     first = words[best[0]]
-    if first.opens_sentence and not first.weight and len(best) > 1 and words[best[1]].weight:
-        sentence.assumptions.append(f"{first.text!r} was taken as part of the name.")
     name = _text(words, best)
     found = Naming({"name": name, "winery": winery_in(name, wineries)})
     used = set(best)
     found.count = _count_before(words, best.start, used)
+    maker = None if found.fields["winery"] else _maker_after(words, best, runs)
+    used.update(range(best.stop, maker.stop) if maker else ())
     for run in runs:
         if not used.intersection(run) and _take_aside(found.fields, words, run, wineries):
             used.update(run)
+    if maker or not found.fields["winery"]:
+        _take_producer(sentence, found.fields, words, maker or _maker_within(words, best), wineries)
+    is_odd = first.opens_sentence and not first.weight and len(best) > 1 and words[best[1]].weight
+    if is_odd and not (found.fields["winery"] or "").startswith(first.text):
+        sentence.assumptions.append(f"{first.text!r} was taken as part of the name.")
     found.leftover = _leftover(words, used)
     return found
 
@@ -95,7 +105,7 @@ def winery_in(name: str, wineries: Sequence[str]) -> str | None:
     starts = [" ".join(words[:count]) for count in range(min(len(words), 8), 0, -1)]
     has_title = re.match(rf"(?:{PRODUCER_WORD}) ", name, re.IGNORECASE)
     for start in starts:
-        if (estate := regions.estates().get(start)) and (has_title or not estate.styles):
+        if (estate := regions.estates().get(start)) and (has_title or _is_a_house(estate, start != name)):
             return start
     if not has_title:
         return None
@@ -107,6 +117,60 @@ def winery_in(name: str, wineries: Sequence[str]) -> str | None:
         ):
             return " ".join(words[:count])
     return name if len(words) <= 4 else None
+
+
+def _is_a_house(estate: regions.Estate, names_a_wine: bool) -> bool:
+    """Tignanello is a wine, but the Bollinger of "Bollinger Special Cuvée" is a house."""
+    return not estate.styles or (names_a_wine and estate.styles[0].wine_type == "sparkling")
+
+
+def _maker_after(words: list[Word], name: range, runs: Sequence[range]) -> range | None:
+    """The producer of "Morgon 2021 de Jean Foillard" or "Taurasi della cantina Rossi"."""
+    run = next((each for each in runs if each.start >= name.stop), None)
+    if run is None or regions.named(text := _text(words, run)) or grapes.named(text):
+        return None
+    between = [word.text.lower() for word in words[name.stop : run.start] if word.text != BRIDGED]
+    if between and re.fullmatch(PRODUCER_WORD, between[-1]):
+        between.pop()
+    is_elided = not between and _ELIDED.match(words[run.start].text)
+    return run if is_elided or (between and set(between) <= _MAKER_AFTER) else None
+
+
+def _maker_within(words: list[Word], name: range) -> range | None:
+    """The unknown words before a place or a grape ("Muga Rioja"), or after it and its vintage."""
+    start, stop = name.start, name.stop
+    known = [at for at in name if words[at].weight == 2]
+    if not known:
+        return None
+    for at in known:
+        if (house := regions.estates().get(_text(words, range(at, stop)))) and not house.styles:
+            return range(at, stop)
+    for end in range(min(stop - 1, start + LONGEST_PRODUCER_IN_WORDS), start, -1):
+        # A famous name that needs a grape or a rank after it is a house's.
+        rest = _text(words, range(end, stop))
+        is_qualified = grapes.named_in(rest) or _RANKS.intersection(vocabulary.meanings_in(rest))
+        if is_qualified and regions.estates().get(_text(words, range(start, end))):
+            return range(start, end)
+    marks = [at for at in name if words[at].text == BRIDGED]
+    if known[0] == start and marks and marks[-1] > known[-1]:
+        start = marks[-1] + 1
+    else:
+        stop = next(at for at in name if words[at].weight or words[at].text == BRIDGED)
+    maker = words[start:stop]
+    # "Wehlener Sonnenuhr" is a village's vineyard.
+    is_a_site = len(maker) > 1 and maker[0].text.endswith("er")
+    is_a_name = all(word.text[0].isalpha() or word.text == "&" for word in maker)
+    fits = 0 < len(maker) <= LONGEST_PRODUCER_IN_WORDS and is_a_name and maker[-1].is_capitalised
+    return range(start, stop) if fits and not (is_a_site or any(word.weight for word in maker)) else None
+
+
+def _take_producer(
+    sentence: Sentence, fields: dict[str, Any], words: list[Word], run: range | None, wineries: Sequence[str]
+) -> None:
+    if run:
+        fields["winery"] = text = _text(words, run)
+        if not (winery_in(text, wineries) or words[run.start - 1].text == "by"):
+            sentence.assumptions.append(f"{text!r} was taken as the producer.")
 
 
 def _words(text: str) -> list[Word]:
@@ -144,7 +208,7 @@ def _recognise(words: list[Word], wineries: Sequence[str], own_words: Container[
 
 def _mark_names(words: list[Word], is_counted: bool) -> None:
     is_shouted = not any(word.text.islower() for word in words)
-    for word, after in zip(words, [*words[1:], Word("", False)], strict=False):
+    for at, (word, after) in enumerate(pairwise([*words, Word("", False)])):
         # At the start of a sentence, a capital says nothing.
         is_prose = word.is_small and word.text.lower() not in _PARTICLES
         if numerals.value(word.text) is not None:
@@ -152,6 +216,7 @@ def _mark_names(words: list[Word], is_counted: bool) -> None:
         elif word.opens_sentence:
             is_prose = (
                 is_prose
+                or (not is_counted and _is_a_count(words, at + 1))
                 or bool(_LIKE_A_VERB.fullmatch(word.text))
                 or (
                     after.text.islower()
@@ -163,19 +228,25 @@ def _mark_names(words: list[Word], is_counted: bool) -> None:
         word.in_name = bool(word.weight) or (word.is_capitalised and not (says_nothing and is_prose))
     for at, word in enumerate(words):
         if word.text[0].isdigit() and not re.search("[.,]", word.text):
-            is_age = bool(
-                re.match(
-                    r"years?|jahre|ans|anni",
-                    "".join(each.text for each in words[at + 1 : at + 2]),
-                    re.IGNORECASE,
-                )
-            )
-            word.in_name = word.in_name or is_age or (at > 0 and words[at - 1].in_name)
+            word.in_name = word.in_name or _is_an_age(words, at) or (at > 0 and words[at - 1].in_name)
     for is_name, group in groupby(range(len(words)), lambda at: words[at].in_name):
         gap = list(group)
         if not is_name and gap[0] > 0 and gap[-1] + 1 < len(words) and _joins(words, gap):
             for at in gap:
                 words[at].in_name = True
+
+
+def _is_an_age(words: list[Word], at: int) -> bool:
+    return any(
+        re.match(r"years?|jahre|ans|anni", each.text, re.IGNORECASE) for each in words[at + 1 : at + 2]
+    )
+
+
+def _is_a_count(words: list[Word], at: int) -> bool:
+    """The 3 of "Sold 3 Barolo", but not the numbers of "Bin 389" or "Taylor's 10 Year Old"."""
+    text = "".join(each.text for each in words[at : at + 1])
+    is_few = re.fullmatch("[0-9]{1,2}", text) and int(text) <= MOST_LOOSE_BOTTLES
+    return bool(is_few) and not _is_an_age(words, at)
 
 
 def _joins(words: list[Word], gap: list[int]) -> bool:
@@ -274,11 +345,15 @@ def _take_aside(fields: dict[str, Any], words: list[Word], run: range, wineries:
         fields["winery"] = text
     elif lead and lead[-1] in _SHOP_AFTER:
         fields["merchant"] = text
-    elif is_listed and wine_signs(text):
+    elif is_listed and wine_signs(text) and not (len(run) == 1 and _opens_like_a_verb(words[run.start])):
         fields["name"] = f"{fields['name']} {text}"[:200]
     else:
         return False
     return True
+
+
+def _opens_like_a_verb(word: Word) -> bool:
+    return word.opens_sentence and word.weight < 2 and bool(_LIKE_A_VERB.fullmatch(word.text))
 
 
 def _leftover(words: list[Word], used: set[int]) -> list[str]:

@@ -17,8 +17,9 @@ _SIGN = (
     rf"(?-i:{amounts.CURRENCY_CODES.replace(' ', '|')})"
 )
 _MONEY_WORD = r"franken|francs|franchi|dollari|sterline|stutz|euros?|dollars?|bucks|pounds?|quid|pfund|yen"
+_UNIT_PRICE = r"unit price|(?:stück|einzel|flaschen)preis|prix unitaire|p\.?u\.?|prezzo unitario"
 _COST = (
-    r"for|at|@|à|a|zu|für|pour|je|price|preis|prix|paid|costs?|costing|kostete?n?|payée?s?|per|prezzo|"
+    rf"{_UNIT_PRICE}|for|at|@|à|a|zu|für|pour|je|price|preis|prix|paid|costs?|costing|kostete?n?|payée?s?|per|prezzo|"
     r"pagat[aeio]"
 )
 _EACH = (
@@ -93,7 +94,7 @@ def _take_basis(sentence: Sentence, lead: str) -> str | None:
         for basis, words in (("case", _PER_CASE), ("all", _IN_ALL), ("each", _EACH)):
             if sentence.take(words, only_if=only_if):
                 return basis
-    if lead in ("at", "@", "à", "a", "zu", "je"):
+    if lead in ("at", "@", "à", "a", "zu", "je") or re.fullmatch(_UNIT_PRICE, lead):
         return "each"
     return "probably all" if lead in ("for", "für", "pour", "paid", "per") else None
 

@@ -50,6 +50,21 @@ def take_day(sentence: Sentence) -> date | None:
     return None
 
 
+def take_arrival(sentence: Sentence) -> date | None:
+    """The day on which an order is expected, which is not that of the purchase."""
+    lead = rf"(?:{_ARRIVAL}):?(?: [^\W\d]+){{0,2}} "
+    for written in (
+        rf"(?P<year>{YEAR})-(?P<month>\d\d)-(?P<day>\d\d)",
+        rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>{YEAR})",
+    ):
+        for found in sentence.find(lead + written):
+            with suppress(ValueError):
+                if (day := date(*map(int, found.group("year", "month", "day")))) > today():
+                    sentence.cut(found)
+                    return day
+    return None
+
+
 def take_order(sentence: Sentence) -> bool:
     """Whether the bottles are still to come. The year in which they do is no vintage."""
     early = sentence.take(
