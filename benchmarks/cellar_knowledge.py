@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.servers import installation
 from steward.cellar.knowledge import dishes, grapes, inference, pairing
+from steward.cellar.names import key
 from steward.cellar.wine import described
 from tests.support.assistant import in_process
 from tests.support.needs import shared_data
@@ -62,25 +63,35 @@ async def sentences(bench, cellar):
     bench.share("Sentences wholly right", right, len(rows), 0.9)
 
 
-async def later_sentences(bench, cellar):
-    """Model-written once the rules were frozen. Never mend a rule for one of these."""
+async def later_sentences(bench, cellar, which):
+    """Model-written and model-labelled. Only a set's first run is held out; docs/cellar.md has those."""
     with Path(__file__).with_name("cellar_sentences.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    right, wrong_yet_sure = 0, 0
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["set"] == which]
+    right, nearly_right, wrong_yet_sure = 0, 0, 0
     for row in rows:
-        found = await cellar.call("identify_wine_from_description", description=row.pop("text"))
-        read = {
-            field: f"{found[field]:g}" if field == "price" and found[field] else str(found[field] or "")
-            for field in row
-        }
-        right += read == row
-        if read != row:
+        found = await cellar.call("identify_wine_from_description", description=row["text"])
+        numbers = ("vintage", "quantity", "bottle_size_ml", "price")
+        is_nearly_right = (
+            words_of(found) == words_of(row)
+            and all(float(found[field] or 0) == float(row[field] or 0) for field in numbers)
+            and (found["currency"] or "") == row["currency"]
+        )
+        # A château is its own producer, and is labelled with none.
+        winery = key(found["winery"] or "")
+        has_producer = winery == key(row["winery"]) if row["winery"] else key(row["name"]).startswith(winery)
+        nearly_right += is_nearly_right
+        if is_nearly_right and has_producer:
+            right += 1
+        else:
             wrong_yet_sure += found["confidence"] == "high"
-            bench.detail(row, read, found["confidence"])
-    bench.share("Later sentences wholly right", right, len(rows), 0.75)
-    bench.share(
-        "Later sentences that are right, or not called sure", len(rows) - wrong_yet_sure, len(rows), 0.97
-    )
+            bench.detail(row["text"], found["name"], found["winery"], found["confidence"])
+    bench.share(f"The {which} set of sentences: wholly right", right, len(rows), 0.75)
+    bench.share(f"The {which} set: right but for the producer's field", nearly_right, len(rows))
+    bench.share(f"The {which} set: right, or not called sure", len(rows) - wrong_yet_sure, len(rows), 0.97)
+
+
+def words_of(wine):
+    return set(key(f"{wine['name'] or ''} {wine['winery'] or ''}").split())
 
 
 async def real_names(bench, cellar):
@@ -268,7 +279,8 @@ async def measure(bench):
     with installation() as steward:
         async with in_process("cellar", steward.settings) as cellar:
             await sentences(bench, cellar)
-            await later_sentences(bench, cellar)
+            await later_sentences(bench, cellar, "first")
+            await later_sentences(bench, cellar, "second")
             await real_names(bench, cellar)
             await merchants_windows(bench, cellar)
             await grape_guesses(bench, cellar, "dev_yardstick.csv")

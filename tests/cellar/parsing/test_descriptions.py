@@ -196,6 +196,7 @@ def test_no_text_crashes_the_readers(words):
         ("2 Deutz Brut Classic NV", "Deutz Brut Classic", "Deutz", False),
         ("2 Dönnhoff Riesling trocken 2022", "Dönnhoff Riesling trocken", "Dönnhoff", True),
         ("Rocha's 10 Year Old Tawny", "Rocha's 10 Year Old Tawny", None, False),
+        ("2 Le Chablis 2019", "Le Chablis", None, False),
         ("2 Tignanello Toscana 2019", "Tignanello Toscana", None, False),
         ("2 Felsener Sonnenberg Riesling 2019", "Felsener Sonnenberg Riesling", None, False),
         ("2 Pinot Noir 2019 de Bourgogne", "Pinot Noir", None, False),

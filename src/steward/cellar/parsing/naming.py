@@ -160,7 +160,8 @@ def _maker_within(words: list[Word], name: range) -> range | None:
     # "Wehlener Sonnenuhr" is a village's vineyard.
     is_a_site = len(maker) > 1 and maker[0].text.endswith("er")
     is_a_name = all(word.text[0].isalpha() or word.text == "&" for word in maker)
-    fits = 0 < len(maker) <= LONGEST_PRODUCER_IN_WORDS and is_a_name and maker[-1].is_capitalised
+    fits = 0 < len(maker) <= LONGEST_PRODUCER_IN_WORDS and is_a_name and not maker[-1].is_small
+    fits = fits and maker[-1].is_capitalised
     return range(start, stop) if fits and not (is_a_site or any(word.weight for word in maker)) else None
 
 
