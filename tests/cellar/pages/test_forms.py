@@ -143,6 +143,10 @@ def test_the_insurance_report_asks_for_its_rates(site, http):
     submit(http, http.get(f"/cellar/wines/{wine}"), "/value", estimated_value="80")
     assert "Give the rate of EUR in CHF" in http.get("/cellar/statistics/report").text
     assert "144.00" in http.get("/cellar/statistics/report?rate_EUR=0,9").text
+    call(http, site, "add_wine", name="Dôle", quantity=3)
+    page = http.get("/cellar/statistics/report?rate_EUR=0.9").text
+    assert "the value leaves out 3 bottles." in page
+    assert "Rates: 1 EUR = 0.9 CHF." in page
     assert '"90.00","144.00","stated"' in http.get("/cellar/statistics/report.csv?rate_EUR=0.9").text
 
 

@@ -83,6 +83,8 @@ def find(
             used.update(run)
     if maker or not found.fields["winery"]:
         _take_producer(sentence, found.fields, words, maker or _maker_within(words, best), wineries)
+    if not found.fields["winery"] and _may_hold_a_producer(words, best, found.fields["name"]):
+        sentence.assumptions.append("No producer was recognised. The name may include one.")
     is_odd = first.opens_sentence and not first.weight and len(best) > 1 and words[best[1]].weight
     if is_odd and not (found.fields["winery"] or "").startswith(first.text):
         sentence.assumptions.append(f"{first.text!r} was taken as part of the name.")
@@ -163,6 +165,15 @@ def _maker_within(words: list[Word], name: range) -> range | None:
     fits = 0 < len(maker) <= LONGEST_PRODUCER_IN_WORDS and is_a_name and not maker[-1].is_small
     fits = fits and maker[-1].is_capitalised
     return range(start, stop) if fits and not (is_a_site or any(word.weight for word in maker)) else None
+
+
+def _may_hold_a_producer(words: list[Word], run: range, name: str) -> bool:
+    """It has an unknown word, or a famous name with more: "Tignanello" and "Meursault" hide nothing."""
+    has_unknown = any(words[at].is_capitalised and not (words[at].weight or words[at].is_small) for at in run)
+    is_extended = name != _text(words, run)
+    return (
+        has_unknown or is_extended or bool(regions.estates().find(name) and not regions.estates().get(name))
+    )
 
 
 def _take_producer(
