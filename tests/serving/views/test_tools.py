@@ -132,6 +132,23 @@ async def test_a_view_opens_at_what_was_asked_for_and_the_assistant_gets_the_who
         assert "Pokaż odpowiedź" in (await frame.read("/study/cards", "pl-PL"))["html"]
 
 
+async def test_a_view_opens_where_there_is_nothing_yet_and_at_a_name_with_a_slash(settings):
+    async with framed("study", settings) as (assistant, frame):
+        assert "No exam is planned" in (await assistant.call("show_study"))["note"]
+        assert "Make the plan" in (await frame.open())["html"]
+    async with framed("grocery", settings.model_copy(update={"home": settings.home / "new"})) as (
+        assistant,
+        _,
+    ):
+        assert (
+            "store"
+            in (await assistant.call("show_grocery", view="basket", arguments={"items": ["milk"]}))["note"]
+        )
+    async with framed("cellar", settings) as (assistant, frame):
+        await assistant.call("add_cellar", name="Hall 1/2?")
+        assert "<h1>Hall 1/2?" in (await frame.open("rack", id="Hall 1/2?"))["html"]
+
+
 async def test_two_views_cannot_grade_one_card_twice(settings):
     async with framed("study", settings) as (assistant, frame):
         (address, first), (_, second) = [hidden_fields(await frame.open("cards"), "/review") for _ in "12"]

@@ -115,7 +115,9 @@ class Tools:
         name, arguments, views = params.name, params.arguments or {}, self._views_of(context)
         try:
             if views and name == views.show:
-                return _as_result(await views.open(arguments, partial(self._run, context)))
+                return _as_result(
+                    await views.open(arguments, self._origin_of(context).caller, partial(self._run, context))
+                )
             if views and name in views.described:
                 return await views.answer_frame(name, arguments, self._origin_of(context).caller)
             operation = self._app.operation(name)

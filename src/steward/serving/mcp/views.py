@@ -97,13 +97,22 @@ class ViewTools:
             tool for name, tool in self.described.items() if not (caller.read_only and name == self._post)
         ]
 
-    async def open(self, given: Json, run: Callable[[Operation, Json], Awaitable[Json]]) -> Json:
+    async def open(
+        self, given: Json, caller: Caller, run: Callable[[Operation, Json], Awaitable[Json]]
+    ) -> Json:
         """What the assistant is told of the view that it opens. The frame reads its page for itself."""
         asked = vars(validate(self._showing, given))
-        view = self._views[asked["view"]]
-        found = await run(self._app.operation(view.operation), asked["arguments"]) if view.operation else {}
+        view, arguments = self._views[asked["view"]], asked["arguments"]
         # The frame's refusal would reach only the person, who cannot mend it.
-        self._address_of(view.name, asked["arguments"])
+        address = self._address_of(view.name, arguments)
+        try:
+            found = await run(self._app.operation(view.operation), arguments) if view.operation else {}
+        except StewardError as error:
+            # With no plan or no store yet, the page is where the person makes or chooses one.
+            is_about_arguments = (error.field or "").partition(".")[0] in arguments
+            if is_about_arguments or "error" in await self._browser.read(caller, address, "en"):
+                raise
+            found = {"note": error.message}
         return {"shown": view.name, **found}
 
     async def answer_frame(self, name: str, given: Json, caller: Caller) -> types.CallToolResult:

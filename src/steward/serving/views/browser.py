@@ -108,7 +108,7 @@ class Browser:
         told: Sequence[str] = (),
     ) -> Page:
         path, _mark, query = address.partition("#")[0].partition("?")
-        scope = {"type": "http", "path": unquote(path), "query_string": query.encode(), "headers": []}
+        scope = {"type": "http", "path": path, "query_string": query.encode(), "headers": []}
         section = self._views.section
         return Page(
             self._settings_of,
@@ -132,7 +132,7 @@ class Browser:
     def _route(self, path: str, kind: type[View | Form]) -> tuple[View | Form, dict[str, str]] | None:
         for pattern, route in self._patterns:
             if isinstance(route, kind) and (match := pattern.match(path)):
-                return route, match.groupdict()
+                return route, {name: unquote(value) for name, value in match.groupdict().items()}
         return None
 
     async def _handle(self, page: Page, kind: type[View | Form]) -> Response:
