@@ -199,3 +199,13 @@ async def test_a_form_sent_offline_keeps_its_text_and_is_saved_once(site):
         await press(tab, "Add to the cellar", "Added Chablis")
         tab.errors[:] = [error for error in tab.errors if "ERR_INTERNET_DISCONNECTED" not in error]
     assert stock(site) == {"Chablis": 1}
+
+
+async def test_starting_again_leaves_the_form_that_answered_a_sentence(site):
+    async with browsing(site) as tab:
+        await tab.goto("/cellar/add")
+        await tab.get_by_label("What did you buy?").fill("Six 2016 Barolo Cannubi at CHF 68")
+        await press(tab, "Read the sentence", "Is this right?")
+        await press(tab, "Start again", "From a sentence", "link")
+        await tab.reload()
+        await expect(tab.get_by_label("What did you buy?")).to_be_visible()

@@ -108,12 +108,21 @@ function show(answer) {
   return main;
 }
 
+/** A browser keeps an entry's state on a link to its own address, so "Start again" would show the answer again. */
+function leaveAnswer(event) {
+  const isPlain = !(event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey);
+  if (!(isPlain && showsAnswer() && event.target.closest("a")?.href === location.href.split("#")[0])) return;
+  event.preventDefault();
+  go(new URL(location.pathname + location.search, location));
+}
+
 export function watchForms() {
   if (answerIn(history.state)) show(history.state.answer);
   carryAnswerOverSignIn();
   // An entry with no state is a jump within the page that is showing.
   addEventListener("popstate", ({ state }) => state && show(answerIn(state)));
   addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
+  addEventListener("click", leaveAnswer);
   addEventListener("change", ({ target }) => target.matches("[data-submit]") && target.form.requestSubmit());
   addEventListener("submit", (event) => {
     const form = event.target;
