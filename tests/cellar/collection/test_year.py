@@ -149,6 +149,7 @@ async def test_a_made_up_currency_is_refused_but_one_that_was_stored_still_works
     }
 
 
+@pytest.mark.both_databases
 async def test_an_order_is_in_the_diary_and_keeps_its_days(cellar):
     order = {"merchant": "Enoteca", "purchase_date": "2024-06-01", "expected_on": "2031-05-01", "price": 40}
     await cellar.call("add_wine", name="Barolo", status="on_order", quantity=6, **order)
