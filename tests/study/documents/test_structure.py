@@ -30,8 +30,14 @@ def saved(document):
     return file.getvalue()
 
 
-def fill(table):
-    for row, cells in zip(table.rows, GRID, strict=True):
+async def lines_of(student, name):
+    return list(
+        filter(None, (await student.call("get_user_material", filename=name))["text"].splitlines()[1:])
+    )
+
+
+def fill(table, grid=GRID):
+    for row, cells in zip(table.rows, grid, strict=True):
         for cell, text in zip(row.cells, cells, strict=True):
             cell.text = text
 
@@ -95,13 +101,20 @@ async def test_each_format_keeps_rows_and_powers_and_drops_what_is_struck_out(em
 
 @pytest.mark.parametrize("stroke", ["S", "n"], ids=["ruled", "unruled"])
 async def test_a_row_of_a_pdf_is_whole_and_keeps_its_titles_on_the_next_page(empty, stroke):
-    wrapped = ["Red/copper", "cuprite", "wire and/roofs"]
+    wrapped = ["Unalloyed red/copper", "cuprite", "wire, pipes and/roofs"]
     await add(empty, "a.pdf", pdf([ruled([GRID[0], wrapped, GRID[1]], stroke), ruled(GRID[2:], stroke)]))
     found = (await empty.call("search_materials", query="galena cuprite"))["passages"]
     assert {each["text"]: each["page"] for each in found} == {
-        "Metal: Red copper | Ore: cuprite | Use: wire and roofs": 1,
+        "Metal: Unalloyed red copper | Ore: cuprite | Use: wire, pipes and roofs": 1,
         LEAD: 2,
     }
+
+
+@pytest.mark.parametrize("stroke", ["S", "n"], ids=["ruled", "unruled"])
+async def test_lines_that_the_author_ended_in_a_cell_stay_apart(empty, stroke):
+    rows = [GRID[0], ["Tin", "cassiterite", "cans/foil"], ["Lead", "galena", "starter batteries"]]
+    await add(empty, "a.pdf", pdf([ruled(rows, stroke)]))
+    assert "Metal: Tin | Ore: cassiterite | Use: cans; foil" in await lines_of(empty, "a.pdf")
 
 
 async def test_a_table_with_open_sides_keeps_its_outer_columns(empty):
@@ -152,6 +165,99 @@ async def test_word_gives_a_text_box_once_and_marks_a_formula(empty):
     await add(empty, "a.docx", saved(document))
     text = (await empty.call("get_user_material", filename="a.docx"))["text"]
     assert text.splitlines()[1:] == ["Yield is [formula]", "", "Wear gloves"]
+
+
+WORD = f'xmlns:w="{OFFICE}/wordprocessingml/2006/main"'
+
+
+async def test_signs_in_a_symbol_font_are_read_as_they_are_drawn(empty):
+    paragraph = (document := docx.Document()).add_paragraph("Give 50 ")
+    paragraph.add_run("m").font.name = "Symbol"
+    signs = '<w:sym w:font="Wingdings" w:char="F0E0"/><w:sym w:font="Symbol" w:char="F0B3"/>'
+    paragraph._p.append(docx.oxml.parse_xml(f"<w:r {WORD}><w:t>g</w:t>{signs}<w:t>2 mm</w:t></w:r>"))
+    await add(empty, "a.docx", saved(document))
+
+    slide = (deck := pptx.Presentation()).slides.add_slide(deck.slide_layouts[6])
+    line = slide.shapes.add_textbox(0, 0, 9, 9).text_frame.paragraphs[0]
+    for text, kind, font in [
+        ("Give 50 ", "latin", "Segoe UI Symbol"),
+        ("m", "latin", "Symbol"),
+        ("g\uf0e0", "sym", "Wingdings"),
+        ("\uf0b32 mm", "sym", "Symbol"),
+    ]:
+        run = f'<a:rPr><a:{kind} typeface="{font}"/></a:rPr><a:t>{text}</a:t>'
+        line._p.append(pptx.oxml.parse_xml(f'<a:r xmlns:a="{OFFICE}/drawingml/2006/main">{run}</a:r>'))
+    await add(empty, "a.pptx", saved(deck))
+    assert await lines_of(empty, "a.docx") == await lines_of(empty, "a.pptx") == ["Give 50 μg→≥2 mm"]
+
+
+async def test_footnotes_follow_their_paragraph_and_one_that_cites_is_no_answer(empty):
+    paragraph = (document := docx.Document()).add_paragraph("The limit is 10")
+    texts = {7: "Halve it for children.", 9: "Lee K.: Limits. Leeds 2019."}
+    notes = "".join(
+        f'<w:footnote w:id="{id}"><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:footnote>'
+        for id, text in texts.items()
+    )
+    content = f"<w:footnotes {WORD}>{notes}</w:footnotes>".encode()
+    part = docx.opc.part.Part(docx.opc.packuri.PackURI("/word/footnotes.xml"), "application/xml", content)
+    document.part.relate_to(part, f"{OFFICE}/officeDocument/2006/relationships/footnotes")
+    for id in texts:
+        paragraph._p.append(docx.oxml.parse_xml(f'<w:r {WORD}><w:footnoteReference w:id="{id}"/></w:r>'))
+    await add(empty, "a.docx", saved(document))
+    assert await lines_of(empty, "a.docx") == ["The limit is 10 ¹ ²", f"¹ {texts[7]}", f"² {texts[9]}"]
+    assert (await empty.call("search_materials", query="children"))["passages"]
+    assert not (await empty.call("search_materials", query="Leeds"))["passages"]
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.pptx"])
+async def test_merged_cells_give_each_column_its_own_title_and_each_row_its_value(empty, name):
+    grid = [
+        ["Doses", "", ""],
+        ["Drug", "Dose", ""],
+        ["", "Adult", "Child"],
+        ["Alfa", "1 g", "none"],
+        ["Beta", "2 g", ""],
+    ]
+    if name == "a.docx":
+        table = (file := docx.Document()).add_table(5, 3)
+    else:
+        slide = (file := pptx.Presentation()).slides.add_slide(file.slide_layouts[6])
+        table = slide.shapes.add_table(5, 3, 0, 0, 900, 900).table
+    fill(table, grid)
+    for first, last in [((0, 0), (0, 2)), ((1, 0), (2, 0)), ((1, 1), (1, 2)), ((3, 2), (4, 2))]:
+        table.cell(*first).merge(table.cell(*last))
+    await add(empty, name, saved(file))
+    assert await lines_of(empty, name) == [
+        "Doses",
+        "Drug: Alfa | Dose Adult: 1 g | Dose Child: none",
+        "Drug: Beta | Dose Adult: 2 g | Dose Child: none",
+    ]
+
+
+async def test_a_hidden_slide_can_be_read_and_answers_nothing(empty):
+    deck = pptx.Presentation(io.BytesIO(slides()))
+    deck.slides[0].shapes.add_textbox(0, 0, 9, 9).text_frame.text = "Welcome to the course"
+    deck.slides[1].element.set("show", "0")
+    await add(empty, "a.pptx", saved(deck))
+    assert LEAD in await lines_of(empty, "a.pptx")
+    assert not (await empty.call("search_materials", query="galena ores"))["passages"]
+
+
+@pytest.mark.parametrize(
+    "points",
+    ["Never:\n\n- Shake the vial.\n- Freeze insulin.", "**Avoid:**\n1. Shaking\n2. Freezing insulin"],
+)
+async def test_a_point_of_a_list_is_answered_with_the_line_that_opens_it(empty, points):
+    await add(empty, "a.md", f"Storage matters.\n\n{points}".encode())
+    assert (await empty.invoke("ask", input="Should I freeze insulin?"))["answer"].endswith(f"{points} [1]")
+
+
+async def test_a_quote_keeps_both_marks_of_a_bold_term(empty):
+    await add(empty, "a.md", b"**Galena** is the ore that gives lead.")
+    saved = await empty.call(
+        "save_flashcards", flashcards=[CARD | {"quote": "Galena is the ore that gives lead"}]
+    )
+    assert saved["evidence"][0]["quote"] == "**Galena** is the ore that gives lead"
 
 
 async def test_a_pdf_keeps_its_shifted_digits(empty):

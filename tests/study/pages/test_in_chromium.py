@@ -114,6 +114,7 @@ async def test_a_models_answer_streams_after_a_retry_and_is_context_for_the_next
 
 async def test_markup_stays_text(site):
     note = f"# {MARKUP}\n\nOsmosis is the passage of water through a membrane {MARKUP} toward salt."
+    heading = MARKUP.replace("&amp;", "&")  # In Markdown, an entity stands for its character.
     async with browsing(site) as tab:
         await tab.goto("/study/materials")
         await tab.get_by_label("Category").first.fill(MARKUP)
@@ -127,7 +128,7 @@ async def test_markup_stays_text(site):
         await expect(tab.get_by_text("Saved.")).to_be_visible()
         await tab.get_by_label("Search your materials").fill(MARKUP)
         await follow(tab, "Search", "Search", "button")
-        await expect(tab.get_by_role("heading", name=MARKUP)).to_be_visible()
+        await expect(tab.get_by_role("heading", name=heading)).to_be_visible()
         await follow(tab, "page 1", ".md")
         await expect(tab.locator("mark")).to_contain_text("<img src=x onerror=alert(1)>")
         await check(tab)
@@ -157,5 +158,5 @@ async def test_markup_stays_text(site):
         for name in ("questionText", "answerText"):
             await tab.locator(f"[name={name}]").fill(MARKUP)
         await tab.get_by_role("button", name="Save").click()
-        await expect(tab.get_by_role("heading", name=MARKUP)).to_be_visible()
+        await expect(tab.get_by_role("heading", name=heading)).to_be_visible()
         await check(tab)

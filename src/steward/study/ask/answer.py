@@ -34,6 +34,7 @@ SURE = 0.7
 NOT_IN_MATERIALS = _("Your materials do not seem to hold the answer to this.")
 _UNSURE = _("Your materials may not hold the answer. These passages come closest:")
 _MODEL_FOUND_NONE = _("The model found no answer, but this passage matches the question well: [1]")
+_POINT = re.compile(r"\s*(?:[^\w\s]|\w{1,2}[.)]) ")
 _CITATION = re.compile(r" ?\[(\d{1,3}(?:, ?\d{1,3})*)\]")
 
 
@@ -173,12 +174,25 @@ def _extract(passage: Passage, source: Source) -> str:
     """As it stands in the passage, so that a list stays a list."""
     if source.quote == passage.text:
         return source.quote
-    rest, end = passage.text[passage.text.index(source.quote) :], 0
+    start = passage.text.index(source.quote)
+    rest, end = passage.text[start:], 0
     for sentence in sentences(rest):
         if end and end + len(sentence) > EXTRACT_CHARACTERS:
             break
         end = rest.index(sentence, end) + len(sentence)
-    return rest[: min(end, 2 * EXTRACT_CHARACTERS)]
+    return _lead_in(passage.text[:start]) + rest[: min(end, 2 * EXTRACT_CHARACTERS)]
+
+
+def _lead_in(before: str) -> str:
+    """From the line that opens the list, if this ends inside one: "Never:" turns each point around."""
+    lines = before.split("\n")
+    for place in reversed(range(len(lines) - 1)):
+        line = lines[place].rstrip("*_ ")
+        if line.endswith(":"):
+            return "\n".join(lines[place:])
+        if line.endswith((".", "?", "!")) and not _POINT.match(line):
+            break
+    return ""
 
 
 def _cited(text: str, shown: Sequence[Passage]) -> dict[int, Source]:

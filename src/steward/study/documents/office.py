@@ -2,13 +2,15 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import count, groupby, islice
 from typing import Any, NamedTuple
 
 from steward.core.errors import StewardError
+from steward.study.documents.credits import is_a_credit
 from steward.study.documents.document import Heading, Page, broken, tidy, within_page_limit
 from steward.study.documents.plain import paginated
 from steward.study.documents.scripts import lowered, raised
+from steward.study.documents.symbols import PRIVATE, as_drawn
 from steward.study.documents.tables import Grid, row_lines, split_titles
 
 LARGEST_LOGO = 0.02
@@ -25,6 +27,12 @@ _WORD_RUNS = (
 )
 # Word saves each box twice, the second time for older programs.
 _IN_TEXT_BOXES = "self::w:p//w:txbxContent[not(ancestor::*[local-name() = 'Fallback'])]//w:p"
+_NOTE_MARKS = (
+    ".//w:r[not(ancestor::w:del or ancestor::*[local-name() = 'Fallback'])]"
+    "/*[self::w:footnoteReference or self::w:endnoteReference]"
+)
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_RUN_CONTENT = [_W + name for name in ("t", "tab", "ptab", "br", "cr", "noBreakHyphen", "sym")]
 _BITMAPS = ("jpeg", "jpg", "png", "gif", "bmp", "tiff")
 _FURNITURE = ("dt", "ftr", "hdr", "sldNum")
 
@@ -59,17 +67,33 @@ def _slides(file: io.BytesIO) -> Iterator[Page]:
                 for paragraph in shape.text_frame.paragraphs:
                     _add_line(page, list(_slide_runs(paragraph._p)))
             elif getattr(shape, "has_table", False):
-                rows = shape.table.rows
-                _add_table(
-                    page, [["; ".join(_frame_lines(cell.text_frame)) for cell in row.cells] for row in rows]
-                )
+                _add_table(page, _slide_grid(shape.table))
             elif getattr(shape, "has_chart", False):
                 page.add_rows(_chart_rows(shape.chart))
         for paragraph in (*_in_diagrams(slide), *slide.element.xpath(_BESIDE_FORMULAS)):
             _add_line(page, list(_slide_runs(paragraph)))
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
             page.lines += ["", *_frame_lines(notes)]
+        if slide.element.get("show") in ("0", "false"):
+            # Its author withdrew it, so it can be read but answers nothing.
+            page.headings, page.margins = {}, set(range(len(page.lines)))
         yield page
+
+
+def _slide_grid(table: Any) -> Grid:
+    """A merged cell's text stands in each place that it covers, as the library gives it for Word."""
+    grid: Grid = []
+    for row in table.rows:
+        texts: list[str] = []
+        for column, cell in enumerate(row.cells):
+            if cell._tc.hMerge and texts:
+                texts.append(texts[-1])
+            elif cell._tc.vMerge and grid:
+                texts.append(grid[-1][column])
+            else:
+                texts.append("; ".join(_frame_lines(cell.text_frame)))
+        grid.append(texts)
+    return grid
 
 
 def pictures_on_slide(content: bytes, index: int) -> list[bytes]:
@@ -132,15 +156,26 @@ def _slide_runs(paragraph: Any) -> Iterator[Run]:
             yield Run(FORMULA)
         elif style.get("strike", "noStrike") == "noStrike":
             rise = float(style.get("baseline", "0").rstrip("%"))
-            yield Run(run.text, (rise > 0) - (rise < 0), style.get("b") in ("1", "true"))
+            yield Run(_slide_text(run), (rise > 0) - (rise < 0), style.get("b") in ("1", "true"))
+
+
+def _slide_text(run: Any) -> str:
+    """A run has one font for its letters, and another for its signs."""
+    letters, signs = (run.find(f"{{*}}rPr/{{*}}{kind}") for kind in ("latin", "sym"))
+    text: str = run.text
+    if signs is not None:
+        text = PRIVATE.sub(lambda sign: as_drawn(sign[0], signs.get("typeface")), text)
+    return text if letters is None else as_drawn(text, letters.get("typeface"))
 
 
 def _document(file: io.BytesIO) -> Iterator[Page]:
     import docx
     from docx.table import Table
 
-    whole = Page([])
-    for block in docx.Document(file).iter_inner_content():
+    whole, document = Page([]), docx.Document(file)
+    notes, numbers = dict(_notes(document)), count(1)
+    for block in document.iter_inner_content():
+        below = _mark_notes(block._element, notes, numbers) if notes else []
         if isinstance(block, Table):
             _add_table(whole, [[_cell_text(cell) for cell in row.cells] for row in block.rows])
         elif line := _line(runs := list(_word_runs(block._p))):
@@ -154,7 +189,36 @@ def _document(file: io.BytesIO) -> Iterator[Page]:
                 whole.lines.append("")
         for boxed in block._element.xpath(_IN_TEXT_BOXES):
             _add_line(whole, list(_word_runs(boxed)))
+        for note in below:
+            if is_a_credit(note, in_a_bibliography=True):
+                whole.margins.add(len(whole.lines))
+            whole.lines += [note, ""]
     return paginated(whole)
+
+
+def _notes(document: Any) -> Iterator[tuple[tuple[str, str], str]]:
+    """Footnotes and endnotes, by the tag and the id of the mark that points at each."""
+    from docx.oxml import parse_xml
+
+    for link in document.part.rels.values():
+        if link.reltype.endswith(("/footnotes", "/endnotes")) and not link.is_external:
+            for note in parse_xml(link.target_part.blob):
+                text = " ".join(_line(_word_runs(each)) for each in note.iter(f"{_W}p"))
+                yield (f"{note.tag}Reference", note.get(f"{_W}id")), text
+
+
+def _mark_notes(block: Any, notes: dict[tuple[str, str], str], numbers: Iterator[int]) -> list[str]:
+    """Writes each note's number into the block, apart from what it follows, and returns the notes."""
+    from docx.oxml import OxmlElement
+
+    found = []
+    for reference in block.xpath(_NOTE_MARKS):
+        if text := notes.get((reference.tag, reference.get(f"{_W}id"))):
+            mark, run = raised(str(next(numbers)), before=""), OxmlElement("w:r")
+            run.text = f" {mark}"
+            reference.getparent().addnext(run)
+            found.append(f"{mark} {text}")
+    return found
 
 
 def _cell_text(cell: Any) -> str:
@@ -168,10 +232,21 @@ def _word_runs(paragraph: Any) -> Iterator[Run]:
         if run.tag.endswith("}oMath"):
             yield Run(FORMULA)
         elif (style := run.rPr) is None:
-            yield Run(run.text)
+            yield Run(_word_text(run))
         elif not any(each is not None and each.val for each in (style.strike, style.dstrike, style.vanish)):
             is_bold = style.style == "Strong" or (style.b is not None and style.b.val)
-            yield Run(run.text, bool(style.superscript) - bool(style.subscript), is_bold)
+            text = as_drawn(_word_text(run), style.rFonts_ascii)
+            yield Run(text, bool(style.superscript) - bool(style.subscript), is_bold)
+
+
+def _word_text(run: Any) -> str:
+    """With what "Insert symbol" put there, which the library leaves out."""
+    return "".join(
+        as_drawn(chr(int(each.get(f"{_W}char", "20"), 16)), each.get(f"{_W}font"))
+        if each.tag == f"{_W}sym"
+        else str(each)
+        for each in run.iterchildren(*_RUN_CONTENT)
+    )
 
 
 def _line(runs: Iterable[Run]) -> str:
@@ -191,5 +266,9 @@ def _add_line(page: Page, runs: Sequence[Run]) -> None:
 
 
 def _add_table(page: Page, grid: Grid) -> None:
-    if grid := [row for row in grid if any(row)]:
+    """A cell that is merged across the whole table is its caption, or the title of some rows."""
+    grid = [row[:1] if len(set(row)) == 1 else row for row in grid if any(row)]
+    if len(grid) > 1 and len(grid[0]) == 1 < len(grid[1]):
+        page.lines.append(grid.pop(0)[0])
+    if grid:
         page.add_rows(row_lines(*split_titles(grid)))

@@ -43,7 +43,7 @@ def paginated(whole: Page) -> Iterator[Page]:
         if number in whole.headings:
             page.headings[len(page.lines)] = whole.headings[number]
             has_body = False
-        elif _RULE.fullmatch(line):
+        elif number in whole.margins or _RULE.fullmatch(line):
             page.margins.add(len(page.lines))
         elif line:
             has_body = True

@@ -1,7 +1,7 @@
 """Tables as text: a line for each row, in which each cell carries its column's title."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 Grid = list[list[str]]
 
@@ -19,8 +19,10 @@ def split_titles(grid: Grid) -> tuple[list[str], Grid]:
     is_a_pair = len(first) == 2 and (len(first[1].split()) > 3 or first[1][:1].isdigit())
     if not rows or is_a_pair or any(len(cell) > LONGEST_TITLE for cell in first):
         return [], grid
-    if len(rows) > 1 and not rows[0][0] and rows[1][0]:
-        first = [" ".join(parts).strip() for parts in zip_longest(first, rows.pop(0), fillvalue="")]
+    has_a_span = any(left == right for left, right in pairwise(first))
+    if len(rows) > 1 and rows[1][0] and (not rows[0][0] or (has_a_span and rows[0][0] == first[0])):
+        stacked = zip_longest(first, rows.pop(0), fillvalue="")
+        first = [" ".join(dict.fromkeys(parts)).strip() for parts in stacked]
     return first, rows
 
 

@@ -29,6 +29,9 @@ def find_quote(quote: str, passages: Iterable[Passage]) -> Source | None:
                 start, end = places[found.start()], places[found.end() - 1] + 1
                 # "5 mg" is not in "15 mg", nor "typical" in "atypical".
                 if not (passage.text[start - 1 : start].isalnum() or passage.text[end : end + 1].isdigit()):
+                    if passage.text.count("**", start, end) % 2:
+                        start -= 2 * passage.text.endswith("**", 0, start)
+                        end += 2 * passage.text.startswith("**", end)
                     is_exact = quote.strip() in passage.text
                     return Source.of(passage, quote.strip() if is_exact else passage.text[start:end])
     return None

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, pairwise
 from typing import Any
 
 from steward.study.documents.pdf import rulings
@@ -12,6 +13,10 @@ from steward.study.documents.pdf.columns import Span, aligned_tables
 from steward.study.documents.pdf.rulings import Cells
 from steward.study.documents.tables import TABLE_MARK, Grid
 
+PADDING = 8
+"""In points: no less than Word and PowerPoint leave at a cell's side."""
+
+_ENDS_AN_ITEM = re.compile(r"[\w)%]")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -37,17 +42,19 @@ class GridFinder:
         # One row is a table only where one goes on from the page before.
         elif rulings.have_cells(rules, characters, fewest_rows=1 if self._last_seen == index - 1 else 2):
             found = rulings.ruled_tables(map(turned, rules))
+        is_ruled = bool(found)
         if not (found or page.get_rotation()):
             unruled = list(aligned_tables(characters, self._open_columns, rulings.have_crossbars(rules)))
             self._open_columns = [(left, right) for left, _, right, _ in unruled[-1][0]] if unruled else []
             found = [[list(map(turned, row)) for row in rows] for rows in unruled]
         if not found:
             return []
-        points = {place: _centre(turned(box(place))) for place, each in enumerate(letters) if each.strip()}
+        boxes = {place: turned(box(place)) for place, each in enumerate(letters) if each.strip()}
+        points = {place: _centre(each) for place, each in boxes.items()}
         tables = {}
         for rows in found:
             places = [[_within(cell, points) for cell in row] for row in rows]
-            grid = _compact([[_text(cell, letters) for cell in row] for row in places])
+            grid = _compact(_texts(rows, places, letters, boxes, is_ruled))
             # A frame or a chart has rules too, and mostly empty cells.
             filled = [bool(cell) for row in grid for cell in row]
             has_words = any(_WORD.search(cell) for row in grid for cell in row)
@@ -83,6 +90,44 @@ def _within(cell: Box | None, points: dict[int, tuple[float, float]]) -> list[in
         return []
     left, top, right, bottom = cell
     return [place for place, (x, y) in points.items() if left <= x < right and top <= y < bottom]
+
+
+def _texts(
+    rows: Cells, places: list[list[list[int]]], letters: list[str], boxes: dict[int, Box], is_ruled: bool
+) -> Grid:
+    """A line that ends though the next word would have fitted was ended by its author, as in a list."""
+
+    def width(run: list[int]) -> float:
+        return boxes[run[-1]][2] - boxes[run[0]][0]
+
+    def text(lines: list[list[int]], room: float) -> str:
+        whole = _text(lines[0], letters) if lines else ""
+        for above, line in pairwise(lines):
+            word = line[: next((n for n, (a, b) in enumerate(pairwise(line), 1) if b > a + 1), None)]
+            space = (boxes[line[0]][3] - boxes[line[0]][1]) / 2
+            is_ended = width(above) + space + width(word) < room and _ENDS_AN_ITEM.match(whole[-1])
+            whole += ";" * bool(is_ended) + " " * any(letters[above[-1] + 1 : line[0]]) + _text(line, letters)
+        return whole
+
+    lined = [[_lines(cell, boxes) for cell in row] for row in places]
+    widest = [max(map(width, chain(*column)), default=0) for column in zip(*lined, strict=True)]
+    # Titles are broken for their looks.
+    grid = [[_text(cell, letters) for cell in places[0]]]
+    for cells, row in zip(rows[1:], lined[1:], strict=True):
+        grid.append([])
+        for cell, lines, used in zip(cells, row, widest, strict=True):
+            across = cell[2] - cell[0] if cell else 0
+            grid[-1].append(text(lines, across - 2 * PADDING if is_ruled else min(across, used)))
+    return grid
+
+
+def _lines(places: list[int], boxes: dict[int, Box]) -> list[list[int]]:
+    lines: list[list[int]] = []
+    for place in places:
+        if not lines or _centre(boxes[place])[1] > boxes[lines[-1][0]][3] + 1:
+            lines.append([])
+        lines[-1].append(place)
+    return lines
 
 
 def _text(places: list[int], letters: list[str]) -> str:

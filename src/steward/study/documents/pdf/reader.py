@@ -7,7 +7,7 @@ import io
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from ctypes import c_double
+from ctypes import c_double, create_string_buffer
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from steward.study.documents.pdf.figures import figure_of
 from steward.study.documents.pdf.grids import GridFinder
 from steward.study.documents.pdf.raw import RawPage, RawPdf
 from steward.study.documents.pdf.shifts import keep_shifts
+from steward.study.documents.symbols import PRIVATE, as_drawn
 
 FEWEST_CHARACTERS = 20
 DRAWN_PIXELS = 2_000
@@ -65,6 +66,8 @@ def _page(document: Any, index: int, grids: GridFinder, measure: bool) -> RawPag
     with closing(document[index]) as page, closing(page.get_textpage()) as characters:
         text, box = characters.get_text_range(), partial(_box, characters)
         letters = list(text)
+        for sign in PRIVATE.finditer(text):
+            letters[sign.start()] = as_drawn(sign[0], _font(characters, sign.start()))
         keep_shifts(letters, text, box, partial(_baseline, characters))
         if LOOSE_ACCENT.search(text):
             attach_accents(letters, text, [box(place) for place in range(len(text))])
@@ -83,6 +86,13 @@ def _line_heights(letters: list[str], box: Callable[[int], Box]) -> list[float]:
         last = next((place for place in range(end - 1, start, -1) if letters[place].strip()), start)
         heights.append(round(min(top - bottom for _, bottom, _, top in map(box, (start, last))), 1))
     return heights
+
+
+def _font(characters: Any, place: int) -> str:
+    """Without the prefix that an embedded subset has."""
+    name, index = create_string_buffer(128), raw.FPDFText_GetCharIndexFromTextIndex(characters, place)
+    raw.FPDFText_GetFontInfo(characters, index, name, len(name), None)
+    return name.value.decode("latin-1").rpartition("+")[2]
 
 
 def _baseline(characters: Any, place: int) -> float:
