@@ -164,6 +164,55 @@ async def test_rows_of_cards(empty, name, text):
     assert await cards_of(empty) == {"Aorta": '"Great" artery, the largest', "Żyła": "vein"}
 
 
+@pytest.mark.parametrize(
+    ("text", "cards"),
+    [
+        ("Aorta,artery;Cava,vein;", {"Aorta": "artery", "Cava": "vein"}),
+        ("Aorta\tartery; the largest", {"Aorta": "artery; the largest"}),
+        (
+            "Rights\tpatient\ndrug, dose\nroute, time\n"
+            "Which is a vein?\nA. Aorta\nB. Cava\tB\nIt drains, slowly.",
+            {
+                "Rights": "patient\ndrug, dose\nroute, time",
+                "Which is a vein?\nA. Aorta\nB. Cava": "B\nIt drains, slowly.",
+            },
+        ),
+    ],
+)
+async def test_quizlets_cards_are_whole_however_they_fall_on_lines(empty, text, cards):
+    assert (await imported(empty, "set.txt", text))["skipped"] == []
+    assert await cards_of(empty) == cards
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('10<span style="vertical-align: super"><span>3</span></span> cells', "10³ cells"),
+        ('<span style="text-decoration:line-through"><span>5</span>0</span> 4 g', "4 g"),
+        ('50 <span style="font-family:Symbol">m</span>g in 5 mm', "50 μg in 5 mm"),
+        ("<ol><li><p>Tin</p></li><li>Lead<li>Zinc</ol>", "1. Tin\n2. Lead\n3. Zinc"),
+        (
+            '<ol type="I" start="2"><li>Tin<ul><li>soft</li></ul></li><li>Lead</li></ol>',
+            "II. Tin\nsoft\nIII. Lead",
+        ),
+        ("<table><tr><td>K</td><td>3</td><td>5</td></tr><tr><td>Na</td></tr></table>", "K | 3 | 5\nNa"),
+    ],
+)
+async def test_html_says_what_it_shows(empty, html, text):
+    await imported(empty, "notes.txt", f"#html:true\nFront\xa01\t{html}")
+    assert list((await cards_of(empty)).values()) == [text]
+
+
+async def test_where_one_may_be_ticked_either_of_two_keys_is_enough(empty):
+    marks = {"Adrenaline": 100, "Atropine": 0, "Epinephrine": 100}
+    answers = "".join(
+        f'<answer fraction="{mark}"><text>{text}</text></answer>' for text, mark in marks.items()
+    )
+    question = f"<questiontext><text>Which?</text></questiontext><single>true</single>{answers}"
+    await imported(empty, "quiz.xml", f'<quiz><question type="multichoice">{question}</question></quiz>')
+    assert (await questions_of(empty))["Which?"][:2] == ({"Adrenaline / Epinephrine"}, {"Atropine"})
+
+
 async def test_a_sheet_of_questions_never_guesses_the_key(empty):
     rows = [
         "Nr;Pytanie;A;B;C;Poprawna odpowiedź",

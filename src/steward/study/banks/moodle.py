@@ -111,7 +111,8 @@ def _xml_question(question: Element, files: dict[str, bytes]) -> Iterator[Entry]
     )
     if kind in ("multichoice", "multichoiceset", "oumultiresponse"):
         entry.explanation = entry.explanation or " ".join(_xml_text(each, files).text for each in remarks)
-        yield _choice(entry, answers)
+        is_single = question.findtext("single", "").strip() in ("1", "true")
+        yield _choice(entry, _with_one_key(answers) if is_single else answers)
     elif kind == "truefalse":
         yield replace(_choice(entry, answers), is_ordered=True)
     elif kind in ("shortanswer", "numerical"):
@@ -159,6 +160,19 @@ def _keys(answers: Sequence[Answer]) -> list[bool]:
     """Beside an answer that earns full marks, one that earns some is not right."""
     has_a_full_one = any(weight >= 100 for _text, weight in answers)
     return [weight >= 100 if has_a_full_one else weight > 0 for _text, weight in answers]
+
+
+def _with_one_key(answers: Sequence[Answer]) -> list[Answer]:
+    """Where only one may be ticked, each that earns full marks is right alone. They become one option."""
+    full = [text for text, weight in answers if weight >= 100]
+    if len(full) < 2 or any(each.pictures for each in full):
+        return list(answers)
+    either = Shown(" / ".join(each.text for each in full), [])
+    return [
+        (either if text is full[0] else text, weight)
+        for text, weight in answers
+        if weight < 100 or text is full[0]
+    ]
 
 
 def _choice(entry: Entry, answers: Sequence[Answer]) -> Entry:

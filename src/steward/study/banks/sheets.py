@@ -26,6 +26,7 @@ _ROLES = {
     "explanation": r"explanation|rationale|feedback|wyjasnienie|uzasadnienie",
     "category": r"category|deck|topic|subject|kategoria|temat|dzial|przedmiot",
 }
+_OPTION, _FIRST_OPTION = re.compile(r"\(?[a-jA-J1-9][.)] "), re.compile(r"\(?[aA1][.)] ")
 _DIRECTIVE = re.compile(r"(?:sep=.|#[a-z ]+:.*)\n")
 
 
@@ -33,8 +34,9 @@ def read(text: str, is_csv: bool) -> Bank:
     directives = ""
     while directive := _DIRECTIVE.match(text, len(directives)):
         directives += directive[0]
+    is_quoted = is_csv or bool(directives) or _has_quoted_cells(text)
     try:
-        rows = _rows(text[len(directives) :], is_quoted=is_csv or bool(directives) or _has_quoted_cells(text))
+        rows = _rows(text[len(directives) :] if is_quoted else _a_card_to_a_line(text), is_quoted)
     except csv.Error:
         raise unreadable(_("A cell in it has no end, as when a quotation mark is never closed.")) from None
     for place, row in enumerate(rows[: ROWS_ABOVE_THE_TITLES + 1]):
@@ -42,7 +44,36 @@ def read(text: str, is_csv: bool) -> Bank:
         if "question" in roles and "answer" in roles:
             lettered = _lettered(row, roles)
             return Bank(_titled(each, roles, lettered) for each in rows[place + 1 :] if each != row)
-    return Bank(_untitled(rows, directives))
+    return Bank(_untitled(rows if is_quoted or "\t" not in text else _rejoined(rows), directives))
+
+
+def _a_card_to_a_line(text: str) -> str:
+    """Quizlet can put semicolons between cards in place of new lines."""
+    cards = text.strip().rstrip(";").split(";")
+    is_so = "\n" not in text.strip() and any(all(mark in card for card in cards) for mark in "\t,")
+    return "\n".join(cards) if is_so else text
+
+
+def _rejoined(rows: list[Row]) -> list[Row]:
+    """Quizlet writes a side's line breaks as they are, so a line with no tab is part of a neighbour.
+
+    It goes on with the back above, unless it leads up to a front that ends with a question's last option.
+    """
+    cards: list[Row] = []
+    loose: list[str] = []
+    for row in [*rows, ["", ""]]:
+        if len(row) == 1:
+            loose += row
+            continue
+        firsts = [place for place, line in enumerate(loose) if _FIRST_OPTION.match(line)]
+        stem = max(firsts[-1] - 1, 0) if firsts and _OPTION.match(row[0]) else len(loose)
+        if cards:
+            cards[-1][-1] = "\n".join([cards[-1][-1], *loose[:stem]])
+        else:
+            cards += ([line] for line in loose[:stem])
+        cards.append(["\n".join([*loose[stem:], row[0]]), *row[1:]])
+        loose = []
+    return cards[:-1]
 
 
 def _has_quoted_cells(text: str) -> bool:
@@ -66,7 +97,8 @@ def _rows(text: str, is_quoted: bool) -> list[Row]:
         return max((widths.count(width) for width in widths if width > 1), default=0)
 
     delimiters = ["\t", ";", ",", "|"] if is_quoted else ["\t", " - ", ";", ","]
-    is_tabbed = 2 * regularity("\t") > min(text.strip().count("\n"), ROWS_SAMPLED)
+    # In Quizlet's text a side may take many lines, so few need have a tab.
+    is_tabbed = 2 * regularity("\t") > min(text.strip().count("\n"), ROWS_SAMPLED if is_quoted else 2)
     return list(split("\t" if is_tabbed else max(delimiters, key=regularity)))
 
 
