@@ -191,6 +191,23 @@ async def test_signs_in_a_symbol_font_are_read_as_they_are_drawn(empty):
     assert await lines_of(empty, "a.docx") == await lines_of(empty, "a.pptx") == ["Give 50 μg→≥2 mm"]
 
 
+async def test_a_pdf_that_gives_a_symbol_font_private_codes_is_read_as_it_is_drawn(empty):
+    codes = "begincmap 2 beginbfchar <6D> <F06D> <AE> <F0AE> endbfchar endcmap"
+    text = r"BT 50 700 Td /S 11 Tf (\256) Tj /F 11 Tf ( The usual dose is 50 ) Tj"
+    text += " /S 11 Tf (m) Tj /F 11 Tf (g) Tj ET"
+    fonts = "/F <</Subtype/Type1/BaseFont/Helvetica>> /S <</Subtype/Type1/BaseFont/Symbol/ToUnicode 5 0 R>>"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Count 1/Kids[3 0 R]>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources<</Font<<{fonts}>>>>>>",
+        *(f"<</Length {len(each)}>>\nstream\n{each}\nendstream" for each in (text, codes)),
+    ]
+    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
+    body = body.replace("<</Subtype", "<</Type/Font/Subtype")
+    await add(empty, "a.pdf", f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode())
+    assert await lines_of(empty, "a.pdf") == ["• The usual dose is 50 μg"]
+
+
 async def test_footnotes_follow_their_paragraph_and_one_that_cites_is_no_answer(empty):
     paragraph = (document := docx.Document()).add_paragraph("The limit is 10")
     texts = {7: "Halve it for children.", 9: "Lee K.: Limits. Leeds 2019."}

@@ -54,7 +54,7 @@ async def test_the_evidence_is_where_the_quote_really_is(desk):
         ("kwasica to pH > 7,35", None),
         ("kwasica to pH < 7,3", None),
         ("5 mg of beta blocker", None),
-        ("15 mg of betablocker", "15 mg of **beta-blocker"),
+        ("15 mg of betablocker", "15 mg of **beta-blocker**"),
         ("down to 70 mV", None),
     ],
 )

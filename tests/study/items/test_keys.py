@@ -57,3 +57,15 @@ def test_a_quote_that_supports_a_wrong_option_is_flagged():
     )
     assert not list(doubts("What does licorice cause?", "hypertension", ["hyperthermia"], quote))
     assert not list(doubts("What does licorice not cause?", "hyperthermia", ["hypertension"], quote))
+
+
+async def test_a_doubt_about_the_key_is_told_when_the_answer_is_marked(empty):
+    quote = "Licorice causes hypertension in some."
+    options = [{"option": "a long spell of hyperthermia", "isCorrect": True}, {"option": "hypertension"}]
+    question = {"question": "What does licorice cause?", "answers": options, "quote": quote}
+    await empty.call("save_test", questions=[question], context=quote)
+    paper = await empty.call("draw_test")
+    for answer in "AB":
+        (mark,) = (await empty.call("score_test", id=paper["id"], answers=[answer]))["marks"]
+        assert mark["doubts"] == ["The quote supports “hypertension” better than the answer marked right."]
+        assert mark["source"]["quote"] == quote

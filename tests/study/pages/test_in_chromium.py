@@ -158,5 +158,5 @@ async def test_markup_stays_text(site):
         for name in ("questionText", "answerText"):
             await tab.locator(f"[name={name}]").fill(MARKUP)
         await tab.get_by_role("button", name="Save").click()
-        await expect(tab.get_by_role("heading", name=heading)).to_be_visible()
+        await expect(tab.get_by_role("heading", name=MARKUP)).to_be_visible()
         await check(tab)

@@ -47,6 +47,22 @@ def test_an_upload_that_is_partly_refused_is_not_shown_as_a_success(student):
     assert re.search(r'class="notice warn.*b\.docx: Refused.*a\.txt: Added', page, re.S)
 
 
+def test_a_tab_that_corrects_the_front_leaves_another_tabs_back(student):
+    student.send_form("/study/cards/deck", questionText="Filters blood?", answerText="The liver")
+    page = student.get("/study/cards/deck").text
+    address = re.search(r'action="([^"]+/edit)"', page)[1]
+    shown = dict(re.findall(r'name="(shown_\w+)" value="([^"]*)"', page))
+    student.send_form(address, **shown, questionText="Filters blood?", answerText="The spleen")
+    student.send_form(address, **shown, questionText="What filters blood?", answerText="The liver")
+    page = student.get("/study/cards/deck").text
+    assert "What filters blood?" in page
+    assert "The spleen" in page
+
+
+def test_coverage_is_under_today(student):
+    assert re.search(r'aria-current="page">Today<', student.get("/study/coverage").text)
+
+
 def test_a_refused_line_is_kept(student):
     refused = student.send_form("/study/cells/a/ask", input="@haert what is systole?")
     assert refused.status_code == 404

@@ -99,10 +99,11 @@ def _show_score(score: Json) -> None:
     if score.get("is_late"):
         note(f"That took {counted(math.ceil(score['seconds'] / 60), 'minute')}, which is over the time.")
     for mark in score["marks"]:
-        if not mark["correct"]:
+        if "source" in mark:
             lines = (
                 f"\nQuestion {mark['number']}: {mark['right']}",
                 mark.get("explanation"),
+                *mark.get("doubts", []),
                 quoted(mark["source"]),
             )
             say("\n  ".join(filter(None, lines)))

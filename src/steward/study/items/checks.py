@@ -63,9 +63,7 @@ def admit(
         return None
     evidence = Evidence(**vars(source), id=str(uuid.uuid4()), explanation=draft.explanation.strip() or None)
     if contradicts(source.quote, data.key, question):
-        evidence.flags = [
-            _("The answer is not in the quote, but can be worked out from its numbers. Check it.")
-        ]
+        evidence.flags = [flaws.WORKED_OUT]
     generated.evidence.append(evidence)
     if generated.flashcards is not None:
         generated.flashcards.append(

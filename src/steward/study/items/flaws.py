@@ -8,6 +8,8 @@ from steward.core.i18n.messages import _
 from steward.core.text import fold
 from steward.study.documents.language import FUNCTION_WORDS, is_a_form_of, roots, words
 
+WORKED_OUT = _("The answer is not in the quote, but can be worked out from its numbers. Check it.")
+
 _CATCH_ALL = re.compile(
     r"(all|none|both|neither) of (the above|these|them)|(all|none) the above"
     r"|(wszystkie|zadn[ae]|zaden|wszystko)( odpowiedzi)? (z |sa )?(powyzsz|wyzej|wymienion|podanych"
@@ -41,6 +43,15 @@ def depends_on_order(options: Sequence[str], explanation: str) -> bool:
     return any(pointing) or bool(_A_LETTER.search(explanation))
 
 
+def is_a_doubt(flag: str) -> bool:
+    """And not a give-away. A saved flag is its English text."""
+    return flag == WORKED_OUT or flag.startswith(_rivalled("\0").partition("\0")[0])
+
+
+def _rivalled(option: str) -> str:
+    return _("The quote supports “{option}” better than the answer marked right.", option=option)
+
+
 def doubts(stem: str, key: str, wrong: Sequence[str], quote: str) -> Iterator[str]:
     """Options are weighed by the words that tell them apart. A negative stem's quote rightly names others."""
     if _NEGATIVE.search(fold(stem)) or is_catch_all(key) or names_other_options(key):
@@ -53,7 +64,7 @@ def doubts(stem: str, key: str, wrong: Sequence[str], quote: str) -> Iterator[st
 
     for option in wrong:
         if support(option, key) > max(support(key, option), 0.5):
-            yield _("The quote supports “{option}” better than the answer marked right.", option=option)
+            yield _rivalled(option)
             return
 
 

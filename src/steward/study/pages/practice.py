@@ -54,7 +54,10 @@ async def add(page: Page) -> Response:
 
 
 async def edit(page: Page) -> Response:
-    await page.call("edit_card", id=page.path["id"], **page.fields("questionText", "answerText"))
+    """Only the sides that were changed here, since another tab may have corrected the other."""
+    sides = page.fields("questionText", "answerText")
+    changed = {side: text for side, text in sides.items() if text != page.text(f"shown_{side}")}
+    await page.call("edit_card", id=page.path["id"], **changed)
     return page.redirect(_back(page), _("Saved."))
 
 

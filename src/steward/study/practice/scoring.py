@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from steward.core import clock
-from steward.core.calls.models import Omissible, Result
+from steward.core.calls.models import Omissible, Remark, Result
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
 from steward.core.text import clip, counted
 from steward.study.items.checks import comparable
+from steward.study.items.flaws import is_a_doubt
 from steward.study.practice import attempts
 from steward.study.results import Generated, PastScore, Question, Source
 from steward.study.tables import scores
@@ -29,8 +30,10 @@ class Mark(Result):
     """Its letter, or several: "A, C"."""
     right: str
     explanation: Omissible[str] = None
+    doubts: Omissible[list[Remark]] = None
+    """Why `right` may be wrong."""
     source: Omissible[Source] = None
-    """Given for a miss."""
+    """Given for a miss, and with doubts."""
 
 
 class Score(Result):
@@ -80,6 +83,7 @@ def score(tx: Transaction, test: Generated, answers: Sequence[str]) -> Score:
         attempts.note(
             tx, question.id, "; ".join(lettered[each].option for each in chosen), chosen == keys, evidence
         )
+        doubts = list(filter(is_a_doubt, evidence.flags))
         marks.append(
             Mark(
                 number=number,
@@ -87,7 +91,8 @@ def score(tx: Transaction, test: Generated, answers: Sequence[str]) -> Score:
                 chosen=", ".join(chosen) or None,
                 right="; ".join(f"{letter}. {lettered[letter].option}" for letter in keys),
                 explanation=evidence.explanation,
-                source=None if chosen == keys else Source(**vars(evidence)),
+                doubts=doubts or None,
+                source=None if chosen == keys and not doubts else Source(**vars(evidence)),
             )
         )
     right, seconds = sum(mark.correct for mark in marks), None

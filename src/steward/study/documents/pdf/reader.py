@@ -66,8 +66,7 @@ def _page(document: Any, index: int, grids: GridFinder, measure: bool) -> RawPag
     with closing(document[index]) as page, closing(page.get_textpage()) as characters:
         text, box = characters.get_text_range(), partial(_box, characters)
         letters = list(text)
-        for sign in PRIVATE.finditer(text):
-            letters[sign.start()] = as_drawn(sign[0], _font(characters, sign.start()))
+        _draw_signs(letters, text, characters)
         keep_shifts(letters, text, box, partial(_baseline, characters))
         if LOOSE_ACCENT.search(text):
             attach_accents(letters, text, [box(place) for place in range(len(text))])
@@ -86,6 +85,13 @@ def _line_heights(letters: list[str], box: Callable[[int], Box]) -> list[float]:
         last = next((place for place in range(end - 1, start, -1) if letters[place].strip()), start)
         heights.append(round(min(top - bottom for _, bottom, _, top in map(box, (start, last))), 1))
     return heights
+
+
+def _draw_signs(letters: list[str], text: str, characters: Any) -> None:
+    for place in (sign.start() for sign in PRIVATE.finditer(text)):
+        drawn = as_drawn(text[place], _font(characters, place))
+        is_a_bullet = drawn in "→⇨⇒♦♣" and text[place - 1 : place] in ("", "\n")
+        letters[place] = "•" if is_a_bullet else drawn
 
 
 def _font(characters: Any, place: int) -> str:
