@@ -229,6 +229,9 @@ async def test_an_old_chat_reopens_a_basket_with_its_ticks(steward, bridge):
         await host.has_heard("Ticked: eggs.")
         await frame.get_by_label("Add a line").fill("bread")
         await press(frame, "Add", "3 products")
+        await host.has_heard("bread: ")
+        await press(frame, "Household", "Nothing is kept yet")
+        await press(frame, "List", "3 products")
         await host.tab.wait_for_function("heard.state?.address.includes('bread')")
 
         frame = await host.show("basket", asked, viewState=await host.tab.evaluate("heard.state"))

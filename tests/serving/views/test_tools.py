@@ -157,7 +157,7 @@ async def test_two_views_cannot_grade_one_card_twice(settings):
         assert graded["told"] == f"Graded a card good: {card['questionText']}"
         again = await frame.post(address, **second, rating="again")
         assert "graded already" in again["html"]
-        assert again["told"] is None
+        assert not again["has_written"]
         deck = (await assistant.call("list_cards"))["cards"]
         assert [each["showing"] for each in deck if each["id"] == card["id"]] == [1]
 
@@ -169,6 +169,15 @@ async def test_the_assistant_is_told_the_score_and_the_misses(settings):
         told = (await frame.post(address, **fields))["told"]
         assert f"0 of {len(paper['questions'])} right" in told
         assert all(f"Missed: {each['question']} Chose: nothing." in told for each in paper["questions"])
+
+
+async def test_a_preview_is_not_told_as_done(settings):
+    async with framed("cellar", settings) as (_, frame):
+        page = await frame.post(
+            "/cellar/import", {"file": ("a.csv", b"Wine,Bottles\nFendant,3\n")}, mode="add"
+        )
+        assert not page["has_written"]
+        assert '"bottles_added":3' in page["told"]
 
 
 async def test_large_pages_and_pictures_are_made_to_fit(settings):

@@ -26,6 +26,9 @@ async def plan(page: Page, store: Json) -> Response:
         page.error = StewardError(
             "VALIDATION_ERROR", "A line is too long.", "Put one item on each line.", field="items"
         )
+    if shop:
+        taken = (f"{each['item']}: {each['matches'][0]['name']}" for each in shop["items"] if each["matches"])
+        page.told.append(f"Their basket comes to ${shop['basket']['total']:.2f}. {'; '.join(taken)}.")
     return page.render(
         "grocery/list.html",
         store=store,

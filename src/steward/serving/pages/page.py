@@ -49,7 +49,7 @@ class Page:
     """Whether a link to that path would work. In a chat, only some do."""
     in_chat: bool = False
     told: list[str] = field(default_factory=list)
-    """What the assistant is to learn of this, if the page is in a chat."""
+    """What the assistant is to learn of what was done or is shown, if the page is in a chat."""
     form: FormData = field(default_factory=FormData)
     error: StewardError | None = None
     waits: bool = True

@@ -85,14 +85,15 @@ class Browser:
                 response = await self._handle(page, View)
             if response.media_type != "text/html":
                 return {"picture": await to_thread.run_sync(_scaled, response)}
-            told = page.told or [*service.writes, *([page.flash["message"]] if page.flash else [])]
+            told = page.told or [*service.notes, *([page.flash["message"]] if page.flash else [])]
             return {
                 **_fitted(bytes(response.body)),
                 "address": address,
                 "is_answer": page.form is form,
                 "language": page.language,
                 "may_write": not caller.read_only,
-                "told": clip(" ".join(told), MAX_TOLD_CHARACTERS) if service.writes else None,
+                "told": clip(" ".join(told), MAX_TOLD_CHARACTERS),
+                "has_written": service.has_written,
             }
         except Exception as error:
             page.error = error if isinstance(error, StewardError) else report_crash(error, "A view")
@@ -165,7 +166,8 @@ class _Witness:
 
     service: Service
     local_settings: Settings | None
-    writes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    has_written: bool = False
 
     def __post_init__(self) -> None:
         self.app: App = self.service.app
@@ -180,13 +182,16 @@ class _Witness:
             )
         result = await self.service.invoke(origin, name, given)
         if operation.writes:
-            plain = {key: value for key, value in arguments.items() if _is_worth_telling(key, value)}
-            self.writes.append(f"{name} {compact(plain)}.")
+            self.notes.append(f"{name} {_in_brief(arguments)} gave {_in_brief(result)}.")
+            self.has_written |= not arguments.get("dry_run")
         return result
 
 
-def _is_worth_telling(name: str, value: object) -> bool:
-    return name != "request_id" and isinstance(value, str | int | float) and 0 < len(str(value)) < 500
+def _in_brief(values: Mapping[str, Any]) -> str:
+    plain = {name: each for name, each in values.items() if isinstance(each, str | int | float)}
+    return compact(
+        {name: each for name, each in plain.items() if name != "request_id" and 0 < len(str(each)) < 200}
+    )
 
 
 def _fitted(html: bytes) -> Json:

@@ -34,12 +34,12 @@ async function go(fetching, { form, replacing = false, quietly = false, anchor }
   document.body.ariaBusy = "true";
   try {
     const page = await fetching;
-    if (page.told) deeds = `${deeds}\n- ${page.told}`.slice(-TOLD_CHARACTERS);
+    if (page.has_written) deeds = `${deeds}\n- ${page.told}`.slice(-TOLD_CHARACTERS);
     if (turn !== lastTurn) return;
     // What answered a form, such as a preview, is no longer true once its own form is taken.
-    const isSpent = replacing || (page.told && current?.is_answer) || (current?.address === page.address && !page.is_answer);
+    const isSpent = replacing || (page.has_written && current?.is_answer) || (current?.address === page.address && !page.is_answer);
     if (current && !isSpent) earlier.push(current);
-    if (page.told) current.isTypedIn = false;
+    if (page.has_written) current.isTypedIn = false;
     show({ ...page, main: drawn(page) }, { quietly, anchor });
   } catch (error) {
     if (turn !== lastTurn) return;
@@ -66,7 +66,8 @@ function goBack() {
 
 // Drawing
 
-function drawn({ html, may_write }) {
+function drawn({ html, may_write, language }) {
+  document.documentElement.lang = language;
   const page = parsed(html);
   const main = page.querySelector("main");
   main.dataset.title = page.querySelector("title").text;
@@ -110,7 +111,7 @@ function drawToolbar() {
   backButton.textContent = `← ${say("back")}`;
   backButton.hidden = !earlier.length;
   reloadButton.textContent = say("reload");
-  reloadButton.hidden = !!current?.is_answer;
+  reloadButton.hidden = !!(current?.is_answer || current?.isTypedIn);
   resizeButton.textContent = say(host.displayMode === "fullscreen" ? "exitFullScreen" : "fullScreen");
   resizeButton.hidden = !host.availableDisplayModes?.includes("fullscreen");
 }
@@ -119,6 +120,7 @@ function drawToolbar() {
 function report() {
   const text = [
     `The person is looking at "${document.title}" in Steward's view.`,
+    !current.has_written && current.told,
     deeds && `They have done this there already, so do not do it again:${deeds}`,
     ticks.size && `Ticked: ${[...ticks].join(", ")}.`,
   ].filter(Boolean).join("\n");
@@ -180,6 +182,11 @@ async function askHost(method, params, otherwise) {
   focusOn(document.querySelector("[data-outcome]"));
 }
 
+/** Where it was left, since a shopping list is nowhere but in its address. */
+function openTab(path) {
+  follow(earlier.findLast((page) => !page.is_answer && page.address.split("?")[0] === path)?.address ?? path);
+}
+
 function onLink(address) {
   if (address.startsWith("#")) focusOn(document.getElementById(address.slice(1)));
   else if (/^\/(?!\/)/.test(address)) follow(address);
@@ -193,12 +200,16 @@ addEventListener("click", (event) => {
   event.preventDefault();
   const { ask: text } = target.dataset;
   if (text) askHost("ui/message", { role: "user", content: [{ type: "text", text }] }, `${say("notAsked")} ${text}`);
+  else if (target.matches(".tabs a:not([aria-current])")) openTab(target.getAttribute("href"));
   else if (target.matches("a")) onLink(target.getAttribute("href"));
   else if (isBusy() || !(target.formNoValidate || target.form.reportValidity())) return;
   else (target.form.dataset.confirm ? askToConfirm : submit)(target.form, target);
 });
 addEventListener("submit", (event) => event.preventDefault());
-addEventListener("input", ({ target }) => target.form?.getAttribute("method") === "post" && (current.isTypedIn = true));
+addEventListener("input", ({ target }) => {
+  current.isTypedIn ||= target.form?.getAttribute("method") === "post";
+  drawToolbar();
+});
 addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit]")) submit(target.form);
   if (!target.matches("[data-tick]")) return;
