@@ -168,6 +168,10 @@ async def test_rows_of_cards(empty, name, text):
     ("text", "cards"),
     [
         ("Aorta,artery;Cava,vein;", {"Aorta": "artery", "Cava": "vein"}),
+        (
+            '"Shock"\tsigns:\n1. pallor\n2. thirst\n7. Cava?\tvein',
+            {"Shock": "signs:\n1. pallor\n2. thirst", "7. Cava?": "vein"},
+        ),
         ("Aorta\tartery; the largest", {"Aorta": "artery; the largest"}),
         (
             "Rights\tpatient\ndrug, dose\nroute, time\n"

@@ -26,7 +26,7 @@ _ROLES = {
     "explanation": r"explanation|rationale|feedback|wyjasnienie|uzasadnienie",
     "category": r"category|deck|topic|subject|kategoria|temat|dzial|przedmiot",
 }
-_OPTION, _FIRST_OPTION = re.compile(r"\(?[a-jA-J1-9][.)] "), re.compile(r"\(?[aA1][.)] ")
+_OPTION = re.compile(r"\(?([a-jA-J1-9])[.)] ")
 _DIRECTIVE = re.compile(r"(?:sep=.|#[a-z ]+:.*)\n")
 
 
@@ -44,7 +44,7 @@ def read(text: str, is_csv: bool) -> Bank:
         if "question" in roles and "answer" in roles:
             lettered = _lettered(row, roles)
             return Bank(_titled(each, roles, lettered) for each in rows[place + 1 :] if each != row)
-    return Bank(_untitled(rows if is_quoted or "\t" not in text else _rejoined(rows), directives))
+    return Bank(_untitled(rows if is_csv or directives or "\t" not in text else _rejoined(rows), directives))
 
 
 def _a_card_to_a_line(text: str) -> str:
@@ -65,8 +65,12 @@ def _rejoined(rows: list[Row]) -> list[Row]:
         if len(row) == 1:
             loose += row
             continue
-        firsts = [place for place, line in enumerate(loose) if _FIRST_OPTION.match(line)]
-        stem = max(firsts[-1] - 1, 0) if firsts and _OPTION.match(row[0]) else len(loose)
+        marks = "".join(found[1] if (found := _OPTION.match(line)) else " " for line in (*loose, row[0]))
+        options = marks.lower().rpartition(" ")[2]
+        is_a_question = len(options) > 1 and any(
+            each.startswith(options) for each in (ascii_lowercase, "123456789")
+        )
+        stem = max(len(loose) - len(options), 0) if is_a_question else len(loose)
         if cards:
             cards[-1][-1] = "\n".join([cards[-1][-1], *loose[:stem]])
         else:
