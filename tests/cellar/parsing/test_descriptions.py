@@ -194,8 +194,8 @@ def test_no_text_crashes_the_readers(words):
         ("6 x Elk Hill Pinot Gris 2022", "Elk Hill Pinot Gris", "Elk Hill", True),
         ("6 x Gigondas 2019 Guigal", "Gigondas Guigal", "Guigal", False),
         ("2 Deutz Brut Classic NV", "Deutz Brut Classic", "Deutz", False),
-        ("2 Dönnhoff Riesling trocken 2022", "Dönnhoff Riesling trocken", "Dönnhoff", True),
-        ("Rocha's 10 Year Old Tawny", "Rocha's 10 Year Old Tawny", None, True),
+        ("2 Dönnhoff Riesling trocken 2022", "Dönnhoff Riesling trocken", "Dönnhoff", False),
+        ("Rocha's 10 Year Old Tawny", "Rocha's 10 Year Old Tawny", "Rocha's", True),
         ("2 Tignanello 2019", "Tignanello", None, False),
         ("2 Le Chablis 2019", "Le Chablis", None, False),
         ("2 Tignanello Toscana 2019", "Tignanello Toscana", None, True),
@@ -235,3 +235,47 @@ def test_a_day_of_delivery_makes_an_order(midyear, arrival):
         "2031-03-01",
         None,
     )
+
+
+@pytest.mark.parametrize(
+    ("sentence", "winery", "merchant"),
+    [
+        ("four Barolo 2017 from Paolo Roccia", "Paolo Roccia", None),
+        ("four Barolo 2017 from Waitrose", None, "Waitrose"),
+        ("4 Elk Hill Pinot Gris 2022 from Smith", "Elk Hill", None),
+        ("6 Barolo 2018 di G.D. Roccia da Eataly", "G.D. Roccia", "Eataly"),
+        ("6 Barolo di Roccia", "Roccia", None),
+        ("6 Lambrusco di Sorbara 2023 di Roccia", "Roccia", None),
+        ("trois saint-joseph 2021 de pierre rocher", "pierre rocher", None),
+        ("2 grüner veltliner 2022 vom weingut hans felsner", "weingut hans felsner", None),
+        ("4 roccia chardonnay 2022", "roccia", None),
+        ("4 Pouilly-Fumé 2022 du domaine Michel Rocher", "domaine Michel Rocher", None),
+        ("3 x Barbera d'Alba 2021 (Elio Roccia)", "Elio Roccia", None),
+        ("2 Domaine Sylvain Cathiard Vosne-Romanée 2018", "Domaine Sylvain Cathiard", None),
+        ("2 Raúl Roca Ultreia 2021", "Raúl Roca", None),
+        ("2 Bodegas Roca Prado Alto 2015", "Bodegas Roca", None),
+        ("2 Dr. Felsner Wachenheimer Riesling 2022", "Dr. Felsner", None),
+        ("6 Pinot Noir 2021 bei Felsner", None, "Felsner"),
+    ],
+)
+def test_a_producer_is_told_from_the_name_and_the_merchant(sentence, winery, merchant):
+    found = descriptions.read(sentence)
+    assert (found["winery"], found.get("merchant")) == (winery, merchant)
+    assert bool(found["assumptions"]) == (merchant != "Waitrose")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "quantity", "price", "is_assumed"),
+    [
+        ("a case of 6 Barolo 2019, £348 the case", 6, 58, False),
+        ("a case of 6 Barolo 2019 at £58", 6, 58, True),
+        ("deux Chablis 2020, 60 euros les deux", 2, 30, False),
+        ("two cases of Chablis 2020, 12 bottles each, £11 a bottle", 24, 11, False),
+        ("two cases of Chablis 2020, 12 bottles, £11 a bottle", 12, 11, True),
+        ("Chablis 2020 | 6 | 17,50 € la bouteille", 6, Decimal("17.5"), True),
+        ("Commandé chez Millésima 6 Château Giscours 2022 à 66 € TTC", 6, 66, False),
+    ],
+)
+def test_a_guess_at_the_count_or_the_price_is_said(sentence, quantity, price, is_assumed):
+    found = descriptions.read(sentence)
+    assert (found["quantity"], found["price"], bool(found["assumptions"])) == (quantity, price, is_assumed)

@@ -8,7 +8,7 @@ from typing import Any
 from steward.cellar.amounts import money_text
 from steward.cellar.fields import WINDOW, today
 from steward.cellar.names import STANDARD_ML, field_title, key
-from steward.cellar.parsing.naming import PRODUCER_WORD
+from steward.cellar.parsing.producers import PRODUCER_WORD
 from steward.cellar.wine import FACTS
 from steward.core.calls.service import Json
 from steward.core.i18n.messages import _

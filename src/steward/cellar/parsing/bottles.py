@@ -21,7 +21,7 @@ CASES = (
 )
 _OF = r"(?: (?:of|vom|von|de|du|di|del)(?!\w)| d'(?=\w))?"
 _SIZE_NAMES = (
-    r"half[- ]bottles?|halves|halben? flaschen?|demi[- ]bouteilles?|mezz[ae] bottigli[ae]|schöppli|"
+    r"half[- ]bottles?|halves|halben? flaschen?|demi[- ]bouteilles?|mezz[ae] bottigli[ae]|mezze|schöppli|"
     r"double[- ]magnums?|"
     r"doppelmagnums?|magnums?(?:flaschen?)?|j[eé]roboams?|rehoboams?|methuselahs?|mathusalems?|salmanazars?|"
     r"nebuchadnezzars?|clavelins?"
@@ -51,7 +51,10 @@ def take_bottles(sentence: Sentence) -> tuple[int | None, int | None, int | None
     named = sentence.take(rf"{counted}(?P<size>{_SIZE_NAMES}|{_DOUBTFUL_SIZE_NAMES})(?: (?:{BOTTLES}))?{_OF}")
     size = _size(sentence, found["size"]) if (found := measured or named) else None
     cases, quantity = _take_cases(sentence)
-    quantity = quantity or _take_count(sentence)
+    if cases and not quantity and (each := sentence.take(rf"({_COUNT}) (?:{BOTTLES}) (?:each|apiece)")):
+        quantity = cases * _count(each[1])
+    if not quantity and (quantity := _take_count(sentence)) and (cases or 1) > 1:
+        sentence.assumptions.append(f"{quantity} was taken as the bottles of all {cases} cases.")
     for found in (named, measured):
         if found and found["count"] and not quantity:
             quantity = _count(found["count"])

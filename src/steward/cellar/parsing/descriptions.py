@@ -15,9 +15,9 @@ CHEAPEST_LIKELY_BOTTLE = 6
 _NUMBERED = r"(?:n[ro°º]?\.?|number|#)"
 # Of an article or an order. "Order 6 Barolo" has none.
 _REFERENCE = (
-    rf"(?:(?:pos|art|artikel|cod|codice|code|r[eé]f|sku)\.?(?:[- ]?{_NUMBERED})?|"
+    rf"(?:(?:pos|line|art|artikel|cod|codice|code|r[eé]f|sku)\.?(?:[- ]?{_NUMBERED})?|"
     rf"(?:item|order|invoice|bestell(?:ung)?|rechnung|commande|facture|ordine|fattura)[- ]?{_NUMBERED})"
-    r" ?:? ?[a-z]{0,3}-?\d[\w-]*"
+    r" ?:? ?[a-z]{0,3}-?\d[\w-]*|(?:item|order|invoice):? \d{4,}(?<!(?:19|20)\d\d)"
 )
 _JOINT = re.compile(r",? (?:and|und|et|e|plus|sowie|\+) |; ")
 
@@ -44,6 +44,11 @@ def read(text: str, wineries: Sequence[str] = (), own_words: Container[str] = ()
     if named.count not in (None, 1, quantity) and (quantity or cases):
         named.leftover.append(str(named.count))
     quantity = quantity or (None if cases else named.count)
+    numbers = [word for word in named.leftover if numerals.value(word)]
+    if not (quantity or cases) and "name" in named.fields and len(numbers) == 1:
+        quantity = numerals.value(numbers[0])
+        named.leftover.remove(numbers[0])
+        sentence.assumptions.append(f"{numbers[0]!r} was taken as the number of bottles.")
     return named.fields | {
         "vintage": vintage,
         "non_vintage": non_vintage,
@@ -83,7 +88,9 @@ def _drop_further_wines(sentence: Sentence) -> None:
 def _per_bottle(
     sentence: Sentence, amount: Decimal | None, basis: str | None, quantity: int | None, cases: int | None
 ) -> Decimal | None:
-    if amount is None or basis == "each":
+    if amount and basis == "probably each" and cases:
+        sentence.assumptions.append(f"{amount} was taken as the price of one bottle, not of a case.")
+    if amount is None or basis in ("each", "probably each"):
         return amount
     if basis is None and not cases:
         if amount and (quantity or 1) > 1:

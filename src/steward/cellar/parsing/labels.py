@@ -9,7 +9,8 @@ from steward.cellar import amounts
 from steward.cellar.fields import today
 from steward.cellar.knowledge import regions
 from steward.cellar.names import key
-from steward.cellar.parsing.naming import PRODUCER_WORD, wine_signs, winery_in
+from steward.cellar.parsing.naming import wine_signs
+from steward.cellar.parsing.producers import PRODUCER_WORD, winery_in
 from steward.core.text import fold
 
 MAX_NAME_LINES = 4

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from steward.cellar import amounts
 from steward.cellar.parsing.bottles import BOTTLES, CASES
+from steward.cellar.parsing.numerals import COUNT
 from steward.cellar.parsing.sentence import PRICED, Sentence
 from steward.cellar.parsing.years import YEAR
 
@@ -17,9 +18,12 @@ _SIGN = (
     rf"(?-i:{amounts.CURRENCY_CODES.replace(' ', '|')})"
 )
 _MONEY_WORD = r"franken|francs|franchi|dollari|sterline|stutz|euros?|dollars?|bucks|pounds?|quid|pfund|yen"
-_UNIT_PRICE = r"unit price|(?:stück|einzel|flaschen)preis|prix unitaire|p\.?u\.?|prezzo unitario"
+_UNIT_PRICE = (
+    rf"(?:price|preis|prix|prezzo) ?/ ?(?:{BOTTLES})|unit price|"
+    r"(?:stück|einzel|flaschen)preis|prix unitaire|p\.?u\.?|prezzo unitario"
+)
 _COST = (
-    rf"{_UNIT_PRICE}|for|at|@|à|a|zu|für|pour|je|price|preis|prix|paid|costs?|costing|kostete?n?|payée?s?|per|prezzo|"
+    rf"{_UNIT_PRICE}|for|at|@|à|a|zu|für|um|pour|je|price|preis|prix|paid|costs?|costing|kostete?n?|payée?s?|per|prezzo|"
     r"pagat[aeio]"
 )
 _EACH = (
@@ -28,13 +32,15 @@ _EACH = (
     rf"l'unité|/ ?(?:{BOTTLES})"
 )
 _IN_ALL = (
-    r"(?:in |au )?total|altogether|in all|all together|(?:for )?the lot|for (?:all|both)|insgesamt|"
-    r"zusammen|gesamt|en tout|(?:pour )?le (?:tout|lot)|(?:in )?totale|in tutto"
+    r"(?:in |au )?total|altogether|in all|all in|all together|(?:for )?the lot|insgesamt|"
+    r"zusammen|gesamt|en tout|(?:pour )?le (?:tout|lot)|(?:in )?totale|in tutto|"
+    rf"(?:for the|for all|für alle|(?:pour )?les) (?:{COUNT})(?! (?:{CASES}))|for (?:all|both)|complessiv[ie]"
 )
 _PER_CASE = (
-    rf"(?:for the|für die|für den|pour l[ea]|per|a|pro|die|der|l[ea]|par|il|al|alla) (?:{CASES})|"
+    rf"(?:(?:for )?the|für die|für den|pour l[ea]|per|a|pro|die|der|l[ea]|par|il|al|alla) (?:{CASES})|"
     rf"/ ?(?:{CASES})"
 )
+_WITH_TAX = r"ttc|in[ck]l?\.? (?:vat|tax|mwst\.?)|iva inclusa"
 _NO_MEASURE = rf"(?! ?(?:%|[x×]|[mcd]?l\b|{BOTTLES}|{CASES}|people|years?))"
 
 
@@ -52,6 +58,7 @@ def take_order_line(sentence: Sentence) -> tuple[int, Decimal, str | None] | Non
 
 def take_price(sentence: Sentence) -> tuple[Decimal | None, str | None, str | None]:
     """The amount, its currency, and what it is for: each, case, all, or None if that is left open."""
+    sentence.take(_WITH_TAX, mark="")
     lead, amount = rf"(?:(?P<lead>{_COST}):? ?)?", rf"(?P<amount>{_NUMBER})(?:{_NO_CENTS})?"
     forms: tuple[tuple[str, Callable[[re.Match[str]], object]], ...] = (
         (rf"{lead}{amount} ?(?P<sign>{_SIGN}|{_MONEY_WORD})", _is_no_vintage),
@@ -88,15 +95,17 @@ def _take_basis(sentence: Sentence, lead: str) -> str | None:
 
     def is_elsewhere(found: re.Match[str]) -> bool:
         """The words "a bottle" say what a price is for only right after it."""
-        return not re.match(r"(?:a|die|der|das|l[ea]|il) ", found[0], re.IGNORECASE)
+        return not re.match(r"(?:a|the|die|der|das|l[ea]|les|il) ", found[0], re.IGNORECASE)
 
     for only_if in (follows, is_elsewhere):
         for basis, words in (("case", _PER_CASE), ("all", _IN_ALL), ("each", _EACH)):
             if sentence.take(words, only_if=only_if):
                 return basis
-    if lead in ("at", "@", "à", "a", "zu", "je") or re.fullmatch(_UNIT_PRICE, lead):
+    if re.fullmatch(_UNIT_PRICE, lead):
         return "each"
-    return "probably all" if lead in ("for", "für", "pour", "paid", "per") else None
+    if lead in ("at", "@", "à", "a", "zu", "je"):
+        return "probably each"
+    return "probably all" if lead in ("for", "für", "um", "pour", "paid", "per") else None
 
 
 def _is_no_vintage(found: re.Match[str]) -> bool:
