@@ -20,6 +20,8 @@ _FIELD_TITLES = {
     "bottle_size": "size",
     "bottle_size_ml": "size",
     "quantity_bought": "number bought",
+    "cases": "number of cases",
+    "case_price": "price of a case",
     "photo_url": "link to a picture",
     "tasted_at": "day of the tasting",
 }

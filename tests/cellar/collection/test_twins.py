@@ -97,3 +97,17 @@ async def test_a_title_alone_makes_no_match(cellar):
     assert not (await cellar.call("identify_wine_from_description", description="Château Canon 2015"))[
         "matches"
     ]
+
+
+async def test_a_red_does_not_join_an_untyped_wine_that_is_likely_white(cellar):
+    meursault = {"name": "Meursault", "winery": "Rocher", "vintage": 2020}
+    known = await cellar.call("add_wine", **meursault, quantity=6)
+    assert "likely white" in await cellar.refused("add_wine", **meursault, wine_type="red")
+    await cellar.call("update_wine", id=known["id"], wine_type="white")
+    await cellar.call("add_wine", **meursault, wine_type="red")
+    assert [(kind, count) for kind, _, count in await held(cellar)] == [("red", 1), ("white", 6)]
+
+
+async def test_the_price_of_a_wish_is_not_that_of_its_bottles(cellar):
+    await cellar.call("add_wine", **HERMITAGE, status="wished", price=220)
+    assert (await cellar.call("add_wine", **HERMITAGE, quantity=2))["price"] is None

@@ -279,3 +279,8 @@ def test_a_producer_is_told_from_the_name_and_the_merchant(sentence, winery, mer
 def test_a_guess_at_the_count_or_the_price_is_said(sentence, quantity, price, is_assumed):
     found = descriptions.read(sentence)
     assert (found["quantity"], found["price"], bool(found["assumptions"])) == (quantity, price, is_assumed)
+
+
+async def test_an_aromatised_barolo_is_no_table_wine(cellar):
+    found = await cellar.call("identify_wine_from_description", description="2 Barolo Chinato")
+    assert found["wine_type"] == "fortified"

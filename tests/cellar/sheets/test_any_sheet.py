@@ -135,3 +135,26 @@ async def test_a_status_keeps_orders_wishes_and_empties_out_of_stock(names, load
 async def test_a_port_with_a_year_is_no_postage(names, load):
     await load("Wine,Yr,Qty\nPorto,2017,1\nPorto,,1\nTransportversicherung,,1")
     assert await names() == ["Porto"]
+
+
+@pytest.mark.parametrize(
+    ("header", "choice"),
+    [
+        ("Cases,Case size,Price per case", {}),
+        ("Cases,Bottles per case,Price", {"Price": "case_price"}),
+        ("Qty,Case size,Case price", {"Qty": "cases"}),
+        ("Cases,Holds,Case price", {"Holds": "case_size"}),
+    ],
+)
+async def test_cases_are_read_as_bottles_or_asked_about(cellar, load, header, choice):
+    sheet = f"Wine,{header}\nBarolo,2,6,240\nDôle,1,12,180"
+    asked = (await load(sheet, dry_run=True))["questions"]
+    assert {each["title"]: each["may_hold"] for each in asked} == choice
+    await load(sheet, columns=choice)
+    wines = (await cellar.call("list_wines"))["wines"]
+    assert sorted((wine["quantity"], wine["price"]) for wine in wines) == [(12, 15), (12, 40)]
+
+
+async def test_cases_that_disagree_with_the_bottles_are_a_problem(load):
+    report = await load("Wine,Cases,Case size,Bottles\nBarolo,2,6,12\nDôle,1,6,3\nSoave,1,,")
+    assert [problem["wine"] for problem in report["problems"]] == ["Dôle", "Soave"]

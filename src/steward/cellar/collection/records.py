@@ -54,6 +54,8 @@ def buy(
     if existing := restock or lookup.same_wine(change.tx, bottles):
         if not restock and sources.get("grapes", TYPED).source != "rule":
             _refuse_other_grapes(existing, bottles)
+        if not restock and sources.get("wine_type", TYPED).source != "rule":
+            _refuse_other_colour(existing, bottles)
         complete(change, existing, values, sources)
         wine_id = existing.id
     else:
@@ -90,6 +92,17 @@ def _refuse_other_grapes(known: Wine, bottles: Description) -> None:
             f"You have {twins.told_apart(known)}{made_of}, and these bottles seem to be of other grapes.",
             "If they are another wine, put the grape in the name. If not, correct the grapes.",
             field="grapes",
+        )
+
+
+def _refuse_other_colour(known: Wine, bottles: Description) -> None:
+    if usual := twins.other_colour(known, bottles):
+        raise StewardError(
+            "CONFLICT",
+            f"You have {twins.told_apart(known)}, which has no type but is likely {usual}. "
+            f"These bottles are {bottles.wine_type}.",
+            "Set the type of the wine that you have, then add these again.",
+            field="wine_type",
         )
 
 

@@ -77,6 +77,10 @@ def book_in(
     )
     wine = change.row(wines, wine_id)
     priced = paid | {"sources": wine["sources"] | {"price": source.stored}} if paid else {}
+    if wine["wished"] and not paid and len(change.rows(movements, wine_id=wine_id)) == 1:
+        # The price of a wish was never paid.
+        sources = {name: origin for name, origin in wine["sources"].items() if name != "price"}
+        priced = {"price": None, "sources": sources}
     if any(wine[name] != value for name, value in priced.items()) or wine["wished"]:
         change.update(wines, wine_id, **priced, wished=None)
 

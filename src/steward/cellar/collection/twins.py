@@ -51,12 +51,20 @@ def grapes_clash(one: Description, other: Description) -> bool:
     return colours == {"white"} and (other if ours else one).wine_type == "red"
 
 
+def other_colour(known: Wine, new: Description) -> str | None:
+    """The likely colour of a wine without a type, if the new bottles are of another."""
+    guess = inference.infer(known).get("wine_type")
+    if guess and guess.confidence != "low" and len(_COLOURS & {guess.value, new.wine_type}) == 2:
+        return str(guess.value)
+    return None
+
+
 def is_same_bottling(known: Wine, new: Description) -> bool:
     """Whether new bottles may be booked as a known wine's, however they spell its name."""
     is_dated = bool(new.vintage or new.non_vintage)
     same_year = not is_dated or (known.vintage, known.non_vintage) == (new.vintage, new.non_vintage)
     same_size = (known.bottle_size_ml or STANDARD_ML) == (new.bottle_size_ml or STANDARD_ML)
-    return same_year and same_size and not conflict(known, new)
+    return same_year and same_size and not (conflict(known, new) or other_colour(known, new))
 
 
 def fitting(namesakes: Sequence[Wine], new: Description) -> list[Wine]:

@@ -84,6 +84,8 @@ def _cellartracker(table: Table) -> Format:
 
 
 def _by_quantity(program: Program, name: str, table: Table) -> Format:
+    if "cases" in table.columns:
+        return Format(program, name, _by_cases)
     if "quantity" in table.columns:
         return Format(program, name, _counted, states_orders=table.has("Pending"))
     return Format(
@@ -98,6 +100,21 @@ def _counted(row: Cells) -> Bottles:
     if (quantity := row.whole("quantity")) is None:
         raise ValueError("it has no quantity")
     return Bottles(quantity, row.whole("Pending") or 0)
+
+
+def _by_cases(row: Cells) -> Bottles:
+    cases, bottles = row.number("cases"), row.whole("quantity")
+    if not cases:
+        return Bottles() if cases == 0 and not bottles else _counted(row)
+    if not (size := row.whole("case_size")):
+        if bottles:
+            return Bottles(bottles)
+        raise ValueError("it does not say how many bottles a case holds")
+    if (packed := cases * size) != int(packed):
+        raise ValueError(f"{cases} cases of {size} are no whole number of bottles")
+    if bottles and bottles != packed:
+        raise ValueError(f"its cases hold {int(packed)} bottles, but its quantity is {bottles}")
+    return Bottles(int(packed))
 
 
 def _by_status(row: Cells, counted: Bottles) -> Bottles:

@@ -1,4 +1,4 @@
-"""Unread columns that an import cannot do without, and so asks about."""
+"""Columns that an import cannot do without, and so asks about."""
 
 import re
 
@@ -10,13 +10,14 @@ MOST = 0.7
 LONGEST_NAME_IN_WORDS = 6
 
 _COUNT = re.compile(r"\d{1,3}(?:[.,]0+)?(?: ?[^\W\d]+\.?)?")
+_OF_BOTTLES = re.compile(r"bott|btl|flasche|bouteille|\bfl\b", re.IGNORECASE)
 _A_NUMBERING = re.compile(r"(?:id|n[or°º]?\.?|#|pos\.?)", re.IGNORECASE)
 
 
 class Question(Result):
     title: str
     may_hold: str
-    """name, quantity, quantity_bought or winery."""
+    """name, quantity, quantity_bought, winery, cases, case_size or case_price."""
 
 
 def about(table: Table) -> list[Question]:
@@ -24,7 +25,9 @@ def about(table: Table) -> list[Question]:
     wanted = {"name": _are_names, "quantity": _are_counts, "winery": _are_names}
     if "winery" in table.columns:
         del wanted["name"]
-    found: dict[int, str] = {}
+    if "cases" in table.columns:
+        wanted["quantity" if "quantity" in table.columns else "case_size"] = wanted.pop("quantity")
+    found = _by_the_case(table)
     for field, fits in wanted.items():
         for at in table.unread if field not in table.columns else []:
             if (
@@ -36,6 +39,19 @@ def about(table: Table) -> list[Question]:
     if table.columns.keys() & {"price", "total_price", "quantity_bought"} == {"total_price"}:
         found |= {at: "quantity_bought" for at in table.unread if _exceeds_the_stock(table, at)}
     return [Question(title=table.header[at], may_hold=field) for at, field in sorted(found.items())]
+
+
+def _by_the_case(table: Table) -> dict[int, str]:
+    """Beside cases, a plain "Quantity" or "Price" may be of cases or of bottles."""
+    if table.columns.keys().isdisjoint({"cases", "case_size"}):
+        return {}
+    return {
+        at: other
+        for field, other in (("quantity", "cases"), ("price", "case_price"))
+        if other not in table.columns
+        and (at := table.columns.get(field)) is not None
+        and not (table.is_chosen(at) or _OF_BOTTLES.search(table.header[at]))
+    }
 
 
 def _exceeds_the_stock(table: Table, at: int) -> bool:

@@ -230,11 +230,15 @@ class RowReader:
 
     def _price(self) -> tuple[Decimal | None, str | None]:
         row = self._row
-        column = "price" if "price" in row.table.columns else "total_price"
+        column = next((each for each in ("price", "case_price") if each in row.table.columns), "total_price")
         amount, currency = row.price(column)
         # CellarTracker writes 0 for a price that was never entered.
         if amount is None or (amount == 0 and self._kind.program == "cellartracker"):
             return None, None
+        if column == "case_price":
+            if not (size := row.whole("case_size")):
+                raise ValueError("its price is for a case of no stated size")
+            amount /= size
         if column == "total_price":
             amount /= row.whole("quantity_bought") or sum(self._bottles()) or 1
         stated = row.text("currency") or row.table.unit(column)

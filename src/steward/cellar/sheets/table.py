@@ -41,12 +41,14 @@ class Table:
     @property
     def unread(self) -> list[int]:
         """The columns that nobody has said anything of."""
-        decided = {_run_together(title) for title in self.choices}
         return [
             at
             for at, title in enumerate(self.header)
-            if title and at not in self.columns.values() and _run_together(title) not in decided
+            if title and at not in self.columns.values() and not self.is_chosen(at)
         ]
+
+    def is_chosen(self, at: int) -> bool:
+        return _run_together(self.header[at]) in map(_run_together, self.choices)
 
     def cells(self, at: int) -> list[str]:
         return [line.cells[at] for line in self.lines if line.cells[at : at + 1] not in ([], [""])]
