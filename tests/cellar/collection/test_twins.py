@@ -99,10 +99,12 @@ async def test_a_title_alone_makes_no_match(cellar):
     ]
 
 
-async def test_a_red_does_not_join_an_untyped_wine_that_is_likely_white(cellar):
+async def test_a_red_does_not_join_an_untyped_wine_that_is_likely_white(cellar, load):
     meursault = {"name": "Meursault", "winery": "Rocher", "vintage": 2020}
     known = await cellar.call("add_wine", **meursault, quantity=6)
     assert "likely white" in await cellar.refused("add_wine", **meursault, wine_type="red")
+    report = await load(HEADER + "Meursault,Rocher,2020,red,,2")
+    assert [problem["wine"] for problem in report["problems"]] == ["Meursault"]
     await cellar.call("update_wine", id=known["id"], wine_type="white")
     await cellar.call("add_wine", **meursault, wine_type="red")
     assert [(kind, count) for kind, _, count in await held(cellar)] == [("red", 1), ("white", 6)]

@@ -53,6 +53,8 @@ def grapes_clash(one: Description, other: Description) -> bool:
 
 def other_colour(known: Wine, new: Description) -> str | None:
     """The likely colour of a wine without a type, if the new bottles are of another."""
+    if known.wine_type or new.wine_type not in _COLOURS:
+        return None
     guess = inference.infer(known).get("wine_type")
     if guess and guess.confidence != "low" and len(_COLOURS & {guess.value, new.wine_type}) == 2:
         return str(guess.value)

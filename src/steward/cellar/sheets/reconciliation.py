@@ -82,13 +82,18 @@ class Import:
         # Rows that were two wines when they were last imported may have been merged into one since.
         by_wine: dict[str, list[str]] = defaultdict(list)
         unclear: list[Entry] = []
+        untyped: list[Entry] = []
         for identity, entries in groups.items():
-            fitting = self._as_listed(earlier.get(identity), entries) or self._matches(entries, by_wine)
+            as_listed = self._as_listed(earlier.get(identity), entries)
+            fitting = as_listed or self._matches(entries, by_wine)
             if len(fitting) > 1:
                 unclear += entries
+            elif fitting and not as_listed and twins.other_colour(fitting[0], described(_values(entries))):
+                untyped += entries
             else:
                 by_wine[fitting[0].id if fitting else identity].append(identity)
         self._sheet.refuse(unclear, UNCLEAR_TWIN)
+        self._sheet.refuse(untyped, "your wine of that name is likely of another colour; set its type first")
         taken: dict[str, str] = {}
         for done, (target, identities) in enumerate(by_wine.items(), 1):
             listed = [
