@@ -3,6 +3,7 @@
 import logging
 import socket
 import sys
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
@@ -29,14 +30,16 @@ def test_unfinished_requests_are_ended_but_a_long_wait_is_not(settings, tmp_path
             f"POST /api/ping HTTP/1.1\r\nHost: {address.netloc}\r\nAuthorization: Bearer {server.token}\r\n"
         )
         beginnings = ["", head, f"{head}Content-Length: 99\r\n\r\n{{"]
+        beginnings.append(f"GET /healthz HTTP/1.1\r\nHost: {address.netloc}\r\n\r\nGET /hea")
         clients = [socket.create_connection((address.hostname, address.port), 60) for _ in beginnings]
         for client, beginning in zip(clients, beginnings, strict=True):
             client.sendall(beginning.encode())
         assert server.post("ping", "ping", message="Deploy?").json()["data"]["status"] == "pending"
-        endings = [client.recv(12) for client in clients]
+        # Each is read to its end, which comes only when the server closes it.
+        endings = [b"".join(iter(partial(client.recv, 4096), b""))[:12] for client in clients]
         for client in clients:
             client.close()
-    assert endings == [b"", b"", b"HTTP/1.1 504"]
+    assert endings == [b"", b"", b"HTTP/1.1 504", b"HTTP/1.1 200"]
 
 
 def test_a_fault_that_repeats_is_logged_only_so_often(capsys, monkeypatch):

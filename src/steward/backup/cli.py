@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
@@ -108,10 +109,13 @@ def restore(file: Path, name: str, replace: bool, check: bool, as_json: bool) ->
 
 
 def _start() -> Settings:
-    # As an exception, SIGTERM lets the drafts and the scratch database be removed.
+    # As an exception, a signal lets the drafts and the scratch database be removed.
     if threading.current_thread() is threading.main_thread():
-        earlier = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-        click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
+        for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
+            # Under nohup, a hang-up stays ignored.
+            if signal.getsignal(number) is not signal.SIG_IGN:
+                earlier = signal.signal(number, lambda number, frame: sys.exit(128 + number))
+                click.get_current_context().call_on_close(partial(signal.signal, number, earlier))
     start_logging("ERROR")
     return load_settings()
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import anyio
+import h11
 import uvicorn
 from sse_starlette.sse import AppStatus
 from starlette.applications import Starlette
@@ -60,6 +61,14 @@ class _ImpatientHttp(H11Protocol):
         if self.cycle is not earlier:
             self._stop_timing()
         elif earlier is None or earlier.response_complete:
+            self._time_the_headers()
+
+    def on_response_complete(self) -> None:
+        super().on_response_complete()
+        # Part of this request's body is still owed, or part of the next one has come.
+        if self.cycle.response_complete and (
+            self.conn.their_state is h11.SEND_BODY or self.conn.trailing_data[0]
+        ):
             self._time_the_headers()
 
     def connection_lost(self, exc: Exception | None) -> None:

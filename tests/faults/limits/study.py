@@ -195,3 +195,19 @@ async def commands(call, count):
 @trial("Its answers (`study.questions`)", within="full")
 async def answers(call, count):
     await use_the_model(call, count, "ask", input="Where does the mitral valve lie?")
+
+
+async def add_word_file(call, body):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", body)
+    await call("study", "add_material", files=[file(packed.getvalue(), "long.docx")])
+
+
+@trial("A Word or PowerPoint file's paragraphs", within="never")
+async def many_paragraphs(call, count):
+    await add_word_file(call, "<w:p/>" * count)
+
+
+@trial("Its text and formatting, unpacked", step=A_BYTE, within="never")
+async def much_formatting(call, size):
+    await add_word_file(call, " " * megabytes(size))

@@ -162,6 +162,23 @@ async def test_two_views_cannot_grade_one_card_twice(settings):
         assert [each["showing"] for each in deck if each["id"] == card["id"]] == [1]
 
 
+async def test_a_correction_does_not_silently_replace_one_made_elsewhere(settings):
+    async with framed("study", settings) as (_, frame):
+        (address, first), (_, second) = [hidden_fields(await frame.open("cards"), "/edit") for _ in "12"]
+        assert (await frame.post(address, **first, answerText="First thought"))["has_written"]
+        refused = await frame.post(address, **second, answerText="Second thought")
+        assert "changed this to: First thought" in refused["error"]["message"]
+
+
+async def test_a_long_test_shows_its_score(settings):
+    async with framed("study", settings) as (assistant, frame):
+        bank = "\n\n".join(f"Question {number}? {{=Yes ~No}}" for number in range(60))
+        await frame.post("/study/questions/import", {"file": ("long.gift", bank.encode())})
+        paper = await assistant.call("draw_test", count=60)
+        address, fields = hidden_fields(await frame.open("test", id=paper["id"]), "/test")
+        assert (await frame.post(address, **fields))["html"].count("Explain this<") == 40
+
+
 async def test_the_assistant_is_told_the_score_and_the_misses(settings):
     async with framed("study", settings) as (assistant, frame):
         paper = await assistant.call("take_test")

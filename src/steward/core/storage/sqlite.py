@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -166,8 +167,8 @@ class Sqlite:
 
 
 def _provide_owner(connection: sqlite3.Connection, record: Any) -> None:
-    info = record.info
-    connection.create_function("steward_owner", 0, lambda: info.get("owner"), deterministic=True)
+    # Not a lambda: Ctrl-C inside Python code that SQLite calls would come out as a fault of the statement.
+    connection.create_function("steward_owner", 0, partial(record.info.get, "owner"), deterministic=True)
 
 
 def _stored_json(text: str) -> Any:

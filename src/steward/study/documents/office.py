@@ -1,11 +1,14 @@
 """Reading PowerPoint and Word files, in the child process."""
 
 import io
+import re
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, groupby, islice
 from typing import Any, NamedTuple
 
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.study.documents.credits import is_a_credit
 from steward.study.documents.document import Heading, Page, broken, tidy, within_page_limit
 from steward.study.documents.plain import paginated
@@ -16,10 +19,13 @@ from steward.study.documents.tables import Grid, row_lines, split_titles
 LARGEST_LOGO = 0.02
 """As a share of the slide."""
 MOST_PICTURES = 6
+MOST_PARAGRAPHS = 100_000
+MOST_XML_MB = 50
 LONGEST_TERM = 60
 FORMULA = "[formula]"
 """Stands for an equation, whose characters in a row would say something else: ½ is not 12."""
 
+_PARAGRAPH = re.compile(rb"<[wa]:p[ />]")
 # The library skips a shape that holds an equation.
 _BESIDE_FORMULAS = ".//*[local-name() = 'Choice']/p:sp/p:txBody/a:p"
 _WORD_RUNS = (
@@ -46,11 +52,29 @@ class Run(NamedTuple):
 
 def read(kind: str, name: str, content: bytes) -> list[Page]:
     try:
+        _check_size(name, content)
         return within_page_limit(name, (_slides if kind == "pptx" else _document)(io.BytesIO(content)))
     except (MemoryError, StewardError):
         raise
     except Exception:  # Damage surfaces as any error of zipfile, zlib, lxml or the library itself.
         raise broken(name) from None
+
+
+def _check_size(name: str, content: bytes) -> None:
+    """A few kilobytes can unpack to millions of paragraphs, which the library would all hold in memory."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = [each for each in archive.infolist() if each.filename.endswith(".xml")]
+        if (
+            sum(each.file_size for each in parts) > MOST_XML_MB * 10**6
+            or sum(len(_PARAGRAPH.findall(archive.read(each))) for each in parts) > MOST_PARAGRAPHS
+        ):
+            cause = _(
+                "{name} has over {paragraphs:,} paragraphs, or over {megabytes} MB of text and formatting.",
+                name=name,
+                paragraphs=MOST_PARAGRAPHS,
+                megabytes=MOST_XML_MB,
+            )
+            raise StewardError("TOO_LARGE", cause, _("Split it."))
 
 
 def _slides(file: io.BytesIO) -> Iterator[Page]:

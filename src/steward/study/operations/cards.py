@@ -134,6 +134,11 @@ def add_card(
     return deck.flashcard(row)
 
 
+def get_card(call: Call, id: CardId) -> Flashcard:
+    """One card's two sides."""
+    return deck.flashcard(deck.get(call.tx, id))
+
+
 def edit_card(call: Call, id: CardId, questionText: Front = "", answerText: Back = "") -> Flashcard:
     """Correct a card as the user asks. Its schedule stays."""
     return deck.flashcard(deck.edit(call.tx, id, questionText, answerText))
@@ -167,6 +172,7 @@ def _shown(tx: Transaction, ids: list[str]) -> list[DueCard]:
 
 
 OPERATIONS = [
+    Operation(get_card, "reads"),
     Operation(due_cards, "reads", "Due cards"),
     Operation(review_card, "adds", "Review a card", replayable=True),
     Operation(list_cards, "reads", "List cards"),

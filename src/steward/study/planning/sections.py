@@ -57,10 +57,11 @@ class Section:
     def standing(self) -> Standing:
         answered = sum(bool(each.tries) for each in self.items)
         missed = sum(each.is_missed for each in self.items)
+        enough = max(ANSWERS_TO_BE_KNOWN, len(self.items) / 2)
         status: Status = "unread" if self.material and not self.read_at else "untested"
         if missed > SHARE_MISSED_IF_WEAK * answered:
             status = "weak"
-        elif answered and answered >= min(len(self.items), max(ANSWERS_TO_BE_KNOWN, len(self.items) / 2)):
+        elif answered and answered >= (enough if status == "unread" else min(enough, len(self.items))):
             status = "known"
         return Standing(
             id=self.id,
