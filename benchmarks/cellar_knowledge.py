@@ -281,6 +281,7 @@ async def measure(bench):
             await sentences(bench, cellar)
             await later_sentences(bench, cellar, "first")
             await later_sentences(bench, cellar, "second")
+            await later_sentences(bench, cellar, "third")
             await real_names(bench, cellar)
             await merchants_windows(bench, cellar)
             await grape_guesses(bench, cellar, "dev_yardstick.csv")
