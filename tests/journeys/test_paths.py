@@ -36,7 +36,7 @@ async def test_over_stdio_through_the_gateway(steward, tmp_path, era, backend):
     with steward.serve() as server:
         laptop = remote(steward, server, tmp_path)
         await walk_over_mcp(partial(laptop.mcp, era=era), laptop, own_samples(tmp_path))
-    assert not (tmp_path / "laptop").exists()
+    assert [each.name for each in (tmp_path / "laptop").iterdir()] == ["cache"]
 
 
 def test_at_the_terminal(steward, tmp_path):

@@ -99,26 +99,24 @@ async def large_package(call, size):
     await call("study", "import_questions", file=file(package.getvalue(), "deck.apkg"))
 
 
-async def is_skipped(call, gift):
+async def is_taken(call, gift):
     content = f"{gift}\n\nSound? {{T}}".encode()
-    return bool((await call("study", "import_questions", file=file(content, "bank.gift")))["skipped"])
+    return not (await call("study", "import_questions", file=file(content, "bank.gift")))["skipped"]
 
 
 @trial("An imported question, option or answer")
 async def long_question(call, characters):
-    return await is_skipped(call, "x" * characters + "{T}")
+    return await is_taken(call, "x" * characters + "{T}")
 
 
 @trial("An imported question's options")
 async def options(call, count):
-    return await is_skipped(
-        call, "Which? {=key " + " ".join(f"~{number}" for number in range(count - 1)) + "}"
-    )
+    return await is_taken(call, "Which? {=key " + " ".join(f"~{number}" for number in range(count - 1)) + "}")
 
 
 @trial("Questions in a drawn test")
 async def drawn(call, count):
-    await is_skipped(call, "")
+    await is_taken(call, "")
     await call("study", "draw_test", count=count)
 
 

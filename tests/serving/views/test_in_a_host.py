@@ -118,7 +118,7 @@ async def test_study_in_the_inspector(steward, tmp_path):
         assert len((await stored.invoke("list_banks"))["banks"]) == 1
 
         frame = await host.show("today")
-        await frame.get_by_label("Date of the exam").fill(str(clock.today() + timedelta(days=5)))
+        await frame.get_by_label("Date of the exam").fill(str(clock.now().date() + timedelta(days=5)))
         await press(frame, "Make the plan", "days to the exam")
         await press(frame, "Mark as read", "Done")
         assert any(each["done"] for each in (await stored.call("get_today"))["read"])
