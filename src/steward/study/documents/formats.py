@@ -74,6 +74,15 @@ def decode(name: str, content: bytes, encoding: str | None) -> Decoded:
     except StewardError as error:
         error.cause = joined(name, error.cause, separator=": ")
         raise
+    return _tidied(name, decoded)
+
+
+def pasted(name: str, content: bytes) -> Decoded:
+    """It came as text, so there is no encoding to guess."""
+    return _tidied(name, Decoded(content.decode().lstrip("\ufeff"), None))
+
+
+def _tidied(name: str, decoded: Decoded) -> Decoded:
     text = decoded.text.rstrip("\0")
     if "\0" in text or len(_CONTROL.findall(text)) > len(text) / 100:
         raise StewardError(

@@ -68,10 +68,14 @@ def check_size(call: Call, name: str, content: bytes) -> None:
         raise StewardError("TOO_LARGE", cause, _("Split it."))
 
 
-def check(call: Call, name: str, category: str, content: bytes, encoding: str | None) -> Incoming:
+def check(
+    call: Call, name: str, category: str, content: bytes, encoding: str | None, is_pasted: bool = False
+) -> Incoming:
     check_size(call, name, content)
     kind = formats.format_of(name, content)
-    decoded = formats.decode(name, content, encoding) if kind in formats.TEXT_FORMATS else None
+    decoded = None
+    if kind in formats.TEXT_FORMATS:
+        decoded = formats.pasted(name, content) if is_pasted else formats.decode(name, content, encoding)
     # Of the text: saved in another encoding it is the same material, and read in another it is a new version.
     digest = hashlib.sha256(decoded.text.strip().encode() if decoded else content).hexdigest()
     return Incoming(name, category, kind, content, digest, decoded, encoding if decoded else None)

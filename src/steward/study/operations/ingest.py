@@ -57,7 +57,7 @@ async def add_material(
                 if upload.problem:
                     raise StewardError("VALIDATION_ERROR", upload.problem)
                 file = await to_thread.run_sync(
-                    intake.check, call, name, filed_under, upload.content, encoding
+                    intake.check, call, name, filed_under, upload.content, encoding, not files
                 )
                 if not replace:
                     await call.read(store.check_name_is_free, file, "files" if files else "title")
