@@ -62,7 +62,7 @@ async def test_an_iphone_is_steered_to_a_page(phone, agent):
 
 async def test_a_removed_device_loses_its_open_questions(phone, agent):
     ping_id = await asked(agent)
-    await agent.invoke("remove_device", id=phone.setup["id"])
+    await agent.invoke("remove_device", via="cli", id=phone.setup["id"])
     assert (await deletions(phone), await status_of(agent, ping_id)) == (["-0"], "pending")
 
 
