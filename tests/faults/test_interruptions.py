@@ -27,6 +27,8 @@ execute = Transaction.execute
 def held_up(tx, statement, *rest):
     result = execute(tx, statement, *rest)
     if statement.is_insert and statement.table.name == "{table}":
+        # asyncio sleeps through a Ctrl-C that comes just as it is about to wait.
+        time.sleep(0.5)
         os.kill(os.getpid(), signal.{signal})
         while True:
             tx.stop_if_abandoned()
