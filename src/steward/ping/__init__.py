@@ -3,6 +3,8 @@
 from steward.core.i18n.messages import _
 from steward.core.manifest import Manifest
 
+SPOOL_FOLDER = "kept-pings"
+
 MANIFEST = Manifest(
     package=__name__,
     name="ping",
@@ -16,7 +18,7 @@ MANIFEST = Manifest(
     reindexer="storage.sealing:seal_all",
     for_backup="storage.sealing:for_backup",
     offline_service="offline.service:OfflineService",
-    offline_files="kept-pings/*/*.json",
+    offline_files=f"{SPOOL_FOLDER}/*/*.json",
     demo_settings=lambda nowhere: {"ntfy_url": nowhere},
     hourly_limits=["ping.automatic"],
     backup_nouns={"pings": "ping", "ping_devices": "device"},

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from steward.core.folders import cache_folder
+
 SECONDS_BETWEEN_CHECK_INS = 60
 SECONDS_BETWEEN_HEARTBEATS = 30
 
@@ -18,7 +20,7 @@ def digest(value: object) -> str:
 
 class Marks:
     def __init__(self, agent_id: str) -> None:
-        self._folder = _root() / digest(agent_id)
+        self._folder = cache_folder(os.environ.get("STEWARD_HOME")) / "hooks" / digest(agent_id)
         self._seen = self._folder / "seen"
         self._stops = self._folder / "stops"
 
@@ -79,11 +81,3 @@ class Marks:
 
         private_folder(self._folder)
         mark.write_text(text, encoding="utf-8")
-
-
-def _root() -> Path:
-    if home := os.environ.get("STEWARD_HOME"):
-        return Path(home).expanduser() / "hooks"
-    import platformdirs
-
-    return platformdirs.user_cache_path("steward", appauthor=False) / "hooks"

@@ -6,7 +6,6 @@ import click
 
 from steward.core.text import clip, counted
 from steward.ping.cli.display import local_time
-from steward.ping.workplace import repository
 from steward.serving.terminal import Json, Terminal, note, say, table, with_terminal
 
 
@@ -31,6 +30,8 @@ async def add(
 
     Example: steward ping queue add approved --match deploy
     """
+    from steward.ping.workplace import repository
+
     if project is not None and any_project:
         raise click.UsageError("Give --project or --any-project, not both.")
     if project is None and not any_project and (here := repository(Path())):

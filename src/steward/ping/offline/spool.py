@@ -13,6 +13,7 @@ from steward.core.errors import Code, StewardError
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.i18n.translation import Reader
 from steward.core.settings import Settings
+from steward.ping import SPOOL_FOLDER
 from steward.ping.results import PingState, Status
 from steward.ping.storage import questions
 
@@ -91,7 +92,7 @@ class Spool:
     def __init__(self, settings: Settings) -> None:
         # Another token may be another person's.
         token = settings.token.get_secret_value() if settings.token else ""
-        self.folder = settings.data_folder / "kept-pings" / _digest(f"{settings.url} {token}")
+        self.folder = settings.data_folder / SPOOL_FOLDER / _digest(f"{settings.url} {token}")
 
     def add(self, ping: SpooledPing) -> SpooledPing:
         unsent = self.unsent()
