@@ -23,6 +23,15 @@ async def test_an_answer_in_another_process_releases_the_waiting_agent(agent, se
     assert (state["response"], state["comment"], state["answered_via"]) == ("Yes", "after lunch", "api")
 
 
+async def test_a_wait_by_the_start_of_an_id_is_woken_too(agent):
+    async def answer(*_):
+        await agent.invoke("answer", notification_id=ping_id, response="Yes")
+
+    ping_id = await asked(agent)
+    state = await agent.call_and_meanwhile(answer, "wait_for_response", notification_id=ping_id[:4])
+    assert (state["notification_id"], state["response"]) == (ping_id, "Yes")
+
+
 async def test_a_short_wait_leaves_the_question_open_for_a_minute_and_says_so(agent, later):
     state = await agent.call("ping", message="Deploy?", timeout_seconds=0.01, expires_in_seconds=1)
     assert (state["status"], state["response"], state["deliveries"]) == ("pending", None, [])
@@ -158,6 +167,18 @@ async def test_a_ping_carries_project_branch_and_agent(agent, tmp_path, monkeypa
         assert state["agent"].endswith(workplace.THIS_PROCESS[:4])
 
 
+async def test_an_empty_file_among_others_is_left_out_and_named(agent, tmp_path):
+    (logs := tmp_path / "logs").mkdir()
+    (logs / "errors.log").touch()
+    assert "errors.log is empty" in await agent.refused("ping", message="Merge?", path=str(logs))
+    (logs / "tests.log").write_text("3 failed")
+
+    state = await agent.call("ping", message="Merge?", path=str(logs), wait=False)
+
+    assert state["note"].endswith("Empty, and so not attached: errors.log.")
+    assert (await agent.invoke("inbox"))["pings"][0]["attachments"] == ["tests.log"]
+
+
 async def test_an_operator_can_require_the_pro_tier(settings, stranger):
     async with in_process("ping", settings, caller=stranger) as anyone:
         await asked(anyone)
@@ -228,7 +249,8 @@ SEVERAL = [{"message": "Database?", "options": ["SQLite", "Postgres"]}, {"messag
 async def test_several_questions_are_answered_one_by_one_and_count_once_all_are(agent):
     ping_id = await asked(agent, questions=SEVERAL, request_id="r")
     for question, response in zip((await agent.invoke("inbox"))["pings"], ("2", "shop"), strict=True):
-        assert await status_of(agent, ping_id) == "pending"
+        state = await agent.call("wait_for_response", notification_id=ping_id, timeout_seconds=0)
+        assert f"call wait_for_response with notification_id {ping_id}" in state["note"]
         await agent.invoke("answer", notification_id=question["notification_id"], response=response)
     assert [each["response"] for each in (await agent.call("wait_for_response"))["answers"]] == [
         "Postgres",

@@ -1,6 +1,7 @@
 """Waiting for an answer, and telling the agent where its question stands."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import anyio
 from sqlalchemy import bindparam, select
@@ -10,7 +11,7 @@ from steward.core.calls import jobs
 from steward.core.calls.call import Call
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
-from steward.core.storage.database import Transaction
+from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import across_owners
 from steward.core.text import clip, counted
 from steward.ping.channels import transport
@@ -37,55 +38,73 @@ _ENDINGS = {
 }
 
 
+@dataclass(frozen=True)
+class _Look:
+    """What one transaction saw of a ping. It stays true until a signal comes, or the ping expires."""
+
+    asked: Sequence[Row]
+    """The ping, and then those that were asked with it."""
+    deciding: Row
+    """Of those, the one that is furthest from an answer, which speaks for all."""
+    deliveries: Sequence[Delivery]
+    may_miss_a_tap: bool
+    """It is open on a phone to which nothing listens."""
+
+    @property
+    def seconds_open(self) -> float:
+        rest = (self.deciding.expires_at - clock.now()).total_seconds()
+        return max(0, rest) if self.deciding.status == "pending" else 0
+
+
 def state(tx: Transaction, ping_id: str) -> PingState:
-    row = records.find(tx, ping_id)
-    asked = [records.as_ping(each) for each in reversed(records.batch_of(tx, row))]
-    # Of several questions, the one that is furthest from an answer speaks for all.
-    ping = min(asked, key=lambda each: _WORST_FIRST.index(each.status))
-    deliveries = list(outbox.deliveries(tx, ping.notification_id))
-    fields = vars(ping) | {
-        "notification_id": row.id,
-        "deliveries": deliveries,
-        "note": _note(ping, deliveries),
-    }
-    if row.batch_id == row.id:
-        fields["answers"] = [vars(each) for each in asked]
+    return _described(_look(tx, ping_id))
+
+
+async def until_closed(call: Call, ping_id: str, deadline: float, *, catch_up: bool = False) -> PingState:
+    """`deadline` is on the event loop's clock. `catch_up` is for a ping that may have been tapped already."""
+    started = anyio.current_time()
+    with call.watch(records.topic_of(ping_id), _no_longer_pending) as watch:
+        seen = await call.read(_look, ping_id)
+        # The start of an id is no topic.
+        if (whole_id := seen.asked[0].id) != ping_id:
+            return await until_closed(call, whole_id, deadline, catch_up=catch_up)
+        if catch_up and seen.may_miss_a_tap:
+            await replies.catch_up(call)
+            seen = await call.read(_look, ping_id)
+        while rest := min(call.seconds_until(deadline), seen.seconds_open):
+            call.start_worker()
+            waited = anyio.current_time() - started
+            call.progress(waited, deadline - started, f"Waiting for an answer to {ping_id}")
+            if await watch.changed(min(rest, SECONDS_BETWEEN_PROGRESS)):
+                seen = await call.read(_look, ping_id)
+    if records.status_of(seen.deciding) == "expired":
+        # A tap that was made in time may not have been heard yet.
+        await replies.catch_up(call)
+        seen = await call.read(_look, ping_id)
+    return _described(seen)
+
+
+def _look(tx: Transaction, ping_id: str) -> _Look:
+    asked = records.batch_of(tx, records.find(tx, ping_id))
+    deciding = min(asked, key=lambda row: _WORST_FIRST.index(records.status_of(row)))
+    deliveries = outbox.deliveries(tx, deciding.id)
+    phones = [each.device_id for each in deliveries if each.channel == "ntfy"]
+    return _Look(asked, deciding, deliveries, deciding.status == "pending" and _lacks_a_listener(tx, phones))
+
+
+def _described(seen: _Look) -> PingState:
+    first, ping = seen.asked[0], records.as_ping(seen.deciding)
+    note = _note(ping, first.id, seen.deliveries)
+    fields = vars(ping) | {"notification_id": first.id, "deliveries": seen.deliveries, "note": note}
+    if first.batch_id == first.id:
+        fields["answers"] = [vars(records.as_ping(row)) for row in seen.asked]
         if ping.status == "answered":
-            response = "\n".join(str(each.response) for each in asked)
             fields |= {
-                "response": response,
+                "response": "\n".join(row.response for row in seen.asked),
                 "comment": None,
                 "note": "The person answered each; see answers.",
             }
     return PingState.model_validate(fields)
-
-
-async def until_closed(call: Call, ping_id: str, deadline: float) -> PingState:
-    """`deadline` is on the event loop's clock."""
-    now = await _watched(call, ping_id, deadline)
-    if now.status == "expired":
-        # A tap that was made in time may not have been heard yet.
-        await replies.catch_up(call)
-        now = await call.read(state, ping_id)
-    return now
-
-
-async def _watched(call: Call, ping_id: str, deadline: float) -> PingState:
-    started = anyio.current_time()
-    with call.watch(records.topic_of(ping_id), _no_longer_pending) as watch:
-        while (now := await call.read(state, ping_id)).status == "pending" and call.seconds_until(deadline):
-            call.start_worker()
-            while rest := min(call.seconds_until(deadline), _seconds_of_life(now)):
-                call.progress(
-                    anyio.current_time() - started, deadline - started, f"Waiting for an answer to {ping_id}"
-                )
-                if await watch.changed(min(rest, SECONDS_BETWEEN_PROGRESS)):
-                    break
-    return now
-
-
-def _seconds_of_life(ping: PingState) -> float:
-    return max(0, (ping.expires_at - clock.now()).total_seconds())
 
 
 def _no_longer_pending(tx: Transaction, signals: Collection[str]) -> set[str]:
@@ -102,13 +121,15 @@ async def hear_missed_answers(call: Call) -> None:
 
 
 def nobody_listens(tx: Transaction) -> bool:
-    return any(not jobs.is_running(tx, outbox.LISTEN, phone.id) for phone in devices.of(tx, "ntfy"))
+    return _lacks_a_listener(tx, [phone.id for phone in devices.of(tx, "ntfy")])
 
 
-def resolve_ping_id(tx: Transaction, ping_id: str | None, asker: str | None) -> str:
-    """The id of the named ping, or else of this asker's latest question. Never a guess."""
-    if ping_id:
-        return str(records.find(tx, ping_id).id)
+def _lacks_a_listener(tx: Transaction, phone_ids: Collection[str]) -> bool:
+    return not all(jobs.is_running(tx, outbox.LISTEN, phone_id) for phone_id in phone_ids)
+
+
+def latest_question(tx: Transaction, asker: str | None) -> str:
+    """The id of this asker's own. Never a guess."""
     is_question = pings.c.kind == "question"
     if asker and (own := records.newest(tx, is_question, pings.c.asker == asker, limit=1)):
         return str(own[0].batch_id or own[0].id)
@@ -133,7 +154,8 @@ def resolve_ping_id(tx: Transaction, ping_id: str | None, asker: str | None) -> 
     )
 
 
-def _note(ping: Ping, deliveries: list[Delivery]) -> str:
+def _note(ping: Ping, ping_id: str, deliveries: Sequence[Delivery]) -> str:
+    """`ping_id` is the one to wait for: of several questions, the first."""
     if ping.status == "answered":
         if ping.answered_via == "queue":
             return "The person queued this answer beforehand, and has not seen the question."
@@ -145,7 +167,7 @@ def _note(ping: Ping, deliveries: list[Delivery]) -> str:
             f"No answer yet. {_NO_APPROVAL} The question stays open for {counted(minutes, 'more minute')}"
         )
         note = by_audience(
-            f"{no_answer}; call wait_for_response with notification_id {ping.notification_id}.",
+            f"{no_answer}; call wait_for_response with notification_id {ping_id}.",
             terminal=f"{no_answer}.",
             page=f"{no_answer}.",
         )

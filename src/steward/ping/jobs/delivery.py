@@ -1,14 +1,16 @@
 """Bringing each device into line with its pings: showing the open ones, and withdrawing the closed."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
 
 from steward.core import clock
 from steward.core.calls import jobs
 from steward.core.calls.call import Call
+from steward.core.storage.database import Transaction
 from steward.core.tasks import task_group
 from steward.ping.channels import ntfy, transport, webpush, wording
 from steward.ping.channels.ntfy import Phone
@@ -18,6 +20,7 @@ from steward.ping.storage import counters, devices, outbox, presence, records
 from steward.ping.storage.outbox import ClaimedDelivery
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 2, 600
 MAX_FAILED_WITHDRAWALS = 8
@@ -28,17 +31,25 @@ async def deliver_due(call: Call, ping_id: str | None = None) -> None:
         await send(call, await call.write(outbox.claim, claim_seconds(call), ping_id))
 
 
-async def deliver_soon(call: Call) -> None:
-    """A server leaves it to the job, so that nobody waits. A command is about to end, and tries briefly."""
+async def write_and_deliver(call: Call, change: Callable[[Transaction], T]) -> T:
+    """A server leaves delivery to the job, so nobody waits. A command is about to end, and tries briefly."""
+
+    def change_and_hurry(tx: Transaction) -> T:
+        result = change(tx)
+        outbox.hurry(tx)
+        return result
+
     if call.origin.via != "cli":
-        await call.write(outbox.hurry)
+        result = await call.write(change_and_hurry)
         call.start_worker()
-        return
+        return result
+    result = await call.write(change)
     with anyio.move_on_after(transport.SECONDS_OF_PATIENCE):
         await deliver_due(call)
         await call.until(
             outbox.SETTLED, outbox.is_anything_under_way, lambda busy: not busy, SECONDS_PER_PING
         )
+    return result
 
 
 def claim_seconds(call: Call) -> float:

@@ -58,8 +58,8 @@ def _answer(tx: Transaction, device: Row, row: Row, text: str, given_at: datetim
             f"This phone has not shown all of #{records.as_ping(row).code}, so that did not count.",
             "Read it and answer in Ping's inbox.",
         )
-    questions.answer(tx, row, response, comment, "ntfy", given_at)
-    if (ping := records.as_ping(records.find(tx, row.id))).is_refused_with_words and response not in REFUSALS:
+    ping = records.as_ping(questions.answer(tx, row, response, comment, "ntfy", given_at))
+    if ping.is_refused_with_words and response not in REFUSALS:
         return f"#{ping.code}: {REFUSED_WITH_WORDS}. Only a button or a plain yes approves."
     return None
 

@@ -10,7 +10,9 @@ from steward.core.calls.call import Call
 from steward.core.calls.files import Upload
 from steward.core.calls.operation import SPREAD, Operation, RequestId
 from steward.core.errors import StewardError
+from steward.core.i18n.messages import joined
 from steward.core.storage.database import Transaction
+from steward.core.text import clip
 from steward.ping import long_poll, workplace
 from steward.ping.arguments import Asker, Label, PingId, Question
 from steward.ping.channels import transport
@@ -60,7 +62,7 @@ async def ping(
     """
     require_tier(call)
     refuse_options_of_a_notice(notify_only, question.options or question.questions)
-    attachments.check(files or [])
+    attached, empty = attachments.checked(files or [])
     deadline = _deadline(call, timeout_seconds if wait else 0)
     question.agent = question.agent or call.origin.client
 
@@ -72,7 +74,7 @@ async def ping(
             life=expires_in_seconds,
             use_queue=use_queue,
             request_id=request_id,
-            files=files or [],
+            files=attached,
         )
         return ping_id, outbox.claim(tx, delivery.claim_seconds(call), ping_id)
 
@@ -85,7 +87,10 @@ async def ping(
         call.start_worker()
     if request_id and not claims:
         await long_poll.hear_missed_answers(call)
-    return await long_poll.until_closed(call, ping_id, deadline)
+    state = await long_poll.until_closed(call, ping_id, deadline)
+    if empty:
+        state.note = joined(state.note, f"Empty, and so not attached: {clip(', '.join(empty), 200)}.")
+    return state
 
 
 async def wait_for_response(
@@ -101,17 +106,13 @@ async def wait_for_response(
     Call this again while the status is "pending". Any status but "answered" is NOT approval.
     """
     deadline = _deadline(call, timeout_seconds)
-    ping_id, is_unheard = await call.read(
-        lambda tx: (long_poll.resolve_ping_id(tx, notification_id, asker), long_poll.nobody_listens(tx))
-    )
-    if is_unheard:
-        await replies.catch_up(call)
-    return await long_poll.until_closed(call, ping_id, deadline)
+    ping_id = notification_id or await call.read(long_poll.latest_question, asker)
+    return await long_poll.until_closed(call, ping_id, deadline, catch_up=True)
 
 
 async def cancel_ping(call: Call, notification_id: PingId) -> PingState:
     """Withdraw a question that no longer needs an answer. If it was answered first, you get that answer."""
-    ping_id = await call.read(long_poll.resolve_ping_id, notification_id, None)
+    ping_id = (await call.read(records.find, notification_id)).id
     # A listener may have been killed with its lease still running, and after this no tap would count.
     await replies.catch_up(call)
     await call.write(questions.close_all, "cancelled", records.asked_as(ping_id), records.is_open())

@@ -2,6 +2,7 @@
 
 import base64
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -138,8 +139,11 @@ async def try_devices(
     """Send a question that takes the real path, but stays out of the inbox. `wait` is for its deliveries."""
     require_tier(call)
     question = Question(message=message, options=["It works"], agent="Steward")
-    ping_id = await call.write(questions.open_ping, question, "test", life=expires_in_seconds)
-    await (delivery.deliver_due(call, ping_id) if wait else delivery.deliver_soon(call))
+    open_test = partial(questions.open_ping, question=question, kind="test", life=expires_in_seconds)
+    if wait:
+        await delivery.deliver_due(call, ping_id := await call.write(open_test))
+    else:
+        ping_id = await delivery.write_and_deliver(call, open_test)
     return await call.read(long_poll.state, ping_id)
 
 

@@ -55,10 +55,10 @@ async def wait_until_away(call: Call, timeout_seconds: Seconds) -> Presence:
 async def withdraw_prompts(call: Call, asker: Label, subject: Label | None = None) -> Removed:
     """Withdraw what a session's hooks asked, or only the permission for one tool call."""
     which = pings.c.subject == subject if subject else records.is_prompt()
-    closed = await call.write(
-        questions.close_all, "cancelled", pings.c.asker == asker, which, records.is_open()
+    closed = await delivery.write_and_deliver(
+        call,
+        lambda tx: questions.close_all(tx, "cancelled", pings.c.asker == asker, which, records.is_open()),
     )
-    await delivery.deliver_soon(call)
     return Removed(removed=len(closed))
 
 
@@ -99,10 +99,7 @@ async def check_in(
 
     if state != "ended":
         await long_poll.hear_missed_answers(call)
-    mail = await call.write(record)
-    if begins == "turn":
-        await delivery.deliver_soon(call)
-    return mail
+    return await (delivery.write_and_deliver(call, record) if begins == "turn" else call.write(record))
 
 
 def heartbeat(call: Call, asker: Label, goes_on: bool = True) -> Mail:

@@ -1,6 +1,7 @@
 """What the person does with pings. None of it is a tool, so that no agent answers itself."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -24,6 +25,10 @@ NOTICES_LISTED = 10
 _IS_NO_TEST = pings.c.kind != "test"
 
 
+class _MayMissATapError(Exception):
+    """Nothing listens to a phone, and a tap that waits on ntfy came first."""
+
+
 async def answer(
     call: Call,
     notification_id: PingId,
@@ -33,13 +38,13 @@ async def answer(
 ) -> Ping:
     """Answer a question with an option, an option's number, or any text."""
 
-    def record(tx: Transaction) -> Ping:
+    def record(tx: Transaction) -> Row:
         row = records.find(tx, notification_id)
         choice, remark = answers.meant(row, response)
         remark = " ".join(filter(None, (remark, comment))) or None
-        if via != "page" or not _is_double_tap(row, choice, remark, via):
-            questions.answer(tx, row, choice, remark, via)
-        return _as_it_is(tx, row.id)
+        if via == "page" and _is_double_tap(row, choice, remark, via):
+            return row
+        return questions.answer(tx, row, choice, remark, via)
 
     return await _closing(call, record)
 
@@ -47,14 +52,15 @@ async def answer(
 async def tap(call: Call, token: Label) -> Ping:
     """Answer with the token of a Web Push button."""
 
-    def record(tx: Transaction) -> Ping:
+    def record(tx: Transaction) -> Row:
         if (found := answers.tapped(tx, token)) is None:
             raise StewardError(
                 "NOT_FOUND", "That button belongs to no ping of yours.", "Answer in the inbox.", field="token"
             )
-        if not _is_double_tap(*found, None, "webpush"):
-            questions.answer(tx, *found, None, "webpush")
-        return _as_it_is(tx, found[0].id)
+        row, option = found
+        if _is_double_tap(row, option, None, "webpush"):
+            return row
+        return questions.answer(tx, row, option, None, "webpush")
 
     return await _closing(call, record)
 
@@ -62,10 +68,10 @@ async def tap(call: Call, token: Label) -> Ping:
 async def dismiss(call: Call, notification_id: PingId, comment: Words | None = None) -> Ping:
     """Close a question without answering it, or take a notice out of the inbox. An agent gets the comment."""
 
-    def record(tx: Transaction) -> Ping:
+    def record(tx: Transaction) -> Row:
         row = records.find(tx, notification_id)
         questions.dismiss(tx, row, comment)
-        return _as_it_is(tx, row.id)
+        return records.find(tx, row.id)
 
     return await _closing(call, record)
 
@@ -109,7 +115,7 @@ def get_attachment(
 
 
 def get_ping(call: Call, notification_id: PingId) -> Ping:
-    return _as_it_is(call.tx, notification_id)
+    return records.as_ping(records.find(call.tx, notification_id))
 
 
 async def history(
@@ -149,10 +155,6 @@ async def cleanup(call: Call) -> Cleaned:
     return await maintenance.clean_up(call)
 
 
-def _as_it_is(tx: Transaction, ping_id: str) -> Ping:
-    return records.as_ping(records.find(tx, ping_id))
-
-
 def _mentions(row: Row, words: str) -> bool:
     texts = (row.title, row.message, row.response, row.comment, row.project, row.branch, row.agent)
     return fold(words) in fold("\n".join(filter(None, texts)))
@@ -162,12 +164,16 @@ def _is_double_tap(row: Row, response: str, comment: str | None, via: str) -> bo
     return (row.response, row.comment, row.answered_via) == (response, comment, via)
 
 
-async def _closing(call: Call, record: Callable[[Transaction], Ping]) -> Ping:
-    # A tap that is waiting on ntfy came first.
+async def _closing(call: Call, record: Callable[[Transaction], Row]) -> Ping:
+    def record_if_up_to_date(tx: Transaction) -> Row:
+        if long_poll.nobody_listens(tx):
+            raise _MayMissATapError
+        return record(tx)
+
+    with suppress(_MayMissATapError):
+        return records.as_ping(await delivery.write_and_deliver(call, record_if_up_to_date))
     await long_poll.hear_missed_answers(call)
-    ping = await call.write(record)
-    await delivery.deliver_soon(call)
-    return ping
+    return records.as_ping(await delivery.write_and_deliver(call, record))
 
 
 OPERATIONS = [

@@ -40,9 +40,7 @@ async def _changing_presence(call: Call, change: Callable[[Transaction], None]) 
         outbox.release_held(tx)
         return presence.describe(tx)
 
-    now = await call.write(change_and_release)
-    await delivery.deliver_soon(call)
-    return now
+    return await delivery.write_and_deliver(call, change_and_release)
 
 
 OPERATIONS = [Operation(function, "changes") for function in (away, back, snooze, set_quiet_hours)]

@@ -13,15 +13,20 @@ from steward.ping.storage.tables import attachments
 MAX_FILES, MAX_MEGABYTES = 4, 2
 
 
-def check(files: Sequence[Upload]) -> None:
-    if len(files) > MAX_FILES:
-        raise StewardError("TOO_LARGE", f"A ping takes {MAX_FILES} files at most.", "Send fewer.")
+def checked(files: Sequence[Upload]) -> tuple[list[Upload], list[str]]:
+    """The files to attach, and the names of the empty ones beside them, such as a folder may hold."""
     for file in files:
+        if file.problem:
+            raise StewardError("VALIDATION_ERROR", file.problem, "Leave it out.")
         if len(file.content) > MAX_MEGABYTES * MEGABYTE:
             cause = f"{file.name} is over {MAX_MEGABYTES} MB, the limit."
             raise StewardError("TOO_LARGE", cause, "Send the part that matters, or a smaller picture.")
-        if not file.content:
-            raise StewardError("VALIDATION_ERROR", file.problem or f"{file.name} is empty.", "Leave it out.")
+    kept, empty = [file for file in files if file.content], [file.name for file in files if not file.content]
+    if len(kept) > MAX_FILES:
+        raise StewardError("TOO_LARGE", f"A ping takes {MAX_FILES} files at most.", "Send fewer.")
+    if empty and not kept:
+        raise StewardError("VALIDATION_ERROR", f"{empty[0]} is empty.", "Leave it out.")
+    return kept, empty
 
 
 def add(tx: Transaction, ping_id: str, files: Sequence[Upload]) -> None:

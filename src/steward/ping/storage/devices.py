@@ -16,6 +16,7 @@ from steward.ping.storage.outbox import LISTEN
 from steward.ping.storage.tables import devices
 
 MAX_DEVICES = 10
+_OLDEST_FIRST = select(devices).order_by(devices.c.created_at)
 
 
 def add(tx: Transaction, channel: Channel, name: str, address: str, secrets: Mapping[str, str]) -> Row:
@@ -40,8 +41,7 @@ def add(tx: Transaction, channel: Channel, name: str, address: str, secrets: Map
 
 
 def of(tx: Transaction, channel: Channel | None = None) -> Sequence[Row]:
-    rows = tx.all(select(devices).order_by(devices.c.created_at))
-    return [row for row in rows if channel in (None, row.channel)]
+    return [row for row in tx.all(_OLDEST_FIRST) if channel in (None, row.channel)]
 
 
 def listing(tx: Transaction) -> list[Device]:

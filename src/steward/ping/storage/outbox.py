@@ -22,6 +22,7 @@ SECONDS_BEFORE_THE_JOB_STEPS_IN = 30
 MAX_CLAIMED = 20
 
 _OF_PING = select(outbox).where(outbox.c.ping_id == bindparam("id")).order_by(outbox.c.device_id)
+_NEXT_DUE = select(func.min(outbox.c.due_at))
 _WITHDRAW = outbox.update().where(outbox.c.ping_id == bindparam("id"), outbox.c.shown, ~outbox.c.in_doubt)
 
 
@@ -97,7 +98,7 @@ def is_anything_due(tx: Transaction) -> bool:
 
 
 def next_due(tx: Transaction) -> datetime | None:
-    due_at: datetime | None = tx.scalar(select(func.min(outbox.c.due_at)))
+    due_at: datetime | None = tx.scalar(_NEXT_DUE)
     return due_at
 
 

@@ -29,6 +29,7 @@ NOTICE_LIFE = 24 * 3600
 REQUEST_ID_LASTS = timedelta(days=1)
 
 _UPDATE = pings.update().where(pings.c.id == bindparam("ping_id"))
+_CLOSE = _UPDATE.returning(pings)
 
 
 def open_ping(
@@ -86,12 +87,12 @@ def open_ping(
 
 def answer(
     tx: Transaction, row: Row, response: str, comment: str | None, via: str, given_at: datetime | None = None
-) -> None:
+) -> Row:
     """The first answer wins. One that was given in time counts, however late it is heard of."""
     in_time = min(given_at or clock.now(), clock.now()) < row.expires_at
     if not (in_time and row.status in ("pending", "expired")):
         raise already_closed(row)
-    _close(tx, row, "answered", response=response, comment=comment, answered_via=via)
+    return _close(tx, row, "answered", response=response, comment=comment, answered_via=via)
 
 
 def close_all(tx: Transaction, status: Status, *conditions: ColumnElement[bool]) -> Sequence[str]:
@@ -107,7 +108,7 @@ def dismiss(tx: Transaction, row: Row, reason: str | None) -> None:
     if row.kind == "notice":
         tx.execute(_UPDATE, {"ping_id": row.id, "expires_at": clock.now()})
         tx.signal(records.ANY_CHANGE)
-    elif records.as_ping(row).status == "pending":
+    elif records.status_of(row) == "pending":
         _close(tx, row, "dismissed", comment=reason)
         close_all(tx, "cancelled", records.asked_as(row.batch_id or row.id))
     elif (row.status, row.comment) != ("dismissed", reason):
@@ -136,12 +137,13 @@ def already_closed(row: Row) -> StewardError:
     )
 
 
-def _close(tx: Transaction, row: Row, status: Status, **answer: str | None) -> None:
-    tx.execute(_UPDATE, {"ping_id": row.id, "status": status, "closed_at": clock.now(), **answer})
+def _close(tx: Transaction, row: Row, status: Status, **answer: str | None) -> Row:
+    (closed,) = tx.all(_CLOSE, {"ping_id": row.id, "status": status, "closed_at": clock.now(), **answer})
     outbox.withdraw(tx, row.id)
     for ping_id in {row.id, row.batch_id or row.id}:
         tx.signal(records.topic_of(ping_id))
     tx.signal(records.ANY_CHANGE)
+    return closed
 
 
 def _one_by_one(question: Question) -> list[dict[str, Any]]:
@@ -175,7 +177,7 @@ def _repeated(tx: Transaction, request_id: str, asked: list[dict[str, Any]], kin
         if (row.closed_at or row.expires_at) < clock.now() - REQUEST_ID_LASTS:
             tx.execute(_UPDATE, {"ping_id": row.id, "request_id": None})
             return None
-        stored = [_essence(each._mapping) for each in reversed(records.batch_of(tx, row))]
+        stored = [_essence(each._mapping) for each in records.batch_of(tx, row)]
         if row.kind != kind or stored != list(map(_essence, asked)):
             raise StewardError(
                 "CONFLICT",

@@ -10,13 +10,19 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import clip
-from steward.ping.results import Ping
+from steward.ping.results import Ping, Status
 from steward.ping.storage.tables import pings
 
 ANY_CHANGE = "pings"
 
 _OPTIONAL = ("format", "descriptions", "multi_select", "attachments")
 _BY_ID = select(pings).where(pings.c.id == bindparam("id"))
+# The time lets an index find them.
+_BATCH = (
+    select(pings)
+    .where(pings.c.created_at >= bindparam("since"), pings.c.batch_id == bindparam("id"))
+    .order_by(pings.c.created_at)
+)
 _NEWEST_FIRST = select(pings).order_by(pings.c.created_at.desc(), pings.c.id)
 
 
@@ -24,9 +30,13 @@ def topic_of(ping_id: str) -> str:
     return f"ping/{ping_id}"
 
 
+def status_of(row: Row) -> Status:
+    stored: Status = row.status
+    return "expired" if stored == "pending" and row.expires_at <= clock.now() else stored
+
+
 def as_ping(row: Row) -> Ping:
-    overdue = row.status == "pending" and row.expires_at <= clock.now()
-    changes = {"status": "expired", "closed_at": row.expires_at} if overdue else {}
+    changes = {"status": "expired", "closed_at": row.expires_at} if status_of(row) != row.status else {}
     stored = {name: value for name, value in row._mapping.items() if value or name not in _OPTIONAL}
     usual = {"format": "code"} if row.kind == "permission" else {}
     return Ping.model_validate({**usual, **stored, "notification_id": row.id, **changes})
@@ -42,7 +52,7 @@ def find(tx: Transaction, wanted: str) -> Row:
         return row
     start = wanted.lower().removeprefix("#")
     rows = newest(tx, pings.c.id.startswith(start, autoescape=True)) if len(start) >= 4 else []
-    rows = [row for row in rows if as_ping(row).status == "pending"] or rows
+    rows = [row for row in rows if status_of(row) == "pending"] or rows
     if not rows:
         raise StewardError(
             "NOT_FOUND",
@@ -62,15 +72,13 @@ def find(tx: Transaction, wanted: str) -> Row:
     return rows[0]
 
 
-def newest(
-    tx: Transaction, *conditions: ColumnElement[bool], limit: int | None = None, offset: int = 0
-) -> Sequence[Row]:
-    return tx.all(_NEWEST_FIRST.where(*conditions).limit(limit).offset(offset or None))
+def newest(tx: Transaction, *conditions: ColumnElement[bool], limit: int | None = None) -> Sequence[Row]:
+    return tx.all(_NEWEST_FIRST.where(*conditions).limit(limit))
 
 
 def batch_of(tx: Transaction, row: Row) -> Sequence[Row]:
-    """The pings that this one stands for, newest first."""
-    return newest(tx, pings.c.created_at >= row.created_at, asked_as(row.id)) if row.batch_id else [row]
+    """The pings that this one stands for, in the order of asking. It is the first of them."""
+    return tx.all(_BATCH, {"id": row.id, "since": row.created_at}) if row.batch_id == row.id else [row]
 
 
 def is_open() -> ColumnElement[bool]:
