@@ -17,6 +17,7 @@ from steward.study.ingest import store
 from tests.study.samples import pdf
 from tests.study.support import add
 from tests.support.assistant import in_process
+from tests.support.browser import chromium
 from tests.support.needs import shared_data
 
 GRID = [["Metal", "Ore", "Use"], ["Tin", "cassiterite", "solder"], ["Lead", "galena", "batteries"]]
@@ -115,6 +116,23 @@ async def test_lines_that_the_author_ended_in_a_cell_stay_apart(empty, stroke):
     rows = [GRID[0], ["Tin", "cassiterite", "cans/foil"], ["Lead", "galena", "starter batteries"]]
     await add(empty, "a.pdf", pdf([ruled(rows, stroke)]))
     assert "Metal: Tin | Ore: cassiterite | Use: cans; foil" in await lines_of(empty, "a.pdf")
+
+
+@pytest.mark.slow
+async def test_a_tagged_pdf_tells_ended_lines_from_wrapped_ones_in_a_narrow_cell(empty):
+    read = {
+        "batteries<br>shielding": "batteries; shielding",
+        "<p>batteries<p>shielding": "batteries; shielding",
+        "radiation shielding": "radiation shielding",
+        "radiation <b>shielding</b>": "radiation shielding",
+    }
+    rows = "".join(f"<tr><td>Lead<td>{cell}" for cell in read)
+    style = "td { width: 4em; border: 1px solid } table { border-collapse: collapse }"
+    async with chromium() as browser:
+        tab = await browser.new_page()
+        await tab.set_content(f"<style>{style}</style><table><tr><td>Metal<td>Use{rows}</table>")
+        await add(empty, "a.pdf", await tab.pdf(tagged=True))
+    assert await lines_of(empty, "a.pdf") == [f"Metal: Lead | Use: {each}" for each in read.values()]
 
 
 async def test_a_table_with_open_sides_keeps_its_outer_columns(empty):
@@ -331,7 +349,7 @@ async def test_what_older_readers_stored_is_read_again(settings, monkeypatch):
         (
             "cases/study/drug-table.pdf",
             "Jakie są działania niepożądane betamidu?",
-            "niepożądane: zatrzymanie moczu",
+            "niepożądane: zatrzymanie moczu; kołatanie serca",
             "Alfazyna",
         ),
         ("cases/study/superscripts.pdf", "Co to jest znamienna bakteriuria?", "10⁵", "203"),

@@ -11,6 +11,7 @@ from steward.study.documents.pdf import rulings
 from steward.study.documents.pdf.accents import Box
 from steward.study.documents.pdf.columns import Span, aligned_tables
 from steward.study.documents.pdf.rulings import Cells
+from steward.study.documents.pdf.tags import Tags
 from steward.study.documents.tables import TABLE_MARK, Grid
 
 PADDING = 8
@@ -51,10 +52,10 @@ class GridFinder:
             return []
         boxes = {place: turned(box(place)) for place, each in enumerate(letters) if each.strip()}
         points = {place: _centre(each) for place, each in boxes.items()}
-        tables = {}
+        tables, tags = {}, Tags(page, characters)
         for rows in found:
             places = [[_within(cell, points) for cell in row] for row in rows]
-            grid = _compact(_texts(rows, places, letters, boxes, is_ruled))
+            grid = _compact(_texts(rows, places, letters, boxes, is_ruled, tags))
             # A frame or a chart has rules too, and mostly empty cells.
             filled = [bool(cell) for row in grid for cell in row]
             has_words = any(_WORD.search(cell) for row in grid for cell in row)
@@ -93,9 +94,14 @@ def _within(cell: Box | None, points: dict[int, tuple[float, float]]) -> list[in
 
 
 def _texts(
-    rows: Cells, places: list[list[list[int]]], letters: list[str], boxes: dict[int, Box], is_ruled: bool
+    rows: Cells,
+    places: list[list[list[int]]],
+    letters: list[str],
+    boxes: dict[int, Box],
+    is_ruled: bool,
+    tags: Tags,
 ) -> Grid:
-    """A line that ends though the next word would have fitted was ended by its author, as in a list."""
+    """A line was ended by its author, as in a list, if the next word would have fitted or the tags say so."""
 
     def width(run: list[int]) -> float:
         return boxes[run[-1]][2] - boxes[run[0]][0]
@@ -105,8 +111,9 @@ def _texts(
         for above, line in pairwise(lines):
             word = line[: next((n for n, (a, b) in enumerate(pairwise(line), 1) if b > a + 1), None)]
             space = (boxes[line[0]][3] - boxes[line[0]][1]) / 2
-            is_ended = width(above) + space + width(word) < room and _ENDS_AN_ITEM.match(whole[-1])
-            whole += ";" * bool(is_ended) + " " * any(letters[above[-1] + 1 : line[0]]) + _text(line, letters)
+            is_ended = width(above) + space + width(word) < room or tags.separate(above[-1], line[0])
+            whole += ";" * bool(is_ended and _ENDS_AN_ITEM.match(whole[-1]))
+            whole += " " * any(letters[above[-1] + 1 : line[0]]) + _text(line, letters)
         return whole
 
     lined = [[_lines(cell, boxes) for cell in row] for row in places]
