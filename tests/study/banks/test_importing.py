@@ -310,6 +310,20 @@ async def test_a_corrected_card_is_neither_replaced_nor_doubled_nor_deleted(empt
     assert await cards_of(empty) == {"The aorta": "An artery"}
 
 
+async def test_a_card_that_was_saved_unchanged_is_still_its_banks(empty):
+    await imported(empty, "set.txt", "Aorta\tAn artery")
+    (card,) = (await empty.call("list_cards"))["cards"]
+    await empty.call("edit_card", id=card["id"], answerText="An artery")
+    await empty.invoke("delete_bank", name="downloads/set.txt")
+    assert await cards_of(empty) == {}
+
+
+async def test_an_import_gives_a_written_card_no_second_answer(empty):
+    await empty.call("add_card", questionText="Aorta", answerText="An artery", category="set")
+    outcome = await imported(empty, "set.txt", "Aorta\tA vein")
+    assert reasons(outcome) == {1: "A card of yours asks this already, with another answer."}
+
+
 @pytest.mark.both_databases
 async def test_an_item_is_linked_to_its_passage_as_a_suggestion_also_when_that_comes_later(settings):
     written = {

@@ -1,7 +1,9 @@
 from functools import partial
 
+import anyio
 import pytest
 
+from steward.core.errors import StewardError
 from steward.core.tasks import task_group
 from tests.study.samples import MITRAL, key_of
 from tests.study.support import failure
@@ -86,3 +88,22 @@ async def test_two_tabs_lose_nothing(empty, settings):
     await empty.invoke("delete_cell", id=second)
     assert (await empty.invoke("move_cell", id=last, position=1))["order"] == [first, last, *rest]
     assert (await failure(empty.invoke("move_cell", id=second, position=0))).startswith("NOT_FOUND")
+
+
+@pytest.mark.both_databases
+async def test_of_corrections_to_one_side_at_one_instant_only_one_is_saved(empty):
+    card = await empty.call("add_card", questionText="Filters blood?", answerText="The liver")
+    saved, refused = [], []
+
+    async def correct(answer):
+        try:
+            await empty.invoke("save_card", id=card["id"], answerText=answer, shown_answerText="The liver")
+            saved.append(answer)
+        except StewardError as error:
+            refused.append((error.code, error.field))
+
+    async with anyio.create_task_group() as tabs:
+        for answer in ("The spleen", "The kidney", "The lung"):
+            tabs.start_soon(correct, answer)
+    assert refused == [("CONFLICT", "answerText")] * 2
+    assert [each["answerText"] for each in (await empty.call("list_cards"))["cards"]] == saved

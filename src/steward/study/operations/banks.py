@@ -95,7 +95,7 @@ def list_banks(call: Call) -> Banks:
 
 def delete_bank(call: Call, name: Annotated[str, Field(min_length=1, max_length=255)]) -> Deleted:
     """Delete what was imported from a file, but for the cards that the user corrected."""
-    bank.remove(call.tx, name)
+    bank.remove(call.tx, catalogue.file_name(name))
     return Deleted(deleted=name)
 
 

@@ -11,6 +11,8 @@ from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Result
 from steward.core.calls.operation import Operation
+from steward.core.errors import StewardError
+from steward.core.i18n.messages import _
 from steward.core.storage.database import Row, Transaction
 from steward.core.text import fold
 from steward.study.banks.entries import LONGEST_TEXT
@@ -144,6 +146,31 @@ def edit_card(call: Call, id: CardId, questionText: Front = "", answerText: Back
     return deck.flashcard(deck.edit(call.tx, id, questionText, answerText))
 
 
+def save_card(
+    call: Call,
+    id: CardId,
+    questionText: Front = "",
+    answerText: Back = "",
+    shown_questionText: Side | None = None,
+    shown_answerText: Side | None = None,
+) -> Flashcard:
+    """Correct the sides that differ from what a form showed. One that has changed since is refused."""
+    stored = deck.get(call.tx, id)
+
+    def change(field: str, now: str, shown: str | None, typed: str) -> str:
+        if typed in ("", shown, now):
+            return ""
+        if shown not in (None, now):
+            cause = _("Another tab has changed this to: {text}", text=now)
+            raise StewardError(
+                "CONFLICT", cause, _("To replace that, reload the page and save again."), field=field
+            )
+        return typed
+
+    front = change("questionText", stored.question, shown_questionText, questionText)
+    return edit_card(call, id, front, change("answerText", stored.answer, shown_answerText, answerText))
+
+
 def delete_card(call: Call, id: CardId) -> Deleted:
     """Take a card out of the deck."""
     deck.remove(call.tx, [deck.get(call.tx, id).id])
@@ -178,5 +205,6 @@ OPERATIONS = [
     Operation(list_cards, "reads", "List cards"),
     Operation(add_card, "adds", "Add a card", idempotent=True),
     Operation(edit_card, "changes", "Correct a card", idempotent=True),
+    Operation(save_card, "changes", idempotent=True),
     Operation(delete_card, "changes", "Delete a card", idempotent=True),
 ]

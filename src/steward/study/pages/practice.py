@@ -54,17 +54,8 @@ async def add(page: Page) -> Response:
 
 
 async def edit(page: Page) -> Response:
-    """Only the sides that were changed here, since another tab may have corrected the other."""
-    sides = page.fields("questionText", "answerText")
-    changed = {side: text for side, text in sides.items() if text != page.text(f"shown_{side}")}
-    stored = await page.call("get_card", id=page.path["id"])
-    for side, text in changed.items():
-        if stored[side] not in (text, page.text(f"shown_{side}") or stored[side]):
-            cause = _("Another tab has changed this to: {text}", text=stored[side])
-            raise StewardError(
-                "CONFLICT", cause, _("To replace that, reload the page and save again."), field=side
-            )
-    await page.call("edit_card", id=page.path["id"], **changed)
+    sides = page.fields("questionText", "answerText", "shown_questionText", "shown_answerText")
+    await page.call("save_card", id=page.path["id"], **sides)
     return page.redirect(_back(page), _("Saved."))
 
 

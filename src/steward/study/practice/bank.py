@@ -81,7 +81,7 @@ def arrivals(name: str, entries: Sequence[Entry]) -> list[Arrival]:
 
 def add(tx: Transaction, offered: Sequence[Arrival], images: Mapping[str, bytes]) -> list[Skip]:
     """Returns what was left out. An item that was corrected since its import is known by its stored key."""
-    known, fronts = _known_keys(tx), set(tx.scalars(select(cards.c.key).where(cards.c.bank.is_(None))))
+    known, fronts = _known_keys(tx), deck.fronts(tx)
     new, skips = [], []
     for each in offered:
         entry = each.entry

@@ -59,6 +59,11 @@ def _corrected(tx: Transaction) -> dict[str, Row]:
     return {key_of(row.question, row.category): row for row in rows}
 
 
+def fronts(tx: Transaction) -> set[str]:
+    """The keys of what the cards ask that were made, written or corrected here."""
+    return {*tx.scalars(select(cards.c.key).where(cards.c.bank.is_(None))), *_corrected(tx)}
+
+
 def as_edited(tx: Transaction, generated: Generated) -> Generated:
     """The result with its cards as they are now."""
     if generated.flashcards:
@@ -154,13 +159,15 @@ def _asked_already() -> StewardError:
     )
 
 
-def edit(tx: Transaction, card_id: str, question: str | None, answer: str | None) -> Row:
+def edit(tx: Transaction, card_id: str, question: str, answer: str) -> Row:
+    """An empty side stays as it is."""
     row = get(tx, card_id)
     twin = _asking(tx, question, row.category) if question and question != row.question else None
     if twin and twin.id != card_id:
         raise _asked_already()
     changes = {"question": question or row.question, "answer": answer or row.answer}
-    tx.execute(cards.update().where(cards.c.id == card_id).values(**changes, generated_by=USER))
+    if changes != {"question": row.question, "answer": row.answer}:
+        tx.execute(cards.update().where(cards.c.id == card_id).values(**changes, generated_by=USER))
     return get(tx, card_id)
 
 
