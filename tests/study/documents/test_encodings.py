@@ -3,6 +3,7 @@
 import anyio
 import pytest
 
+from steward.core import decoding
 from steward.core.errors import StewardError
 from tests.study.samples import KRAZENIE
 from tests.study.support import add
@@ -14,6 +15,12 @@ LATIN_2 = KRAZENIE.encode("iso8859-2", "ignore")
 
 async def text_of(assistant):
     return (await assistant.call("get_user_material", filename="a.txt"))["text"].removeprefix("[page 1]\n")
+
+
+async def until_read(assistant):
+    with anyio.fail_after(60):
+        while (await assistant.call("list_materials"))["unread"]:
+            await anyio.sleep(0.05)
 
 
 @pytest.mark.parametrize(("text", "encoding"), [(DOSES, "Windows-1252"), (KRAZENIE.strip(), "Windows-1250")])
@@ -48,10 +55,16 @@ async def test_naming_the_encoding_mends_a_material_and_no_later_guess_undoes_th
 async def test_a_file_that_is_left_to_a_job_keeps_its_encoding_and_its_remark(empty, encoding, note):
     added = await add(empty, "a.txt", LATIN_2, encoding=encoding, seconds=0)
     assert ("read as" in added["note"]) == note
-    with anyio.fail_after(60):
-        while (await empty.call("list_materials"))["unread"]:
-            await anyio.sleep(0.05)
+    await until_read(empty)
     assert ("krążenia" in await text_of(empty)) != note
+
+
+@pytest.mark.parametrize("seconds", [50, 0], ids=["at once", "by a job"])
+async def test_pasted_notes_are_never_guessed_at(empty, monkeypatch, seconds):
+    monkeypatch.setattr(decoding, "_detected", lambda content: "cp1252")
+    await empty.invoke("add_material", title="a.txt", text=f"\ufeff{DOSES}", seconds=seconds)
+    await until_read(empty)
+    assert await text_of(empty) == DOSES
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "klingon", "base64"])

@@ -1,7 +1,9 @@
 """What was made from a material outlives its versions and its namesakes."""
 
+import anyio
 import pytest
 
+from steward.core.errors import StewardError
 from tests.study.samples import pdf
 from tests.study.support import add, failure
 
@@ -64,3 +66,21 @@ async def test_a_name_in_use_can_be_refused(desk):
     notes = {"title": "heart", "text": "Other notes.", "category": "anatomy/cardiology"}
     assert (await failure(desk.invoke("add_material", **notes, replace=False))).startswith("CONFLICT")
     assert "mitral" in (await desk.call("get_user_material", filename="heart"))["text"]
+
+
+@pytest.mark.both_databases
+async def test_of_notes_pasted_under_one_title_at_one_instant_none_replaces_another(empty):
+    outcomes = {}
+
+    async def paste(text):
+        try:
+            added = await empty.invoke("add_material", title="a", text=text, replace=False)
+            outcomes[added["files"][0]["status"]] = text
+        except StewardError as error:
+            outcomes[error.code] = error.field
+
+    async with anyio.create_task_group() as tabs:
+        for text in (SPLEEN, "The liver makes bile."):
+            tabs.start_soon(paste, text)
+    kept = (await empty.call("get_user_material", filename="a"))["text"].removeprefix("[page 1]\n")
+    assert outcomes == {"added": kept, "CONFLICT": "title"}

@@ -69,7 +69,13 @@ def check_size(call: Call, name: str, content: bytes) -> None:
 
 
 def check(
-    call: Call, name: str, category: str, content: bytes, encoding: str | None, is_pasted: bool = False
+    call: Call,
+    name: str,
+    category: str,
+    content: bytes,
+    encoding: str | None = None,
+    is_pasted: bool = False,
+    may_replace: bool = True,
 ) -> Incoming:
     check_size(call, name, content)
     kind = formats.format_of(name, content)
@@ -78,7 +84,9 @@ def check(
         decoded = formats.pasted(name, content) if is_pasted else formats.decode(name, content, encoding)
     # Of the text: saved in another encoding it is the same material, and read in another it is a new version.
     digest = hashlib.sha256(decoded.text.strip().encode() if decoded else content).hexdigest()
-    return Incoming(name, category, kind, content, digest, decoded, encoding if decoded else None)
+    return Incoming(
+        name, category, kind, content, digest, decoded, encoding if decoded else None, is_pasted, may_replace
+    )
 
 
 async def add_file(call: Call, file: Incoming, deadline: float) -> Outcome:
@@ -86,7 +94,10 @@ async def add_file(call: Call, file: Incoming, deadline: float) -> Outcome:
     is_a_guess = file.decoded and file.decoded.assumed
     if old and is_a_guess and (encoding := await call.read(store.named_encoding, old.id)):
         # A guess must not undo what the user has said of this file.
-        file = await to_thread.run_sync(check, call, file.name, file.category, file.content, encoding)
+        again = partial(check, call, file.name, file.category, file.content, may_replace=file.may_replace)
+        file = await to_thread.run_sync(again, encoding)
+    # To refuse before a long read. The write checks again.
+    store.check_name_is_free(file, old)
     if old and old.digest == file.digest:
         await call.write(store.forget_unread, file)
         return Outcome.of(file, "unchanged", old.pages)
@@ -112,9 +123,8 @@ async def read_in_background(call: Call, job: jobs.Job) -> dict[str, object] | N
     if row is None:
         return None
     try:
-        file = await to_thread.run_sync(
-            check, call, row.name, row.category, row.content, job.payload.get("encoding")
-        )
+        options = {name: value for name, value in job.payload.items() if name != "id"}
+        file = await to_thread.run_sync(partial(check, call, row.name, row.category, row.content, **options))
         outcome = await _read(call, file, (row.id, dict(row.recognised)))
     except StewardError as error:
         failed = unread.update().where(this).values(problem_columns(error.message))
@@ -222,10 +232,10 @@ def _queue(tx: Transaction, file: Incoming) -> str:
     row_id = (None if file.decoded else tx.scalar(select(unread.c.id).where(*same))) or _note_unread(
         tx, file, None
     )
-    waiting = jobs.find_open(tx, JOB, row_id)
-    return (
-        waiting.id if waiting else jobs.start(tx, JOB, {"id": row_id, "encoding": file.encoding}, key=row_id)
-    )
+    if waiting := jobs.find_open(tx, JOB, row_id):
+        return waiting.id
+    options = {"encoding": file.encoding, "is_pasted": file.is_pasted, "may_replace": file.may_replace}
+    return jobs.start(tx, JOB, {"id": row_id} | options, key=row_id)
 
 
 def _note_unread(tx: Transaction, file: Incoming, problem: str | None) -> str:

@@ -39,6 +39,8 @@ class Incoming:
     """Of a Markdown or text file."""
     encoding: str | None
     """As the user named it."""
+    is_pasted: bool = False
+    may_replace: bool = True
 
 
 @dataclass(frozen=True)
@@ -70,14 +72,14 @@ def current_version(tx: Transaction, file: Incoming) -> Row | None:
     return tx.first(select(materials).where(named(materials, file.name, file.category)))
 
 
-def check_name_is_free(tx: Transaction, file: Incoming, field: str) -> None:
-    if (old := current_version(tx, file)) and old.digest != file.digest:
+def check_name_is_free(file: Incoming, old: Row | None) -> None:
+    if old and old.digest != file.digest and not file.may_replace:
         raise StewardError(
             "CONFLICT",
             _("You already have {name}, with other content.", name=file.name),
             "Give another name, or replace it.",
             page=_("Choose another title, or tick the box to replace it."),
-            field=field,
+            field="title" if file.is_pasted else "files",
         )
 
 
@@ -86,6 +88,7 @@ def save(
 ) -> Literal["added", "replaced", "unchanged"]:
     forget_unread(tx, file)
     old = current_version(tx, file)
+    check_name_is_free(file, old)
     if old and (old.digest, old.ocr_pages) == (file.digest, ocr_pages):
         return "unchanged"
     put(tx, file, indexed, ocr_pages, old)
@@ -116,7 +119,7 @@ def put(tx: Transaction, file: Incoming, indexed: Indexed, ocr_pages: int, old: 
     if file.encoding:
         preferences.put(tx, _encoding_key(material_id), file.encoding)
     preferences.put(tx, catalogue.VERSION, new_id())
-    mark_as_read(tx, material_id)
+    preferences.put(tx, _readers_key(material_id), READERS)
     linking.start(tx)
 
 

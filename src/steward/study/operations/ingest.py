@@ -15,7 +15,7 @@ from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS, require_extra
 from steward.core.i18n.messages import _
-from steward.study.ingest import intake, store
+from steward.study.ingest import intake
 from steward.study.ingest.intake import Outcome
 from steward.study.library.catalogue import blaming, category_path, clean, file_name
 from steward.study.operations.arguments import Encoding
@@ -57,10 +57,8 @@ async def add_material(
                 if upload.problem:
                     raise StewardError("VALIDATION_ERROR", upload.problem)
                 file = await to_thread.run_sync(
-                    intake.check, call, name, filed_under, upload.content, encoding, not files
+                    intake.check, call, name, filed_under, upload.content, encoding, not files, replace
                 )
-                if not replace:
-                    await call.read(store.check_name_is_free, file, "files" if files else "title")
                 outcomes.append(await intake.add_file(call, file, deadline))
         except StewardError as error:
             if len(uploads) == 1:
