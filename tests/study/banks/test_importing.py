@@ -232,6 +232,17 @@ async def test_a_sheet_of_questions_never_guesses_the_key(empty):
     assert keys == {"Litera?": {"y"}, "Dwie?": {"x", "z"}, "Tekst?": {"y"}}
 
 
+@pytest.mark.parametrize(
+    ("other_key", "key", "meant"),
+    [("B", "A", "0"), ("Ulna", "A", "A"), ("Ulna", "A)", "0"), ("2", "A", None), ("Ulna", "AB", "AB")],
+)
+async def test_a_key_that_is_also_an_options_text_is_read_as_the_other_keys_are(empty, other_key, key, meant):
+    rows = f"Question,A,B,C,Answer\nBone?,Aorta,Ulna,Cava,{other_key}\nGroup?,0,A,AB,{key}"
+    await imported(empty, "b.csv", rows)
+    keys = {stem: each[0] for stem, each in (await questions_of(empty)).items()}
+    assert keys == {"Bone?": {"Ulna"}} | ({"Group?": {meant}} if meant else {})
+
+
 @pytest.mark.parametrize("titles", ["D,Answer,A,Question,B", "Option 3,Key,Option 1,Question,Option 2"])
 async def test_a_key_names_a_column_by_its_title_and_not_its_place(empty, titles):
     await imported(empty, "b.csv", f"{titles}\nlast,A,first,Which?,second")

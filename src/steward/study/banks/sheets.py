@@ -42,8 +42,8 @@ def read(text: str, is_csv: bool) -> Bank:
     for place, row in enumerate(rows[: ROWS_ABOVE_THE_TITLES + 1]):
         roles = list(map(_role, row))
         if "question" in roles and "answer" in roles:
-            lettered = _lettered(row, roles)
-            return Bank(_titled(each, roles, lettered) for each in rows[place + 1 :] if each != row)
+            below = [each for each in rows[place + 1 :] if each != row]
+            return Bank(_titled(below, roles, _lettered(row, roles)))
     return Bank(_untitled(rows if is_csv or directives or "\t" not in text else _rejoined(rows), directives))
 
 
@@ -124,46 +124,56 @@ def _lettered(titles: Row, roles: list[str | None]) -> list[int | None]:
     return [*sorted(labels, key=lambda place: labels[place].zfill(3))]
 
 
-def _titled(row: Row, roles: list[str | None], lettered: list[int | None]) -> Entry:
-    def cells(role: str) -> Row:
-        return [row[place] if place < len(row) else "" for place, each in enumerate(roles) if each == role]
+def _titled(rows: list[Row], roles: list[str | None], lettered: list[int | None]) -> Iterator[Entry]:
+    def cell(row: Row, place: int | None) -> str:
+        return row[place] if place is not None and place < len(row) else ""
 
-    entry = Entry(
-        cells("question")[0],
-        explanation="\n".join(cells("explanation")),
-        category="/".join(cells("category")),
-    )
-    answer, wrong = cells("answer")[0], list(filter(None, cells("wrong")))
-    options = [row[place] if place is not None and place < len(row) else "" for place in lettered]
-    while options and not options[-1]:
-        options.pop()
-    if any(row[len(roles) :]):
-        entry.problem = _("It has more cells than there are column titles.")
-    elif any(options):
-        keys = _keys(answer, options)
-        entry.options = [(text, place in keys) for place, text in enumerate(options) if text]
-        if answer and not (keys and all(options[place] for place in keys)):
-            entry.problem = _(
-                "It is unclear which option “{answer}” means. Give its letter.", answer=answer[:40]
-            )
-    elif wrong:
-        entry.options = [(answer, True), *((text, False) for text in wrong)]
-    else:
-        entry.answer, entry.explanation = answer and f"{answer}\n{entry.explanation}", ""
-    return entry
+    def cells(row: Row, role: str) -> Row:
+        return [cell(row, place) for place, each in enumerate(roles) if each == role]
+
+    offered = [[cell(row, place) for place in lettered] for row in rows]
+    readings = [_readings(cells(row, "answer")[0], each) for row, each in zip(rows, offered, strict=True)]
+    # "A" may be a letter or a blood group. If the sheet writes every key in one way, that decides.
+    habits = {way for way in ("letter", "number", "text") if all(way in each for each in readings if each)}
+    for row, options, by_way in zip(rows, offered, readings, strict=True):
+        entry = Entry(
+            cells(row, "question")[0],
+            explanation="\n".join(cells(row, "explanation")),
+            category="/".join(cells(row, "category")),
+        )
+        answer, wrong = cells(row, "answer")[0], list(filter(None, cells(row, "wrong")))
+        if any(row[len(roles) :]):
+            entry.problem = _("It has more cells than there are column titles.")
+        elif any(options):
+            meant = {keys for way, keys in by_way.items() if way in habits or not habits}
+            keys = meant.pop() if len(meant) == 1 else frozenset()
+            entry.options = [(text, place in keys) for place, text in enumerate(options) if text]
+            if answer and not keys:
+                entry.problem = _(
+                    "It is unclear which option “{answer}” means. Give its letter and a bracket: A).",
+                    answer=answer[:40],
+                )
+        elif wrong:
+            entry.options = [(answer, True), *((text, False) for text in wrong)]
+        else:
+            entry.answer, entry.explanation = answer and f"{answer}\n{entry.explanation}", ""
+        yield entry
 
 
-def _keys(answer: str, options: Row) -> set[int]:
-    """By letter, text or number. Nothing if a number could be an option's text as well as its place."""
+def _readings(answer: str, options: Row) -> dict[str, frozenset[int]]:
+    """The places that a key names, for each way in which it can be read."""
     marks = [mark for mark in re.split(r"[\s,;+&/.)]+", answer.lower()) if mark not in ("", "and", "i")]
-    letters = dict(zip(ascii_lowercase, range(len(options)), strict=False))
-    numbers = {str(place + 1): place for place in range(len(options))}
-    by_text = {place for place, text in enumerate(options) if text and text.lower() == answer.lower()}
-    for places, given in ((letters, marks), (numbers, marks), (letters, [] if by_text else "".join(marks))):
+    filled = [place for place, text in enumerate(options) if text]
+    by_text = frozenset(place for place in filled if options[place].lower() == answer.lower())
+    found = {"text": by_text} if by_text else {}
+    letters = {letter: place for place, letter in enumerate(ascii_lowercase) if place in filled}
+    numbers = {str(place + 1): place for place in filled}
+    # "AC" is two letters, unless an option says just that.
+    spelt = marks if by_text else list("".join(marks))
+    for way, places, given in (("letter", letters, spelt), ("number", numbers, marks)):
         if given and all(mark in places for mark in given):
-            by_mark = {places[mark] for mark in given}
-            return by_mark if by_text in (set(), by_mark) else set()
-    return by_text
+            found[way] = frozenset(places[mark] for mark in given)
+    return found
 
 
 def _untitled(rows: list[Row], directives: str) -> Iterator[Entry]:
