@@ -67,6 +67,22 @@ async def test_a_row_is_asked_about_by_its_subject_and_column(empty):
     assert not any("Varon" in stem for stem, _ in asked.values())
 
 
+@pytest.mark.parametrize(
+    ("rows", "cards"),
+    [
+        (
+            ["Class | Risk", "Opioids | itching", " | see below", "Statins | myalgia"],
+            {"Statins — Risk?": "myalgia"},
+        ),
+        (["Class | Drug | Risk", "Opioids | Kalvex | itching", " | Morbin | "], {}),
+        ([" | ", "Opioid | pain killer from poppy sap", " | slows breathing and bowel"], {}),
+    ],
+)
+async def test_rows_under_one_merged_cell_give_no_card_with_two_right_answers(empty, rows, cards):
+    titles, *below = (f"| {row} |" for row in rows)
+    assert await cards_on(empty, "\n".join([titles, "|-|-|", *below])) == cards
+
+
 async def test_a_label_under_many_headings_says_something_of_each(empty):
     text = "# Gout\n\nSigns: a hot, swollen toe\n\n# Scurvy\n\nSigns: bleeding gums"
     assert await cards_on(empty, text) == {

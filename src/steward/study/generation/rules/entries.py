@@ -13,6 +13,10 @@ from steward.study.documents.tables import SEPARATOR
 from steward.study.generation.rules.definitions import ASK_FOR_TERM
 from steward.study.generation.rules.facts import BULLET, ENTRY, PLAINLY_MARKED, Fact, Sentence, leans, plain
 from steward.study.generation.rules.terms import ASIDE, TERM, is_a_meaning, is_a_term
+from steward.study.items.quotes import LONGEST_QUOTE
+
+Pairs = list[tuple[str, str]]
+"""A row's cells: each column's title and its value, or only the text where the column has no title."""
 
 FEWEST_CLUES = 3
 FEWEST_HEADWORDS = 5
@@ -96,15 +100,31 @@ def _on_two_lines(sentences: Sequence[Sentence]) -> Iterator[Fact]:
             yield from _defined(replace(name, quote=both[1]), found["term"], meaning, PLAINLY_MARKED)
 
 
-def cells(row: Sentence) -> Iterator[Fact]:
-    """The first cell with a word in it is what the row is about."""
+def cells(rows: Sequence[Sentence]) -> Iterator[Fact]:
+    """Of one file's rows. A subject that heads several, as a merged cell does, has no one right answer."""
+    paired = {(row.topic, row.quote): (row, _pairs(row)) for row in rows}.values()
+    uses = Counter(place for row, pairs in paired for place in _places(row, pairs))
+    for row, pairs in paired:
+        if len(row.quote) <= LONGEST_QUOTE and all(uses[place] == 1 for place in _places(row, pairs)):
+            yield from _row_facts(row, pairs)
+
+
+def _pairs(row: Sentence) -> Pairs:
+    """A row is about its first cell, unless that only numbers it."""
     pairs = [plain(cell).partition(": ")[::2] for cell in row.quote.split(SEPARATOR)]
+    return pairs[1:] if re.fullmatch(r"\d+\.?", pairs[0][1]) else pairs
+
+
+def _places(row: Sentence, pairs: Pairs) -> set[object]:
+    """Its subject, with each column that says something of it."""
+    return {(row.topic, pairs[0], title if value else "") for title, value in pairs[1:]}
+
+
+def _row_facts(row: Sentence, pairs: Pairs) -> Iterator[Fact]:
     if len(pairs) == 2 and not (pairs[0][1] or pairs[1][1]):
         if _NAME.fullmatch(pairs[0][0]) and not leans(pairs[1][0], row.language):
             yield from _defined(row, pairs[0][0], pairs[1][0], PLAINLY_MARKED)
         return
-    if re.fullmatch(r"\d+\.?", pairs[0][1]):
-        del pairs[0]
     title, subject = pairs[0]
     if len(pairs) == 2 and roots(title) & roots(pairs[1][0]):
         return  # Two lists side by side, whose rows pair nothing.

@@ -14,7 +14,6 @@ from steward.study.generation.rules.facts import GAP, LONGEST_SENTENCE, Fact, Se
 from steward.study.generation.rules.terms import NOT_TO_LEARN
 from steward.study.items.checks import Draft, comparable
 from steward.study.items.flaws import flaws
-from steward.study.items.quotes import LONGEST_QUOTE
 from steward.study.library.contents import Passage
 from steward.study.line.commands import Command
 
@@ -62,19 +61,20 @@ def drafts(
 
 
 def _facts(sentences: Sequence[Sentence]) -> Iterator[Fact]:
-    prose = []
+    rows, prose = [], []
     for each in (each for each in sentences if not NOT_TO_LEARN.search(each.topic)):
         if subject_of(each.quote):
-            yield from cells(each) if len(each.quote) <= LONGEST_QUOTE else ()
+            rows.append(each)
         elif len(each.text) <= LONGEST_SENTENCE:
             prose.append(each)
+    yield from cells(rows)
     yield from (listed := list(entries(prose)))
     taken = {fact.sentence for fact in listed}
     yield from filter(None, (definition(each) for each in prose if each.stands_alone and each not in taken))
 
 
 def _unambiguous(facts: list[Fact]) -> list[Fact]:
-    """A label with two values, as in two rows on one drug, has no one right answer."""
+    """A label with two values has no one right answer."""
     answers = defaultdict(set)
     for fact in facts:
         answers[fact.stem].add(comparable(fact.answer))
