@@ -55,6 +55,11 @@ def test_cards_are_reviewed_and_corrected(study):
     assert "\tCorrected\n" in study("export", "-f", "quizlet", "-o", "-")
 
 
+def test_a_plan_takes_the_minutes_that_come_with_its_date(study):
+    today = json.loads(study("plan", "in 10 days, 45 min", "--json"))
+    assert (today["days_left"], today["minutes"]) == (10, 45)
+
+
 def test_the_prompt_goes_on_after_an_error_and_remembers_the_last_answer(study):
     said = study(input="@hart why\nCo to jest asystolia?\n/quiz\n")
     assert "Did you mean heart.md" in said

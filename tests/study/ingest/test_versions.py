@@ -1,9 +1,9 @@
 """What was made from a material outlives its versions and its namesakes."""
 
-import anyio
 import pytest
 
 from steward.core.errors import StewardError
+from steward.core.tasks import task_group
 from tests.study.samples import pdf
 from tests.study.support import add, failure
 
@@ -79,7 +79,7 @@ async def test_of_notes_pasted_under_one_title_at_one_instant_none_replaces_anot
         except StewardError as error:
             outcomes[error.code] = error.field
 
-    async with anyio.create_task_group() as tabs:
+    async with task_group() as tabs:
         for text in (SPLEEN, "The liver makes bile."):
             tabs.start_soon(paste, text)
     kept = (await empty.call("get_user_material", filename="a"))["text"].removeprefix("[page 1]\n")

@@ -105,6 +105,13 @@ async def ask(tab, line):
     await tab.get_by_role("button", name="Ask").first.click()
 
 
+async def test_a_line_that_made_a_plan_is_not_kept_as_unsent(tab):
+    await tab.goto("/study")
+    await ask(tab, "/planuj in 10 days")
+    await expect(tab.get_by_text("the exam is on")).to_be_visible()
+    await expect(tab.get_by_role("combobox")).to_have_value("")
+
+
 async def test_two_tabs_keep_both_answers_and_both_notes(tab):
     other = await tab.context.new_page()
     await tab.goto("/study")

@@ -191,6 +191,11 @@ async def test_cards_can_be_drilled_when_none_is_due_and_a_showing_is_graded_onc
     }
 
 
+@pytest.mark.parametrize("written", ["11.03.2031", "next Friday", "2031-02-30"])
+async def test_a_date_that_cannot_be_read_is_refused_with_the_format(student, written):
+    assert "date: Give a date as YYYY-MM-DD" in await student.refused("plan_exam", date=written)
+
+
 async def test_planuj(student):
     assert "No exam is planned" in await student.refused("ask", input="/planuj")
     planned = await student.call("ask", input="/planuj egzamin 11 marca, 45 minut dziennie @organs:1-2")

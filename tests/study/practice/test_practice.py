@@ -1,6 +1,5 @@
 from functools import partial
 
-import anyio
 import pytest
 
 from steward.core.errors import StewardError
@@ -102,7 +101,7 @@ async def test_of_corrections_to_one_side_at_one_instant_only_one_is_saved(empty
         except StewardError as error:
             refused.append((error.code, error.field))
 
-    async with anyio.create_task_group() as tabs:
+    async with task_group() as tabs:
         for answer in ("The spleen", "The kidney", "The lung"):
             tabs.start_soon(correct, answer)
     assert refused == [("CONFLICT", "answerText")] * 2

@@ -73,11 +73,10 @@ async def plan(
     if delete:
         terminal.show(await terminal.call("delete_plan", plan=plan), lambda _: say("The plan is deleted."))
         return
-    day = date and exam.parse(date, clock.now().astimezone().date())[0].isoformat()
+    day, said = exam.parse(date, clock.now().astimezone().date()) if date else (None, None)
+    wanted: Json = {"date": day and day.isoformat(), "minutes": said if minutes is None else minutes}
     await _link(terminal)
-    terminal.show(
-        await terminal.call("plan_exam", date=day, files=files, minutes=minutes, plan=plan), show_today
-    )
+    terminal.show(await terminal.call("plan_exam", files=files, plan=plan, **wanted), show_today)
 
 
 @click.command()

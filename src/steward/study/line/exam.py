@@ -35,7 +35,7 @@ def parse(text: str, today: date) -> tuple[date, int | None]:
         raise StewardError(
             "VALIDATION_ERROR",
             _("{text!r} is not clearly a date and the minutes a day.", text=clip(text, 60)),
-            _("Write it as in: /planuj {date} 45 min @file", date=today + timedelta(days=10)),
+            _("Write them as in: {date} 45 min", date=today + timedelta(days=10)),
         )
     return exam_date, minutes
 

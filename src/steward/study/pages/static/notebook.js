@@ -109,7 +109,7 @@ class Cell {
     try {
       const onProgress = (progress) => this.report(progress);
       const asked = await call("study", "ask", args, { onProgress, onText: (piece) => answer.append(piece) });
-      if (asked.question || Object.keys(asked.reports).length) this.composer.sent(line);
+      if (asked.question || Object.keys(asked.toolResults).length) this.composer.sent(line);
       for (const [name, report] of Object.entries(asked.reports)) await this.finish(name, report, line);
       await this.show();
       isAnswered = true;
