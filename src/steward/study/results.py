@@ -44,7 +44,7 @@ class Excerpt(Place):
     text: str
     has_figure: Omissible[bool] = None
     has_table: Omissible[bool] = None
-    """These two are of its page."""
+    """Like `has_figure`, it is of the whole page."""
 
 
 class Source(Place):

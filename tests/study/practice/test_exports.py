@@ -73,7 +73,7 @@ async def test_quizlet_has_one_tab_on_each_line(desk, test):
 
 
 async def test_a_format_that_does_not_fit_is_explained(desk):
-    assert "Make it with /utworz" in await failure(exported(desk, "gift"))
+    assert "Make one with /utworz" in await failure(exported(desk, "gift"))
     cards = await desk.call("flashcards", context="@heart")
     assert "is for tests" in await failure(exported(desk, "gift", id=cards["id"]))
 

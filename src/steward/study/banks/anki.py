@@ -16,8 +16,9 @@ import zstandard
 
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _
-from steward.study.banks.entries import GAP, MOST_ENTRIES, OWN_DECK, OWN_NOTE_TYPE, Bank, Entry, unreadable
+from steward.study.banks.entries import MOST_ENTRIES, OWN_DECK, OWN_NOTE_TYPE, Bank, Entry, unreadable
 from steward.study.banks.html import shown
+from steward.study.documents.language import GAP
 
 LARGEST_MEMBER = 200_000_000
 

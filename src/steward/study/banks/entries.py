@@ -9,7 +9,6 @@ from steward.core.i18n.messages import _
 MOST_ENTRIES = 50_000
 LONGEST_TEXT = 5_000
 MOST_OPTIONS = 10
-GAP = "________"
 OWN_NOTE_TYPE, OWN_DECK = 1_733_920_411, "Steward"
 """In the Anki packages that Study exports."""
 

@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from steward.core.i18n.messages import _
-from steward.study.banks.entries import GAP, Bank, Entry, unreadable
+from steward.study.banks.entries import Bank, Entry, unreadable
 from steward.study.banks.html import Shown, shown
+from steward.study.documents.language import GAP
 
 Answer = tuple[Shown, float]
 """With the share of the marks that it earns, in percent."""

@@ -8,6 +8,8 @@ from steward.core.text import fold
 Language = Literal["pl", "en"]
 NAMES: dict[Language, str] = {"pl": "Polish", "en": "English"}
 
+GAP = "________"
+"""In a question, in place of the words that it asks for."""
 PREFIX_LETTERS = 5
 WORD = re.compile(r"[^\W_]+")
 

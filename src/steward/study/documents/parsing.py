@@ -1,4 +1,4 @@
-"""Each format's reader, as a child process runs it. A reader's library is imported only there."""
+"""Reading and drawing PDFs and pictures, as a child process does. Their libraries are imported only there."""
 
 from collections.abc import Sequence
 

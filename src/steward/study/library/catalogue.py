@@ -89,6 +89,12 @@ def category_path(path: str) -> str:
     return "/".join(filter(None, map(clean, path.split("/")))) or DEFAULT_CATEGORY
 
 
+def lineage(category: str) -> list[str]:
+    """Those above it, and then itself."""
+    parts = category.split("/")
+    return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+
+
 class Catalogue:
     def __init__(self, materials: Sequence[Material], unreadable: Iterable[tuple[str, str]] = ()) -> None:
         self.materials = materials
@@ -99,9 +105,8 @@ class Catalogue:
         """A category holds those below it too."""
         found = defaultdict(list)
         for material in self.materials:
-            parts = material.category.split("/")
-            for depth in range(len(parts)):
-                found["/".join(parts[: depth + 1])].append(material)
+            for category in lineage(material.category):
+                found[category].append(material)
         return dict(found)
 
     @property

@@ -33,7 +33,7 @@ class Passage:
     heading: str | None = None
     has_figure: bool | None = None
     has_table: bool | None = None
-    """These two are of its page."""
+    """Like `has_figure`, it is of the whole page."""
     bold: tuple[str, ...] = ()
     """In formats whose text does not show it."""
 

@@ -8,6 +8,7 @@ from steward.core.i18n.messages import _
 Name = Literal["utworz", "podsumuj", "flashcards", "quiz", "tlumacz"]
 Difficulty = Literal["easy", "medium", "hard"]
 
+TESTS: tuple[Name, ...] = ("utworz", "quiz")
 MAX_ITEMS = 50
 FEWEST_WORDS, MOST_WORDS = 50, 100
 """Of a summary."""

@@ -107,7 +107,7 @@ def export_result(
     elif format in exports.FOR_CARDS and (whole := deck.as_a_result(call.tx, category, deck_title)).items:
         generated = whole
     else:
-        generated = history.latest(call.tx, ["utworz", "quiz"])
+        generated = history.latest_test(call.tx)
     carried = [picture for each in generated.evidence for picture in (*each.pictures, *each.answer_pictures)]
     return exports.export(generated, format, reader, pictures.load(call.tx, carried))
 

@@ -52,7 +52,7 @@ def take_test(
     cursor: paging.Cursor = None,
 ) -> BlankTest:
     """Get a saved test without its answers. Ask the user, then call score_test."""
-    test = history.get(call.tx, id) if id else history.latest(call.tx, ["utworz", "quiz"])
+    test = history.get(call.tx, id) if id else history.latest_test(call.tx)
     questions = [
         OpenQuestion(
             number=number,

@@ -9,7 +9,7 @@ from steward.core.calls.models import Result
 from steward.core.i18n.messages import _
 from steward.core.storage.database import Transaction
 from steward.core.text import clip
-from steward.study.library.catalogue import Catalogue, Selection, key_of
+from steward.study.library.catalogue import Catalogue, Selection, key_of, lineage
 from steward.study.practice import bank, pool
 from steward.study.practice.pool import Item
 from steward.study.results import Source
@@ -33,7 +33,7 @@ class Syllabus(Result):
     def of(cls, tx: Transaction, known: Catalogue, mentions: Iterable[Mention]) -> "Syllabus":
         syllabus, banks = cls(), {key_of(each.name): each.name for each in bank.listed(tx)}
         filed = (tx.scalars(select(table.c.category).distinct()) for table in (cards, questions))
-        categories = {parent for each in filed for category in each for parent in _lineage(category)}
+        categories = {parent for each in filed for category in each for parent in lineage(category)}
         categories |= known.categories.keys()
         for name, pages in mentions:
             key = key_of(name).rstrip("/")
@@ -75,12 +75,7 @@ class Syllabus(Result):
         return [each for each in pool.items(tx) if self.covers(each.category, each.bank, each.source)]
 
     def _holds(self, category: str) -> bool:
-        return self.is_everything or any(each in self.categories for each in _lineage(category))
+        return self.is_everything or any(each in self.categories for each in lineage(category))
 
     def _spans(self, category: str, path: str) -> Sequence[tuple[int, int]]:
         return [(1, LAST_PAGE)] if self._holds(category) else self.files.get(path, [])
-
-
-def _lineage(category: str) -> list[str]:
-    parts = category.split("/")
-    return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]

@@ -12,7 +12,7 @@ from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
 from steward.core.text import clip
 from steward.study.items.citations import Locator
-from steward.study.line.commands import Name
+from steward.study.line.commands import TESTS, Name
 from steward.study.practice import deck, pictures
 from steward.study.results import Generated, Usage
 from steward.study.tables import executions, results
@@ -26,7 +26,7 @@ def blank(command: Name, title: str, generated_by: str) -> Generated:
         title=title,
         generated_by=generated_by,
         created_at=clock.now(),
-        questions=[] if command in ("utworz", "quiz") else None,
+        questions=[] if command in TESTS else None,
         flashcards=[] if command == "flashcards" else None,
     )
 
@@ -63,15 +63,11 @@ def get(tx: Transaction, result_id: str) -> Generated:
     )
 
 
-def latest(tx: Transaction, commands: Sequence[Name]) -> Generated:
-    newest = select(results.c.id).where(results.c.command.in_(commands)).order_by(results.c.created_at.desc())
+def latest_test(tx: Transaction) -> Generated:
+    newest = select(results.c.id).where(results.c.command.in_(TESTS)).order_by(results.c.created_at.desc())
     if result_id := tx.scalar(newest.limit(1)):
         return get(tx, result_id)
-    raise StewardError(
-        "NOT_FOUND",
-        _("Nothing of that kind is saved yet."),
-        _("Make it with /{command}.", command=commands[0]),
-    )
+    raise StewardError("NOT_FOUND", _("No test is saved yet."), _("Make one with /utworz."))
 
 
 def delete(tx: Transaction, result_id: str, *, keep_touched: bool = False) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from steward.core.storage.database import Row, Transaction
 from steward.study.items import checks
+from steward.study.line.commands import TESTS
 from steward.study.practice import attempts
 from steward.study.practice.attempts import Try
 from steward.study.results import IMPORTED, Evidence, Option, Question, QuestionData, Source
@@ -51,9 +52,7 @@ def items(tx: Transaction) -> list[Item]:
 
 def made_questions(tx: Transaction) -> Iterator[Posed]:
     """Each once, though several tests may ask it."""
-    tests = select(results.c.content).where(
-        results.c.command.in_(["utworz", "quiz"]), results.c.drawn.is_(None)
-    )
+    tests = select(results.c.content).where(results.c.command.in_(TESTS), results.c.drawn.is_(None))
     seen = set()
     for content in tx.scalars(tests.order_by(results.c.created_at)):
         for question, evidence in zip(content["questions"], content["evidence"], strict=True):

@@ -12,8 +12,7 @@ from steward.study.results import Generated
 NO_ANSWER = "NO_ANSWER"
 ANSWER = (
     "Answer the student's question in {language}, using only the numbered passages. After each claim, give "
-    "its "
-    f"passage's number, like [1]. If the passages do not hold the answer, reply only {NO_ANSWER}."
+    f"its passage's number, like [1]. If the passages do not hold the answer, reply only {NO_ANSWER}."
 )
 SUMMARISE = (
     "Summarise the material in {language}, in 50 to 100 words. Add nothing. Reply with the summary only."

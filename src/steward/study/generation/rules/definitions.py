@@ -2,8 +2,8 @@
 
 import re
 
-from steward.study.documents.language import Language, roots, words
-from steward.study.generation.rules.facts import ENTRY, GAP, PLAINLY_MARKED, Fact, Sentence
+from steward.study.documents.language import GAP, Language, roots, words
+from steward.study.generation.rules.facts import ENTRY, PLAINLY_MARKED, Fact, Sentence
 from steward.study.generation.rules.terms import ASIDE, TERM, is_a_meaning, is_a_term
 
 FEWEST_CLUES = 4

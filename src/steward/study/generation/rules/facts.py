@@ -7,7 +7,6 @@ from functools import cached_property
 from steward.study.documents.language import Language, roots, word_set, words
 from steward.study.library.contents import Passage
 
-GAP = "________"
 LONGEST_SENTENCE = 300
 ENTRY = "entry"
 """The form of a term that stands by itself, before its meaning."""

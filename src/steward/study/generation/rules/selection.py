@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from steward.study.documents.language import Language, detect, roots, sentences
+from steward.study.documents.language import GAP, Language, detect, roots, sentences
 from steward.study.documents.tables import subject_of
 from steward.study.generation.rules.definitions import definition
 from steward.study.generation.rules.distractors import Vocabulary
 from steward.study.generation.rules.entries import cells, entries
-from steward.study.generation.rules.facts import GAP, LONGEST_SENTENCE, Fact, Sentence
+from steward.study.generation.rules.facts import LONGEST_SENTENCE, Fact, Sentence
 from steward.study.generation.rules.terms import NOT_TO_LEARN
 from steward.study.items.checks import Draft, comparable
 from steward.study.items.flaws import flaws

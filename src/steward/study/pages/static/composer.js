@@ -35,8 +35,7 @@ export function assist(form, purposes) {
   }
 
   function option(ending, place) {
-    const purpose = purposes[ending === "/fiszka" ? "flashcards" : ending.slice(1)];
-    const hint = element("small", {}, ending.startsWith("/") ? purpose : "");
+    const hint = element("small", {}, ending.startsWith("/") ? purposes[ending.slice(1)] : "");
     const made = element("li", { id: `${list.id}-${place}`, role: "option" }, ending, hint);
     made.addEventListener("click", () => choose(ending));
     return made;
