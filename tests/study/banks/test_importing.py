@@ -3,8 +3,10 @@
 import base64
 import io
 import json
+import unicodedata
 import zipfile
 
+import genanki
 import pytest
 from PIL import Image
 
@@ -285,6 +287,20 @@ async def test_a_package_that_anki_wrote(empty, tmp_path, legacy):
     assert (await imported(empty, "ours.apkg", base64.b64decode(exported["content"])))["imported"] == 0
     await empty.invoke("delete_bank", name="deck.apkg")
     assert "NOT_FOUND" in await empty.refused("get_picture", id=picture_id)
+
+
+async def test_a_picture_is_found_though_macos_took_its_name_apart(empty, tmp_path):
+    note = genanki.Note(genanki.BASIC_MODEL, ['<img src="żółć.png">', "Bile"])
+    (deck := genanki.Deck(1, "Liver")).add_note(note)
+    (picture := tmp_path / unicodedata.normalize("NFD", "żółć.png")).write_bytes(photo())
+    genanki.Package(deck, [picture]).write_to_file(path := tmp_path / "deck.apkg")
+    assert (await empty.call("import_questions", path=str(path)))["skipped"] == []
+
+
+async def test_ankis_text_is_filed_under_its_decks(empty):
+    await imported(empty, "notes.txt", "#separator:tab \n#deck column:1 \nAnatomy::Heart\tAorta\tartery")
+    (card,) = (await empty.call("list_cards"))["cards"]
+    assert (card["category"], card["questionText"]) == ("Anatomy/Heart", "Aorta")
 
 
 @pytest.mark.parametrize("kind", ["wolfmed", "gift", "moodle-xml", "html"])

@@ -188,6 +188,29 @@ async def test_word_gives_a_text_box_once_and_marks_a_formula(empty):
 WORD = f'xmlns:w="{OFFICE}/wordprocessingml/2006/main"'
 
 
+async def test_word_gives_what_a_content_control_holds_but_no_table_of_contents(empty):
+    document = docx.Document()
+    for text, kind in [
+        ("Ores 1", "<w:docPartObj/>"),
+        ("Click to type", "<w:showingPlcHdr/>"),
+        ("Wear gloves", ""),
+    ]:
+        content = f"<w:sdtContent><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:sdtContent>"
+        control = f"<w:sdt {WORD}><w:sdtPr>{kind}</w:sdtPr>{content}</w:sdt>"
+        document.element.body.insert(0, docx.oxml.parse_xml(control))
+    await add(empty, "a.docx", saved(document))
+    assert await lines_of(empty, "a.docx") == ["Wear gloves"]
+
+
+async def test_a_row_that_starts_late_keeps_its_cells_under_their_titles(empty):
+    fill(table := (document := docx.Document()).add_table(3, 3))
+    row = table.rows[2]._tr
+    row.remove(row.tc_lst[0])
+    row.insert(0, docx.oxml.parse_xml(f'<w:trPr {WORD}><w:gridBefore w:val="1"/></w:trPr>'))
+    await add(empty, "a.docx", saved(document))
+    assert (await lines_of(empty, "a.docx"))[-1] == LEAD.replace("Lead", "Tin")
+
+
 async def test_signs_in_a_symbol_font_are_read_as_they_are_drawn(empty):
     paragraph = (document := docx.Document()).add_paragraph("Give 50 ")
     paragraph.add_run("m").font.name = "Symbol"

@@ -16,8 +16,9 @@ import zstandard
 
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _
-from steward.study.banks.entries import MOST_ENTRIES, OWN_DECK, OWN_NOTE_TYPE, Bank, Entry, unreadable
+from steward.study.banks.entries import MOST_ENTRIES, OWN_NOTE_TYPE, Bank, Entry, category_of_deck, unreadable
 from steward.study.banks.html import shown
+from steward.study.documents.document import tidy
 from steward.study.documents.language import GAP
 
 LARGEST_MEMBER = 200_000_000
@@ -54,7 +55,11 @@ def read(content: bytes) -> Bank:
         raise
     except Exception:  # Damage surfaces as any error of zipfile, zlib, zstandard, sqlite3 or json.
         raise unreadable(_("It is no Anki package, or a damaged one.")) from None
-    return Bank(iter(entries), lambda name: _member(package, media[name]) if name in media else None)
+
+    def picture(name: str) -> bytes | None:
+        return _member(package, member) if (member := media.get(tidy(name))) else None
+
+    return Bank(iter(entries), picture)
 
 
 def _member(package: zipfile.ZipFile, name: str) -> bytes:
@@ -69,14 +74,14 @@ def _member(package: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _media(package: zipfile.ZipFile) -> dict[str, str]:
-    """By a file's name, the numbered member that holds it."""
+    """By a file's name, the numbered member that holds it. macOS takes a name's accents apart."""
     members = set(package.namelist())
     listing = _member(package, "media") if "media" in members else b""
     if listing.startswith(b"{"):
         names = json.loads(listing)
     else:
         names = {str(place): _message(each)[1][0].decode() for place, each in enumerate(_message(listing)[1])}
-    return {name: member for member, name in names.items() if member in members}
+    return {tidy(name): member for member, name in names.items() if member in members}
 
 
 def _entries(collection: bytes) -> Iterator[Entry]:
@@ -92,8 +97,7 @@ def _entries(collection: bytes) -> Iterator[Entry]:
             if type_id == OWN_NOTE_TYPE:
                 fields["Source"] = ""
             entry = _card(note_type, fields, number)
-            path = re.split("::|\x1f", decks.get(deck_id, ""))
-            entry.category = "/".join(path[path[0] in (OWN_DECK, "Default") :])
+            entry.category = category_of_deck(decks.get(deck_id, ""))
             yield entry
 
 

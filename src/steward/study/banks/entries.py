@@ -56,5 +56,11 @@ def problem_of(entry: Entry) -> str | None:
     return None
 
 
+def category_of_deck(name: str) -> str:
+    """Anki's newer collections part a deck's levels with a control character."""
+    path = name.replace("\x1f", "::").split("::")
+    return "/".join(path[path[0] in (OWN_DECK, "Default") :])
+
+
 def unreadable(cause: str) -> StewardError:
     return StewardError("VALIDATION_ERROR", cause, _("Export it again from the program that made it."))

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 from steward.core.i18n.messages import _
 from steward.core.text import fold
-from steward.study.banks.entries import MOST_OPTIONS, Bank, Entry, unreadable
+from steward.study.banks.entries import MOST_OPTIONS, Bank, Entry, category_of_deck, unreadable
 from steward.study.banks.html import shown
 
 Row = list[str]
@@ -178,18 +178,21 @@ def _readings(answer: str, options: Row) -> dict[str, frozenset[int]]:
 
 def _untitled(rows: list[Row], directives: str) -> Iterator[Entry]:
     """Anki's directives say which columns are not a note's fields, and whether those are HTML."""
-    others = {int(number) - 1 for number in re.findall(r"(?m)^#\w+ column:(\d{1,3})$", directives)}
+    others = {int(number) - 1: kind for kind, number in re.findall(r"#(\w+) column:(\d{1,3})", directives)}
     for row in rows:
         front, back, *rest = [*(cell for place, cell in enumerate(row) if place not in others), "", ""]
+        entry = Entry(front, back)
         if "{{c" in front:
-            yield Entry(front, problem=_("Cards with gaps are read only from an Anki package."))
+            entry.problem = _("Cards with gaps are read only from an Anki package.")
         elif any(rest):
-            problem = _("It has more than two cells. Add a first row of titles: Question, A, B, C, Answer.")
-            yield Entry(front, problem=problem)
-        elif "#html:true" in directives:
-            question, answer = shown(front), shown(back)
-            yield Entry(
-                question.text, answer.text, pictures=question.pictures, answer_pictures=answer.pictures
+            entry.problem = _(
+                "It has more than two cells. Add a first row of titles: Question, A, B, C, Answer."
             )
-        else:
-            yield Entry(front, back)
+        elif "#html:true" in directives:
+            (entry.question, entry.pictures), (entry.answer, entry.answer_pictures) = (
+                shown(front),
+                shown(back),
+            )
+        deck = "".join(cell for place, cell in enumerate(row) if others.get(place) == "deck")
+        entry.category = category_of_deck(deck)
+        yield entry

@@ -31,6 +31,8 @@ _BESIDE_FORMULAS = ".//*[local-name() = 'Choice']/p:sp/p:txBody/a:p"
 _WORD_RUNS = (
     "(. | w:hyperlink | w:ins | w:moveTo | w:smartTag | w:sdt/w:sdtContent)/w:r | (. | m:oMathPara)/m:oMath"
 )
+# The library skips these too. A table of contents and a prompt to type are better left so.
+_CONTENT_CONTROLS = "w:body//w:sdt[not(w:sdtPr/w:docPartObj or w:sdtPr/w:showingPlcHdr)]"
 # Word saves each box twice, the second time for older programs.
 _IN_TEXT_BOXES = "self::w:p//w:txbxContent[not(ancestor::*[local-name() = 'Fallback'])]//w:p"
 _NOTE_MARKS = (
@@ -197,11 +199,16 @@ def _document(file: io.BytesIO) -> Iterator[Page]:
     from docx.table import Table
 
     whole, document = Page([]), docx.Document(file)
+    for control in document.element.xpath(_CONTENT_CONTROLS):
+        for held in control.findall(f"{_W}sdtContent/*"):
+            control.addprevious(held)
     notes, numbers = dict(_notes(document)), count(1)
     for block in document.iter_inner_content():
         below = _mark_notes(block._element, notes, numbers) if notes else []
         if isinstance(block, Table):
-            _add_table(whole, [[_cell_text(cell) for cell in row.cells] for row in block.rows])
+            _add_table(
+                whole, [[""] * row.grid_cols_before + list(map(_cell_text, row.cells)) for row in block.rows]
+            )
         elif line := _line(runs := list(_word_runs(block._p))):
             style, _, level = ((block.style and block.style.name) or "").partition(" ")
             if style == "Title" or (style == "Heading" and level.isdigit()):
