@@ -27,7 +27,7 @@ class Caps(NamedTuple):
 
 async def run_capped(read: Callable[[], T], name: str, caps: Caps) -> T:
     """`read` is a `partial` of a module's function. The child imports that module, so keep it light."""
-    from anyio import to_thread
+    from steward.core.tasks import in_abandonable_thread
 
     # -P keeps the working folder, which may be anybody's, off the import path.
     command = [sys.executable, "-P", "-m", __name__, str(math.ceil(caps.seconds)), str(caps.memory_mb)]
@@ -46,7 +46,7 @@ async def run_capped(read: Callable[[], T], name: str, caps: Caps) -> T:
         return _stopped(name, caps) if child.returncode else pickle.loads(answer)
 
     try:
-        result = await to_thread.run_sync(outcome, abandon_on_cancel=True)
+        result = await in_abandonable_thread(outcome)
     finally:
         child.kill()
     if isinstance(result, StewardError):

@@ -77,11 +77,11 @@ class Runtime:
         on_commit: Callable[[], object] = lambda: None,
     ) -> T:
         """Run `work` in a thread, inside one transaction. If the caller is cancelled, that rolls back."""
-        is_awaited, reads_a_file = True, not write and self.database.backend.IS_A_FILE
+        is_awaited = True
 
         def stop_if_abandoned() -> None:
-            # A cancel scope waits for the thread. Ctrl-C and uvicorn cancel the task itself, which does not.
-            if not reads_a_file:
+            # A cancel scope waits for a write. Ctrl-C and uvicorn cancel the task itself, which does not.
+            if write:
                 from_thread.check_cancelled()
             if not is_awaited:
                 raise asyncio.CancelledError
@@ -94,19 +94,20 @@ class Runtime:
                 on_commit()
                 return result
 
+        await checkpoint()
         async with self.admission.turn(owner, "write" if write else "read"):
             try:
-                return await (self._standing_aside if reads_a_file else to_thread.run_sync)(in_transaction)
+                return await (to_thread.run_sync if write else self._read_in_thread)(in_transaction)
             finally:
                 is_awaited = False
 
-    async def _standing_aside(self, read: Callable[[], T]) -> T:
-        """The event loop waits out a short read. SQLite lets go of the GIL for each value that it gives,
-        and winning that back from a busy loop would cost more than the read itself."""
-        await checkpoint()
+    async def _read_in_thread(self, read: Callable[[], T]) -> T:
         reading = self._readers.submit(read)
-        with suppress(TimeoutError):
-            return reading.result(SECONDS_STANDING_ASIDE)
+        if self.database.backend.IS_A_FILE:
+            # The event loop waits out a short read. SQLite lets go of the GIL for each value that it gives,
+            # and winning that back from a busy loop would cost more than the read itself.
+            with suppress(TimeoutError):
+                return reading.result(SECONDS_STANDING_ASIDE)
         return await asyncio.wrap_future(reading)
 
     async def catch_up_everyone(

@@ -7,6 +7,7 @@ each further node lets at most two blocks more through.
 import logging
 from collections import Counter
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv6Address, ip_address, ip_network
 
 from anyio import to_thread
@@ -94,8 +95,13 @@ class UserRate(Rate):
 
 def network_of(request: HTTPConnection) -> str:
     """The client's address. One IPv6 customer has a whole /64."""
+    return _network(request.client.host if request.client else "")
+
+
+@lru_cache(1024)
+def _network(host: str) -> str:
     try:
-        address = ip_address(request.client.host if request.client else "")
+        address = ip_address(host)
     except ValueError:
         return "unknown"
     if isinstance(address, IPv6Address):
