@@ -12,8 +12,8 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from steward import __version__
-from steward.apps import APPS, build
-from steward.core.manifest import manifests
+from steward.apps import build
+from steward.core.manifest import app_names, manifests
 
 ROOT = Path(__file__).resolve().parents[1]
 ICON = ROOT / "src/steward/serving/pages/static/icon-512.png"
@@ -26,7 +26,7 @@ def release(folder: Path) -> None:
     uv_build = [find_uv_bin(), "build", "--quiet", "--wheel", "--no-create-gitignore"]
     subprocess.run([*uv_build, "--python", sys.executable, "--out-dir", folder, ROOT], check=True)
     (wheel,) = folder.glob("*.whl")
-    for app in APPS:
+    for app in app_names():
         pack(app, wheel, folder / f"steward-{app}-{__version__}.mcpb")
     for name in ("install.sh", "install.ps1", "requirements.lock"):
         shutil.copy(ROOT / name, folder)

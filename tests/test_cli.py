@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from steward.apps import APPS
+from steward.core.manifest import app_names
 from tests.docs.references import contexts
 
 
@@ -45,7 +45,7 @@ def test_a_wrong_setting_is_named(steward, config, message):
     assert message in steward.quickly("ping", "status").stderr
 
 
-@pytest.mark.parametrize("app", APPS)
+@pytest.mark.parametrize("app", app_names())
 def test_a_server_imports_no_other_app_and_nothing_heavy(steward, app):
     script = (
         "import anyio, sys\n"
@@ -61,7 +61,7 @@ def test_a_server_imports_no_other_app_and_nothing_heavy(steward, app):
         subprocess.check_output([sys.executable, "-c", script], env=steward.environment, text=True).split()
     )
     # Of the other apps it reads the manifest and the settings, and no more.
-    prefixes = tuple(f"steward.{other}." for other in APPS if other != app)
+    prefixes = tuple(f"steward.{other}." for other in app_names() if other != app)
     others = {name for name in loaded if name.startswith(prefixes) and not name.endswith(".settings")}
     assert not loaded & {
         *others,

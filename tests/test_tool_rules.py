@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from steward.apps import APPS
+from steward.core.manifest import app_names
 from steward.serving.results import compact
 from tests.support.assistant import in_process
 
 BUDGETS = {"cellar": 24_000, "study": 16_000, "grocery": 6_000, "ping": 6_000}
 
-pytestmark = pytest.mark.parametrize("app", APPS)
+pytestmark = pytest.mark.parametrize("app", app_names())
 
 
 async def listed(app, settings, local=True, views=False):

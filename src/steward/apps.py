@@ -14,9 +14,6 @@ if TYPE_CHECKING:
     from steward.serving.web import Served
 
 
-APPS = tuple(manifests())
-
-
 def build(name: str) -> "App":
     """Only the app that is asked for is imported."""
     joins = {"cellar": {"notify": _notify_through_ping}}
@@ -36,7 +33,9 @@ def served() -> "Served":
 
     pages = [app.load(app.pages) for app in manifests().values()]
     sections = [home_section(pages), *pages, ACCOUNT]
-    return Served([build(name) for name in APPS], caller_of, sections, [build_account()], account_routes)
+    return Served(
+        [build(name) for name in manifests()], caller_of, sections, [build_account()], account_routes
+    )
 
 
 @asynccontextmanager

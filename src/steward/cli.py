@@ -12,9 +12,9 @@ import click
 from click.shell_completion import CompletionItem
 
 from steward import __version__
-from steward.apps import APPS, connect, served
+from steward.apps import connect, served
 from steward.core.errors import StewardError
-from steward.core.manifest import manifests
+from steward.core.manifest import app_names, manifests
 from steward.serving.terminal import TERMINAL, note
 
 _GROUPS = {
@@ -87,7 +87,7 @@ def steward() -> None:
 
 
 @steward.command("mcp")
-@click.argument("app", type=click.Choice(APPS))
+@click.argument("app", type=click.Choice(app_names()))
 @click.option("--read-only", is_flag=True, help="Offer only the tools that change nothing.")
 def mcp_command(app: str, read_only: bool) -> None:
     """Run one app as an MCP server on stdio. An assistant starts this itself.

@@ -6,8 +6,9 @@ import re
 
 import click
 
-from steward.apps import APPS, build
+from steward.apps import build
 from steward.cli import steward
+from steward.core.manifest import app_names
 from tests.support.needs import ROOT
 from tests.support.settings import Settings
 
@@ -21,7 +22,7 @@ def pages():
     texts = {
         "settings.md": written + SETTINGS_HEADING + _settings(),
         "reference/commands.md": _commands(),
-        **{f"reference/{app}-tools.md": _tools(app) for app in APPS},
+        **{f"reference/{app}-tools.md": _tools(app) for app in app_names()},
     }
     return {ROOT / "docs" / name: text for name, text in texts.items()}
 

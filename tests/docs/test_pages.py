@@ -6,7 +6,7 @@ import re
 import click
 import pytest
 
-from steward.apps import APPS
+from steward.core.manifest import app_names
 from tests.docs import references
 from tests.support.needs import ROOT
 
@@ -18,7 +18,7 @@ def test_the_references_are_current():
     assert not stale, "Run scripts/references."
 
 
-@pytest.mark.parametrize("app", APPS)
+@pytest.mark.parametrize("app", app_names())
 def test_each_tool_is_on_its_apps_page(app):
     page = (ROOT / "docs" / f"{app}.md").read_text("utf-8")
     tools = json.loads((ROOT / "tests" / app / "tools.json").read_bytes())

@@ -5,6 +5,7 @@ from collections import Counter
 
 from steward import apps
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names
 from tests.faults.values import sound_arguments
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -27,10 +28,10 @@ async def outcome_of(call, app, operation, arguments):
     return "answered"
 
 
-async def call_everything(call, ids, among=apps.APPS, only=lambda operation: True):
+async def call_everything(call, ids, among=None, only=lambda operation: True):
     """How often each code came. A crash fails the test."""
     codes = Counter()
-    for app in among:
+    for app in among or app_names():
         for operation in filter(only, in_order(app)):
             arguments = sound_arguments(app, operation, ids) | {"seconds": 0.05}
             code = (await outcome_of(call, app, operation.name, arguments)).partition(":")[0]

@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from steward import apps
+from steward.core.manifest import app_names
 
 for module in (
     "alembic.command",
@@ -12,5 +13,5 @@ for module in (
     "tests.support.filler",
 ):
     import_module(module)
-for name in apps.APPS:
+for name in app_names():
     apps.build(name)

@@ -7,8 +7,8 @@ from collections import Counter
 import httpx2
 import pytest
 
-from steward import apps
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names
 from steward.serving.results import within_limit
 from tests.faults.calling import HELLO, call_request, in_order
 from tests.faults.scale import amount
@@ -47,7 +47,7 @@ async def new_subject(call, operation, arguments, ids):
 
 @pytest.mark.slow
 @pytest.mark.both_databases
-@pytest.mark.parametrize("among", amount([apps.APPS], [[app] for app in apps.APPS]), ids="-".join)
+@pytest.mark.parametrize("among", amount([app_names()], [[app] for app in app_names()]), ids="-".join)
 async def test_every_operation(among, online, random, report, caplog):
     ids, outcomes, crashes, reached = await fill(online), Counter(), {}, set()
     async with operations(online) as call:
@@ -119,7 +119,7 @@ def assert_no_crash(reply, sent):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("app", amount(["cellar"], apps.APPS))
+@pytest.mark.parametrize("app", amount(["cellar"], app_names()))
 async def test_every_tool_on_stdio(app, online, random, report):
     ids = await fill(online)
     with Installation(online).but(max_wait_seconds=0.05, log_level="ERROR").start("mcp", app) as server:
@@ -145,7 +145,7 @@ async def test_every_tool_over_http(online, random, report):
         web_server(None, online.model_copy(update={"max_wait_seconds": 0.05})) as site,
         httpx2.Client(base_url=site.url, headers=site.headers, timeout=120) as http,
     ):
-        for app in apps.APPS:
+        for app in app_names():
             for tool, arguments in on_the_wire(app, ids, random):
                 headers = {
                     "Content-Type": "application/json",

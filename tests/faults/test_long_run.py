@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from steward.apps import APPS
 from steward.core.http import http_client
+from steward.core.manifest import app_names
 from steward.core.tasks import task_group
 from tests.faults.scale import amount
 from tests.support.filler import fill
@@ -111,7 +111,7 @@ async def test_memory_threads_and_open_files_stay_flat(steward, random, report):
         http = await stack.enter_async_context(client)
         device = (await http.post("/api/ping", json={"tool": "status"})).json()["data"]["devices"][0]
         await http.post("/api/ping", json={"tool": "remove_device", "args": {"id": device["id"]}})
-        assistants = {app: await stack.enter_async_context(server.mcp(app)) for app in APPS}
+        assistants = {app: await stack.enter_async_context(server.mcp(app)) for app in app_names()}
         crowd, samples = Crowd(http, assistants, random), []
         await crowd.warm_up()
         for tenth in range(1, 11):

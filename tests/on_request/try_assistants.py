@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 
-from steward.apps import APPS
+from steward.core.manifest import app_names
 from tests.support.installation import COMMAND
 from tests.support.needs import TOOLS
 
@@ -39,7 +39,7 @@ def connect(client, config, text, launch):
 def check_list(program, launch):
     command = [*OFFLINE, program, "mcp", "list"]
     said = subprocess.check_output(command, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, **launch)
-    assert said.count(" Connected") == len(APPS), said
+    assert said.count(" Connected") == len(app_names()), said
 
 
 def through_the_front(home, ask):
@@ -53,7 +53,7 @@ def through_the_front(home, ask):
     ask()
     first = kept()
     ask()
-    assert len(first) == len(APPS)
+    assert len(first) == len(app_names())
     assert kept() == first
 
 
@@ -96,4 +96,4 @@ def check_status_in_codex(launch):
         print(*map(json.dumps, requests), sep="\n", file=codex.stdin, flush=True)
         reply = next(message for message in map(json.loads, codex.stdout) if message.get("id") == 2)
     with_tools = {server["name"] for server in reply["result"]["data"] if server["tools"]}
-    assert with_tools == {f"steward-{app}" for app in APPS}, json.dumps(reply)
+    assert with_tools == {f"steward-{app}" for app in app_names()}, json.dumps(reply)

@@ -12,6 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from steward import apps
 from steward.cli import steward
 from steward.core.errors import HTTP_STATUS
+from steward.core.manifest import app_names
 from steward.serving.local_files import file_argument
 from steward.serving.web import web_app
 from tests.promises.narrowing import BOUNDS, breaks
@@ -28,7 +29,7 @@ def recorded():
 def present(settings):
     found = {f"error {code}": {"status": status} for code, status in HTTP_STATUS.items()}
     found |= of_model("setting ", Settings) | of_command("steward", steward) | anyio.run(_routes, settings)
-    for name in apps.APPS:
+    for name in app_names():
         found |= of_app(apps.build(name))
     return json.loads(json.dumps(found))
 

@@ -24,6 +24,7 @@ from steward.core.addresses import is_loopback
 from steward.core.calls.caller import OWNER, Origin
 from steward.core.calls.runtime import running
 from steward.core.calls.service import LocalService
+from steward.core.manifest import app_names
 from steward.core.storage.ownership import metadata
 from steward.core.storage.tables import limit_overrides, own_settings
 from steward.grocery import samples as groceries
@@ -55,7 +56,7 @@ async def operations(settings, caller=OWNER):
     """Yields `call(app, operation, **arguments)`, on one runtime. `account` is an app here too."""
     async with running(settings) as runtime:
         services = {
-            app.name: LocalService(app, runtime) for app in (*map(apps.build, apps.APPS), build_account())
+            app.name: LocalService(app, runtime) for app in (*map(apps.build, app_names()), build_account())
         }
 
         async def call(app, operation, /, *, seconds=150, caller=caller, **arguments):
@@ -89,7 +90,7 @@ async def fill(settings, caller=OWNER):
 def row_counts(database, user=OWNER.id):
     """How many rows the user has in each table that has owners."""
     # A table is known once its app has been imported.
-    for name in apps.APPS:
+    for name in app_names():
         apps.build(name)
     with database.as_user(user) as tx:
         owned = [table for table in metadata.sorted_tables if "owner_id" in table.c]

@@ -18,6 +18,7 @@ from steward.core.calls import users
 from steward.core.calls.caller import Caller
 from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
+from steward.core.folders import DATABASE_FILE
 from steward.core.logs import start_logging
 from steward.core.manifest import manifests
 from steward.core.settings import Settings, load_settings
@@ -44,7 +45,7 @@ def backup(file: Path, name: str, replace: bool, as_json: bool) -> None:
     settings = _start()
     if str(file) == "-":
         raise click.UsageError("A backup cannot go into a pipe. Name a file.")
-    if file.resolve() == (settings.data_folder / "steward.db").resolve():
+    if file.resolve() == (settings.data_folder / DATABASE_FILE).resolve():
         raise StewardError("VALIDATION_ERROR", f"{file} is the database itself.", "Name another file.")
     if file.exists() and not replace:
         _ask(f"{file} exists.", "Overwrite it?", "Name another file, or add --replace.")

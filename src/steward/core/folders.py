@@ -7,6 +7,8 @@ import platformdirs
 
 Home = Path | str | None
 
+DATABASE_FILE = "steward.db"
+
 
 def data_folder(home: Home) -> Path:
     return _one_folder(home) or platformdirs.user_data_path("steward", appauthor=False)
@@ -29,5 +31,5 @@ def _one_folder(home: Home) -> Path | None:
         return None
     # Under the Store's Claude Desktop a new folder in AppData is redirected, and a terminal cannot see it.
     appdata = platformdirs.user_data_path("steward", appauthor=False)
-    in_use = any((appdata / name).exists() for name in ("steward.db", "config.toml", "logins"))
+    in_use = any((appdata / name).exists() for name in (DATABASE_FILE, "config.toml", "logins"))
     return None if in_use else Path.home() / ".steward"

@@ -6,7 +6,7 @@ MEDIA_TYPE = "text/html;profile=mcp-app"
 
 def shows_views(extensions: object) -> bool:
     """Given the extensions that a client announces."""
-    match extensions:
-        case {"io.modelcontextprotocol/ui": {"mimeTypes": list(types)}}:
+    match isinstance(extensions, dict) and extensions.get(EXTENSION):
+        case {"mimeTypes": list(types)}:
             return MEDIA_TYPE in types
     return False

@@ -5,13 +5,13 @@ import re
 
 import pytest
 
-from steward import apps
+from steward.core.manifest import app_names
 from tests.core.i18n.catalogues import FOLDERS, SOURCE, TRANSLATED, forms, in_source, stored
 
 PLACEHOLDER = re.compile(r"%\((\w+)\)|\{(\w+)[^}]*\}|(</?\w+)")
 JARGON = re.compile(r"\b[a-z]+_[a-z_]+\b|\b[a-z]+[A-Z][a-z]+[A-Z]?\w*\b(?<!iPhone)|(?<!\w)--\w+|STEWARD_")
 NEVER_ON_A_PAGE = (
-    *(f"{name}/cli/" for name in ("accounts", *apps.APPS)),
+    *(f"{name}/cli/" for name in ("accounts", *app_names())),
     "accounts/oauth/routes.py",
     "accounts/people.py",
     "core/calls/users.py",
@@ -83,7 +83,7 @@ def refusals_in(package):
                         yield f"{place}:{node.lineno}", text, is_marked
 
 
-@pytest.mark.parametrize("package", ["core", "serving", "accounts", *apps.APPS])
+@pytest.mark.parametrize("package", ["core", "serving", "accounts", *app_names()])
 def test_no_refusal_shows_a_page_a_tool_an_argument_or_a_flag(package):
     found = list(refusals_in(package))
     assert found

@@ -11,6 +11,7 @@ from sqlalchemy import text
 
 from steward import apps
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names
 from steward.core.storage import preferences
 from steward.core.storage.database import Database
 from steward.core.storage.formats import revisions
@@ -23,7 +24,7 @@ from tests.support.settings import Settings
 @pytest.mark.both_databases
 def test_the_migrations_make_the_tables_that_the_code_uses(database):
     import_module("steward.accounts.tables")
-    for name in apps.APPS:
+    for name in app_names():
         apps.build(name)
     with database.as_system() as tx:
         assert compare_metadata(MigrationContext.configure(tx.connection), metadata) == []

@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import exists, func, select
 
+from steward.core.manifest import app_names
 from steward.core.storage import preferences
 from steward.core.storage.ownership import OwnedTable, across_owners, metadata
 from steward.core.storage.tables import limit_overrides as limits
@@ -86,7 +87,7 @@ def test_a_failed_transaction_leaves_nothing(database):
 def test_every_table_of_a_user_has_its_owner_in_every_key():
     from steward import apps
 
-    for name in apps.APPS:
+    for name in app_names():
         apps.build(name)
     for table in metadata.tables.values():
         if table.name not in SYSTEM_TABLES:

@@ -11,6 +11,7 @@ import pytest
 from steward import apps
 from steward.core.calls.caller import OWNER
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names
 from steward.serving import local_files
 from tests.faults.child import said_by
 from tests.faults.limits.trials import TRIALS, documented
@@ -18,7 +19,7 @@ from tests.faults.scale import FULL
 from tests.support.filler import operations
 from tests.support.settings import Settings
 
-for module in ("shared", "server", *apps.APPS):
+for module in ("shared", "server", *app_names()):
     import_module(f"tests.faults.limits.{module}")
 
 MEGABYTES, SECONDS_TO_REFUSE, SECONDS_TO_WORK = 1500, 20, 300

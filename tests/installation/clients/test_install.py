@@ -8,7 +8,7 @@ import anyio
 import pytest
 from mcp import StdioServerParameters
 
-from steward.apps import APPS
+from steward.core.manifest import app_names
 from steward.installation.clients import jsonc
 from steward.installation.clients.known import CLIENTS
 from tests.installation.clients.configs import CONFIGS
@@ -40,7 +40,7 @@ async def test_what_is_written_launches_a_server_with_the_same_data(steward, hom
     existing(client)
     await anyio.to_thread.run_sync(steward.quickly, "cellar", "add", "Barolo")
     steward.quickly("install", client)
-    assert servers(client).keys() >= {f"steward-{app}" for app in APPS}
+    assert servers(client).keys() >= {f"steward-{app}" for app in app_names()}
     entry = servers(client)["steward-cellar"]
     assert Path(entry["command"]).is_absolute()
     launch = StdioServerParameters(command=entry["command"], args=entry["args"], env=entry["env"], cwd=home)

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from steward.apps import APPS, build
+from steward.apps import build
+from steward.core.manifest import app_names
 from tests.journeys.paths import own_samples
 from tests.support import needs
 from tests.support.assistant import ERAS
 from tests.support.installation import variables
 from tests.support.web import web_server
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(600), pytest.mark.parametrize("app", APPS)]
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600), pytest.mark.parametrize("app", app_names())]
 
 BOTH_ERAS = [
     "tools-list",

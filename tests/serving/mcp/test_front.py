@@ -12,7 +12,7 @@ import anyio
 import pytest
 
 import steward as package
-from steward.apps import APPS
+from steward.core.manifest import app_names
 from tests.support.assistant import ERAS, in_process
 from tests.support.web import web_server
 
@@ -69,7 +69,7 @@ def greeted(steward, app="cellar"):
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It looks in /proc.")
 
 
-@pytest.mark.parametrize(("app", "era"), list(zip(APPS, ERAS * 2, strict=True)))
+@pytest.mark.parametrize(("app", "era"), list(zip(app_names(), ERAS * 2, strict=True)))
 async def test_a_second_launch_says_the_same_without_loading_and_then_takes_a_call(app, era, steward):
     real, was_loaded = await listings(steward, app, era=era)
     assert was_loaded

@@ -7,7 +7,7 @@ import httpx2
 import pytest
 
 from steward import demo
-from steward.apps import APPS
+from steward.core.manifest import app_names
 from tests.support.browser import WIDTHS, browsing, check, chromium, every_page
 from tests.support.web import web_server
 
@@ -25,7 +25,7 @@ async def check_each(server, app):
     addresses = [
         each
         for each in pages
-        if (each.split("/")[1].partition("?")[0] in APPS) == bool(app) and each.startswith(f"/{app}")
+        if (each.split("/")[1].partition("?")[0] in app_names()) == bool(app) and each.startswith(f"/{app}")
     ]
     assert addresses
     async with browsing(server) as tab:
@@ -38,7 +38,7 @@ async def check_each(server, app):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("app", ["", *APPS])
+@pytest.mark.parametrize("app", ["", *app_names()])
 async def test_every_page_of_the_demo(demo_site, app):
     await check_each(demo_site, app)
 

@@ -13,9 +13,9 @@ from anyio import to_thread
 from keyring.backends import null
 from pydantic import SecretStr
 
-from steward import apps
 from steward.accounts.oauth import devices
 from steward.core import clock
+from steward.core.manifest import app_names
 from steward.core.tasks import task_group
 from steward.serving.remote import cli, credentials, keychain
 from steward.serving.remote.logins import LoginStore
@@ -53,7 +53,7 @@ def log_in(laptop, relay, site, settings, monkeypatch):
             show(codes)
             cookie = {f"steward-session-{urlsplit(site.url).port}": token_for(settings, kind="session")}
             with httpx2.Client(base_url=site.url, cookies=cookie, timeout=120, verify=False) as browser:
-                form = {answer: "1", "apps": list(apps.APPS), "csrf": browser.get("/csrf").json()["csrf"]}
+                form = {answer: "1", "apps": list(app_names()), "csrf": browser.get("/csrf").json()["csrf"]}
                 assert browser.post(f"/device?code={codes.user_code}", data=form).status_code == 303
 
         monkeypatch.setattr(cli, "_show_codes", decide)
@@ -156,7 +156,7 @@ async def test_four_servers_refresh_once_and_offer_what_local_ones_do(log_in, la
     await to_thread.run_sync(log_in)
     age(store, expires_at=clock.now())
     async with AsyncExitStack() as stack:
-        servers = {app: await stack.enter_async_context(laptop.mcp(app)) for app in apps.APPS}
+        servers = {app: await stack.enter_async_context(laptop.mcp(app)) for app in app_names()}
         async with task_group() as tasks:
             tasks.start_soon(use, "cellar", "list_wines", {})
             tasks.start_soon(use, "study", "list_materials", {})

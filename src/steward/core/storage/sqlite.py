@@ -14,10 +14,10 @@ import sqlalchemy as sa
 
 from steward.core.disk import private_folder
 from steward.core.errors import StewardError, database_outage
+from steward.core.folders import DATABASE_FILE
 from steward.core.storage.fifo_signals import FifoSignals
 from steward.core.storage.formats import STORED_FORMAT, check_format
 
-FILE_NAME = "steward.db"
 BUSY_SECONDS = 45
 CHECK_SECONDS = 5
 PAGES_WORTH_A_CHECKPOINT = 100
@@ -42,7 +42,7 @@ class Sqlite:
     """So it has one writer, and a read waits for no network."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
+        self.path = folder / DATABASE_FILE
         self.engine = sa.create_engine(
             "sqlite://",
             creator=self._connect,

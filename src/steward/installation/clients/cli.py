@@ -7,16 +7,16 @@ from pathlib import Path
 
 import click
 
-from steward.apps import APPS
 from steward.core import launching
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names
 from steward.core.settings import load_settings
 from steward.installation.clients.config_file import ConfigFile, Entry, as_text
 from steward.installation.clients.entries import entries_for, entry_for, other_data, server_name, switched_off
 from steward.installation.clients.known import CLIENTS, Client
 from steward.serving.terminal import Json, json_option, note, say, show
 
-_NAMES = f"CLIENT is one of: {', '.join(CLIENTS)}. APP is one of: {', '.join(APPS)}."
+_NAMES = f"CLIENT is one of: {', '.join(CLIENTS)}. APP is one of: {', '.join(app_names())}."
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _client_and_apps(command: Callable[..., None]) -> Callable[..., None]:
             type=click.Path(dir_okay=False, path_type=Path),
             help="Another file of CLIENT's, such as a project's.",
         ),
-        click.argument("apps", nargs=-1, type=click.Choice(APPS), metavar="[APP]..."),
+        click.argument("apps", nargs=-1, type=click.Choice(app_names()), metavar="[APP]..."),
         click.argument("client", required=False, type=click.Choice(list(CLIENTS)), metavar="[CLIENT]"),
     ):
         command = decorate(command)
@@ -67,7 +67,7 @@ def install(
     Example: steward install claude-desktop cellar ping
     """
     launching.refuse_throwaway()
-    settings, chosen = load_settings(), [*dict.fromkeys(apps or APPS)]
+    settings, chosen = load_settings(), [*dict.fromkeys(apps or app_names())]
     found = [each for each in CLIENTS.values() if each.is_here()]
     if not client and not found:
         raise StewardError(
@@ -103,7 +103,7 @@ def uninstall(
 
     Example: steward uninstall claude-desktop ping
     """
-    names = [server_name(app) for app in apps or APPS]
+    names = [server_name(app) for app in apps or app_names()]
 
     def is_connected(each: Client) -> bool:
         try:

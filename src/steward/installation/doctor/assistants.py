@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import anyio
 
-from steward.apps import APPS
 from steward.core import launching
 from steward.core.errors import StewardError
+from steward.core.manifest import app_names
 from steward.core.settings import Settings
 from steward.core.tasks import task_group
 from steward.installation.clients.config_file import ConfigFile, Entry
@@ -26,7 +26,9 @@ async def check_assistants(settings: Settings) -> list[Finding]:
         except StewardError as error:
             findings.append(failed_with(client.title, error))
             continue
-        entries = {app: file.servers[server_name(app)] for app in APPS if server_name(app) in file.servers}
+        entries = {
+            app: file.servers[server_name(app)] for app in app_names() if server_name(app) in file.servers
+        }
         if entries and (complaint := file.complaint()):
             findings.append(failed_with(client.title, complaint))
         elif not entries and client.is_here():

@@ -15,6 +15,7 @@ from steward.core.calls.caller import OWNER, Origin
 from steward.core.calls.files import MEGABYTE
 from steward.core.errors import StewardError
 from steward.core.extras import EXTRAS, install_command, require_extra
+from steward.core.folders import DATABASE_FILE
 from steward.core.settings import Settings
 from steward.core.storage.database import Database
 from steward.core.storage.formats import revisions
@@ -49,7 +50,7 @@ def _database(settings: Settings) -> Finding:
                 return ok("Database", f"PostgreSQL, format {revisions()[-1]}")
         with database.as_system() as tx:
             verdict = tx.scalar(text("PRAGMA quick_check(1)"))
-    file = settings.data_folder / "steward.db"
+    file = settings.data_folder / DATABASE_FILE
     if verdict != "ok":
         fix = "Move it away, then bring your last backup back with: steward restore FILE"
         return failed("Database", f"{file} is damaged: {' '.join(verdict.split())}", fix)

@@ -11,10 +11,10 @@ from mcp.server.stdio import stdio_server
 from steward.core.calls.app import App
 from steward.core.calls.caller import OWNER
 from steward.core.calls.service import Service
+from steward.core.folders import DATABASE_FILE
 from steward.core.manifest import manifests
 from steward.core.settings import Settings
 from steward.core.storage.formats import STORED_FORMAT, revisions
-from steward.core.storage.sqlite import FILE_NAME
 from steward.core.tasks import background_tasks, until_terminated
 from steward.serving.mcp.front import Front, Signs
 from steward.serving.mcp.pipes import Pipes
@@ -45,7 +45,7 @@ def _signs(app: App, settings: Settings) -> Signs | None:
     """None for PostgreSQL, where the standard library cannot look for work."""
     versions = ", ".join(f"'{each.listing_version}'" for each in app.resources if each.listing)
     folder = settings.data_folder
-    signs = partial(Signs, str(folder), str(folder / FILE_NAME))
+    signs = partial(Signs, str(folder), str(folder / DATABASE_FILE))
     if settings.url:
         return signs(None, manifests()[app.name].offline_files, None if versions else "")
     if settings.database_url:
