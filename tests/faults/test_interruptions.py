@@ -26,7 +26,7 @@ execute = Transaction.execute
 
 def held_up(tx, statement, *rest):
     result = execute(tx, statement, *rest)
-    if statement.is_insert and statement.table.name == "{table}":
+    if {once}:
         # asyncio sleeps through a Ctrl-C that comes just as it is about to wait.
         time.sleep(0.5)
         os.kill(os.getpid(), signal.{signal})
@@ -40,10 +40,14 @@ main()
 """
 
 
-def signalled(settings, tmp_path, table, name):
-    """Steward, but a write to that table sends it the signal, and goes on only to be stopped."""
+def inserting_into(table):
+    return f"statement.is_insert and statement.table.name == {table!r}"
+
+
+def signalled(settings, tmp_path, name, once):
+    """Steward, but `once` that holds of a statement, it is sent the signal and goes on only to be stopped."""
     command = tmp_path / "steward"
-    command.write_text(SIGNALLED_AT_A_STATEMENT.format(python=sys.executable, table=table, signal=name))
+    command.write_text(SIGNALLED_AT_A_STATEMENT.format(python=sys.executable, once=once, signal=name))
     command.chmod(0o700)
     return Installation(settings, command)
 
@@ -51,13 +55,33 @@ def signalled(settings, tmp_path, table, name):
 @pytest.mark.both_databases
 def test_ctrl_c_during_an_import_stores_nothing_and_says_so(settings, steward, tmp_path):
     (sheet := tmp_path / "wines.csv").write_text("Name,Vintage,Quantity\nBarolo,2016,3\nChablis,2020,6\n")
-    done = signalled(settings, tmp_path, "wines", "SIGINT").run("cellar", "import", sheet, "--yes")
+    done = signalled(settings, tmp_path, "SIGINT", inserting_into("wines")).run(
+        "cellar", "import", sheet, "--yes"
+    )
     assert (done.returncode, done.stderr.strip()) == (130, "Interrupted. Nothing was changed.")
     assert steward.json("cellar", "list")["total"] == 0
 
 
+def test_ctrl_c_during_a_restore_keeps_the_data_and_does_not_blame_the_backup(settings, steward, tmp_path):
+    steward.json("cellar", "add", "Barolo 2016")
+    steward.json("backup", file := tmp_path / "backup.zip")
+    steward.json("cellar", "add", "Chablis 2020")
+    done = signalled(settings, tmp_path, "SIGINT", inserting_into("wines")).run("restore", file, "--replace")
+    assert done.returncode == 130
+    assert done.stderr.strip() == "Interrupted. A restore takes effect whole or not at all."
+    assert steward.json("cellar", "list")["total"] == 2
+
+
+def test_a_hang_up_during_a_backup_leaves_no_file(settings, steward, tmp_path):
+    steward.json("cellar", "add", "Barolo 2016")
+    (folder := tmp_path / "backups").mkdir()
+    hanging_up = signalled(settings, tmp_path, "SIGHUP", f"any(os.scandir({str(folder)!r}))")
+    assert hanging_up.run("backup", folder / "backup.zip").returncode == 129
+    assert list(folder.iterdir()) == []
+
+
 def test_sigterm_rolls_back_an_upload_that_does_not_end(settings, steward, tmp_path):
-    with signalled(settings, tmp_path, "study_passages", "SIGTERM").serve() as server:
+    with signalled(settings, tmp_path, "SIGTERM", inserting_into("study_passages")).serve() as server:
         assert server.post("study", "add_material", title="liver", text="It makes bile.").is_error
         assert server.process.wait(60) == 0
     assert steward.json("study", "list")["materials"] == []

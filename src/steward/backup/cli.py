@@ -32,17 +32,35 @@ _NOUNS = {
 }
 
 
+@contextmanager
+def _interruptible(reassurance: str) -> Iterator[None]:
+    start_logging("ERROR")
+    # As an exception, a signal lets the drafts and the scratch database be removed.
+    if threading.current_thread() is threading.main_thread():
+        for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
+            # Under nohup, a hang-up stays ignored.
+            if signal.getsignal(number) is not signal.SIG_IGN:
+                earlier = signal.signal(number, lambda number, frame: sys.exit(128 + number))
+                click.get_current_context().call_on_close(partial(signal.signal, number, earlier))
+    try:
+        yield
+    except KeyboardInterrupt:
+        note(f"Interrupted. {reassurance}")
+        raise
+
+
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, readable=False, path_type=Path))
 @click.option("--user", "name", default="owner", show_default=True, help="Whose data to save.")
 @click.option("--replace", is_flag=True, help="Overwrite FILE if it exists.")
 @json_option
+@_interruptible("A backup is written whole or not at all.")
 def backup(file: Path, name: str, replace: bool, as_json: bool) -> None:
     """Save all of one user's data, with uploads and photos, in one file. Servers can keep running.
 
     Example: steward backup steward.zip
     """
-    settings = _start()
+    settings = load_settings()
     if str(file) == "-":
         raise click.UsageError("A backup cannot go into a pipe. Name a file.")
     if file.resolve() == (settings.data_folder / DATABASE_FILE).resolve():
@@ -70,12 +88,13 @@ def backup(file: Path, name: str, replace: bool, as_json: bool) -> None:
 @click.option("--replace", is_flag=True, help="Replace that user's present data, after saving a copy of it.")
 @click.option("--check", is_flag=True, help="Only check FILE.")
 @json_option
+@_interruptible("A restore takes effect whole or not at all.")
 def restore(file: Path, name: str, replace: bool, check: bool, as_json: bool) -> None:
     """Check a backup, and make it a user's data. It may come from SQLite or PostgreSQL, and from any user.
 
     Example: steward restore steward.zip --check
     """
-    settings = _start()
+    settings = load_settings()
     if check:
         with Bar() as bar, staged(file, settings, bar.show) as checked:
             manifest = checked.manifest
@@ -107,18 +126,6 @@ def restore(file: Path, name: str, replace: bool, check: bool, as_json: bool) ->
     if settings.url:
         local = launching.as_typed("auth", "logout", "--local")
         note(f"It is on this computer. {_hosted(settings)} To use this computer's instead: {local}")
-
-
-def _start() -> Settings:
-    # As an exception, a signal lets the drafts and the scratch database be removed.
-    if threading.current_thread() is threading.main_thread():
-        for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
-            # Under nohup, a hang-up stays ignored.
-            if signal.getsignal(number) is not signal.SIG_IGN:
-                earlier = signal.signal(number, lambda number, frame: sys.exit(128 + number))
-                click.get_current_context().call_on_close(partial(signal.signal, number, earlier))
-    start_logging("ERROR")
-    return load_settings()
 
 
 def _hosted(settings: Settings) -> str:

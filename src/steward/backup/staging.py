@@ -31,18 +31,9 @@ from steward.core.storage.database import Database, Transaction
 from steward.core.storage.formats import revisions
 from steward.core.storage.upgrade import upgrade
 
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, OSError),
-    *(
-        ValueError,
-        OverflowError,
-        RecursionError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        sa.exc.StatementError,
-    ),
-)
+_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, NotImplementedError, OSError)
+_BROKEN_RECORD = (ValueError, OverflowError, RecursionError, TypeError, LookupError, AttributeError)
+_REFUSED_ROW = (sa.exc.StatementError, sqlite3.Error)
 
 
 @dataclass(frozen=True)
@@ -74,7 +65,7 @@ def staged(path: Path, settings: Settings, progress: Progress) -> Iterator[Stage
                 if error.__cause__ and _is_the_disks_fault(error.__cause__):
                     raise _no_room(error.__cause__) from error
                 raise
-            except (*_DAMAGE, sqlite3.Error) as error:
+            except (*_BROKEN_ZIP, *_BROKEN_RECORD, *_REFUSED_ROW) as error:
                 raise _no_room(error) if _is_the_disks_fault(error) else _refusal(path, error) from error
             yield Staged(manifest, database)
 
