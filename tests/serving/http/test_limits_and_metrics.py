@@ -2,6 +2,8 @@
 
 import json
 import logging
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -12,8 +14,10 @@ from pydantic import SecretStr
 from sqlalchemy import select
 
 from steward.core import clock
+from steward.core.calls.call import Call
+from steward.core.calls.operation import Operation
 from steward.core.storage.tables import request_counts
-from tests.support.notes import NOTES
+from tests.support.notes import NOTES, Answer
 from tests.support.web import token_for, web_server
 
 
@@ -84,6 +88,26 @@ def test_a_users_rate_is_shared_by_nodes_and_written_in_blocks(
         assert one.post("notes", "names", prefix="").status_code == 200
         later(minutes=1)
         assert statuses(one, 1) == [200]
+
+
+def test_being_counted_does_not_make_a_read_wait_for_anothers_write(settings, stranger, quarter_past):
+    is_writing, may_end = threading.Event(), threading.Event()
+
+    def long_write(call: Call) -> Answer:
+        is_writing.set()
+        may_end.wait()
+        return Answer()
+
+    notes = replace(NOTES, operations=[*NOTES.operations, Operation(long_write, "adds")])
+    token = token_for(settings, stranger.id)
+    with serving(settings, [notes], requests_per_minute=3) as server, ThreadPoolExecutor() as threads:
+        threads.submit(server.post, "notes", "long_write")
+        is_writing.wait()
+        try:
+            answers = [replace(server, token=token).post("notes", "names", prefix="") for _ in range(4)]
+        finally:
+            may_end.set()
+    assert [answer.status_code for answer in answers] == [200, 200, 200, 429]
 
 
 def test_an_admin_has_no_rate_limit(settings, quarter_past):

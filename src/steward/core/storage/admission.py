@@ -15,7 +15,12 @@ _NO_WAIT = nullcontext()
 class Admission:
     def __init__(self, has_one_writer: bool) -> None:
         self._shares: WeakValueDictionary[tuple[str, Work], Semaphore] = WeakValueDictionary()
-        self._the_writer = Semaphore(1) if has_one_writer else _NO_WAIT
+        self._the_writer = Semaphore(1) if has_one_writer else None
+
+    @property
+    def is_the_writer_busy(self) -> bool:
+        """Whether a write would now wait for somebody else's, which may be a long one."""
+        return bool(self._the_writer and self._the_writer.locked())
 
     @asynccontextmanager
     async def turn(self, owner: str, work: Work) -> AsyncIterator[None]:
@@ -24,6 +29,6 @@ class Admission:
         async with (
             # Reading as the system is how every request learns its user, so that has no share.
             share if owner or work != "read" else _NO_WAIT,
-            self._the_writer if work == "write" else _NO_WAIT,
+            self._the_writer if self._the_writer and work == "write" else _NO_WAIT,
         ):
             yield

@@ -6,13 +6,13 @@ The SDK keeps its own sessions in one process. So it runs without them, behind t
 import json
 import secrets
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import anyio
-from anyio import to_thread
 from mcp.types import INVALID_REQUEST
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
-from sqlalchemy import bindparam, select
+from sqlalchemy import Executable, bindparam, select
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -20,7 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from steward.core import clock
 from steward.core.calls.runtime import Runtime
-from steward.core.storage.database import Row
+from steward.core.storage.database import Row, Transaction
 from steward.core.storage.tables import mcp_sessions
 from steward.core.text import clip, storable
 from steward.serving.mcp_apps import shows_views
@@ -38,7 +38,7 @@ _BY_ID = select(mcp_sessions).where(mcp_sessions.c.id == bindparam("id"))
 class Sessions:
     def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
         self._app = app
-        self._database = runtime.database
+        self._runtime = runtime
         self._running: dict[tuple[str, str], anyio.CancelScope] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,13 +47,13 @@ class Sessions:
         if version not in (None, *HANDSHAKE_PROTOCOL_VERSIONS):
             return await self._app(scope, receive, send)
         if session_id:
-            session = await to_thread.run_sync(self._find, session_id, scope["caller"].id)
+            session = await self._find(session_id, scope["caller"].id)
             if session is None:
                 error = {"code": INVALID_REQUEST, "message": "No such session. Send initialize again."}
                 response = JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, 404)
                 return await response(scope, receive, send)
             if request.method == "DELETE":
-                await to_thread.run_sync(self._end, session_id)
+                await self._change(mcp_sessions.delete().filter_by(id=session_id))
                 return await Response()(scope, receive, send)
             scope["mcp_client"], scope["mcp_views"] = session.client, session.has_views
         try:
@@ -67,7 +67,9 @@ class Sessions:
         message = _peek(body)
         if _part(message, "method") == "initialize":
             hello = _part(message, "params")
-            send = _naming(await to_thread.run_sync(self._open, scope["caller"].id, hello), send)
+            send = _naming(
+                await self._runtime.write_as_system(partial(_open, scope["caller"].id, hello)), send
+            )
         elif session_id and _part(message, "method") == "notifications/cancelled":
             # A call on another node is not reached, and runs to its end.
             call = self._running.get((session_id, str(_part(message, "params", "requestId"))))
@@ -94,37 +96,35 @@ class Sessions:
         if listening.cancelled_caught:
             await send({"type": "http.response.body", "body": b""})
 
-    def _open(self, user_id: str, hello: object) -> str:
-        session_id, own = secrets.token_hex(16), mcp_sessions.c.user_id == user_id
-        latest = select(mcp_sessions.c.id).where(own).order_by(mcp_sessions.c.used_at.desc())
-        is_stale = mcp_sessions.c.used_at < clock.now() - IDLE_LIFE
-        is_surplus = mcp_sessions.c.id.in_(latest.offset(SESSIONS_PER_USER - 1))
-        client = _part(hello, "clientInfo", "name")
-        row = {
-            "id": session_id,
-            "user_id": user_id,
-            "client": clip(storable(client), 200) if isinstance(client, str) else None,
-            "has_views": shows_views(_part(hello, "capabilities", "extensions")),
-            "used_at": clock.now(),
-        }
-        with self._database.as_system(write=True) as tx:
-            tx.execute(mcp_sessions.delete().where(own, is_stale | is_surplus))
-            tx.insert(mcp_sessions, [row])
-        return session_id
-
-    def _find(self, session_id: str, user_id: str) -> Row | None:
-        with self._database.as_system() as tx:
-            session = tx.first(_BY_ID, {"id": session_id})
+    async def _find(self, session_id: str, user_id: str) -> Row | None:
+        session = await self._runtime.read_as_system(lambda tx: tx.first(_BY_ID, {"id": session_id}))
         if session is None or session.user_id != user_id:
             return None
-        if session.used_at < clock.now() - NOTED_AS_USED_EVERY:
-            with self._database.as_system(write=True) as tx:
-                tx.execute(mcp_sessions.update().filter_by(id=session_id).values(used_at=clock.now()))
+        is_due = session.used_at < clock.now() - NOTED_AS_USED_EVERY
+        if is_due and not self._runtime.admission.is_the_writer_busy:
+            await self._change(mcp_sessions.update().filter_by(id=session_id).values(used_at=clock.now()))
         return session
 
-    def _end(self, session_id: str) -> None:
-        with self._database.as_system(write=True) as tx:
-            tx.execute(mcp_sessions.delete().filter_by(id=session_id))
+    async def _change(self, statement: Executable) -> None:
+        await self._runtime.write_as_system(lambda tx: tx.execute(statement))
+
+
+def _open(user_id: str, hello: object, tx: Transaction) -> str:
+    session_id, own = secrets.token_hex(16), mcp_sessions.c.user_id == user_id
+    latest = select(mcp_sessions.c.id).where(own).order_by(mcp_sessions.c.used_at.desc())
+    is_stale = mcp_sessions.c.used_at < clock.now() - IDLE_LIFE
+    is_surplus = mcp_sessions.c.id.in_(latest.offset(SESSIONS_PER_USER - 1))
+    client = _part(hello, "clientInfo", "name")
+    row = {
+        "id": session_id,
+        "user_id": user_id,
+        "client": clip(storable(client), 200) if isinstance(client, str) else None,
+        "has_views": shows_views(_part(hello, "capabilities", "extensions")),
+        "used_at": clock.now(),
+    }
+    tx.execute(mcp_sessions.delete().where(own, is_stale | is_surplus))
+    tx.insert(mcp_sessions, [row])
+    return session_id
 
 
 def _naming(session_id: str, send: Send) -> Send:

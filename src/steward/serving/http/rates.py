@@ -7,10 +7,9 @@ each further node lets at most two blocks more through.
 import logging
 from collections import Counter
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from ipaddress import IPv6Address, ip_address, ip_network
 
-from anyio import to_thread
 from starlette.requests import HTTPConnection
 
 from steward.core import clock
@@ -18,6 +17,7 @@ from steward.core.calls.caller import Caller
 from steward.core.calls.runtime import Runtime
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience
+from steward.core.storage.database import Transaction
 from steward.core.storage.tables import request_counts
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class Rate:
     """Requests per key in each minute of the clock."""
 
     def __init__(self, runtime: Runtime, per_minute: int, whose: str) -> None:
-        self._database = runtime.database
+        self._runtime = runtime
         self._per_minute = per_minute
         self._whose = whose
         self._block = max(1, per_minute // BLOCKS_PER_LIMIT)
@@ -44,13 +44,13 @@ class Rate:
     async def count(self, key: str) -> None:
         self._turn_the_minute()
         self._unshared[key] += 1
-        if self._unshared[key] < self._block:
+        if self._unshared[key] < self._block or self._runtime.admission.is_the_writer_busy:
             return
-        shared = self._shared
-        shared[key] += self._unshared.pop(key)
+        shared, requests = self._shared, self._unshared.pop(key)
+        shared[key] += requests
         # Without the database, each node still keeps the limit by itself.
         with suppress(StewardError):
-            total = await to_thread.run_sync(self._share_a_block, self._minute, key)
+            total = await self._runtime.write_as_system(partial(_share, self._minute, key, requests))
             shared[key] = max(shared[key], total)
         if shared[key] >= self._per_minute:
             log.warning("The limit on requests is reached", extra={"fields": {"by": key}})
@@ -70,15 +70,16 @@ class Rate:
         if (minute := int(clock.now().timestamp()) // 60) != self._minute:
             self._minute, self._shared, self._unshared = minute, Counter(), Counter()
 
-    def _share_a_block(self, minute: int, key: str) -> int:
-        counts = request_counts.c
-        add = request_counts.update().where(counts.minute == minute, counts.key == key)
-        with self._database.as_system(write=True) as tx:
-            if total := tx.scalar(add.values(total=counts.total + self._block).returning(counts.total)):
-                return int(total)
-            tx.execute(request_counts.delete().where(counts.minute < minute - 1))
-            tx.insert(request_counts, [{"minute": minute, "key": key, "total": self._block}])
-            return self._block
+
+def _share(minute: int, key: str, requests: int, tx: Transaction) -> int:
+    """Returns the count of all nodes."""
+    counts = request_counts.c
+    add = request_counts.update().where(counts.minute == minute, counts.key == key)
+    if total := tx.scalar(add.values(total=counts.total + requests).returning(counts.total)):
+        return int(total)
+    tx.execute(request_counts.delete().where(counts.minute < minute - 1))
+    tx.insert(request_counts, [{"minute": minute, "key": key, "total": requests}])
+    return requests
 
 
 class UserRate(Rate):
