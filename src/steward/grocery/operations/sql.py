@@ -8,14 +8,17 @@ from pydantic import Field
 from steward.core.calls.call import Call
 from steward.core.calls.operation import Operation
 from steward.core.errors import StewardError
+from steward.grocery.catalogue.reader import Catalogue
 from steward.grocery.operations.arguments import AnotherStore
-from steward.grocery.results import Schema, Table
+from steward.grocery.results import Household, Schema, Table
 from steward.grocery.settings import GrocerySettings
 from steward.grocery.shopping import household
 from steward.grocery.sql.guide import DatabaseName, compact_schema, whole_schema
 from steward.grocery.sql.refusals import refusal
 from steward.grocery.sql.sandbox import Sandbox
 from steward.grocery.store.access import StoreAccess
+from steward.grocery.store.chosen import stored_choice
+from steward.grocery.store.directory import Directory
 
 _CUT = "There are more rows. Narrow the query, select fewer columns, or go on with ORDER BY and OFFSET."
 
@@ -31,9 +34,14 @@ async def query(
     FROM products_fts JOIN products USING(product_id) WHERE products_fts MATCH 'oat milk' ORDER BY rank. Notes
     and examples: grocery://schema."""
     access = StoreAccess(call)
-    data = await (
-        access.directory() if database == "stores" else access.catalogue(await access.store(storeNumber))
-    )
+    data: Catalogue | Directory
+    if database == "stores":
+        data, notice = await access.directory(), None
+    else:
+        # A transaction costs as much as most queries do, so both share one.
+        chosen, home = await call.read(lambda tx: (stored_choice(tx), household.stored(tx)))
+        data = await access.catalogue(await access.store(chosen if storeNumber is None else storeNumber))
+        notice = _allergy_notice(call, home)
     seconds = call.settings.of(GrocerySettings).grocery_query_seconds
     answer = await call.runtime.singleton(Sandbox).run(call.runtime.tasks, data.path, sql, seconds)
     provenance = access.provenance(data)
@@ -43,12 +51,10 @@ async def query(
         raise StewardError("VALIDATION_ERROR", "That SQL selects nothing.", "Send a SELECT.", field="sql")
     if answer["truncated"]:
         provenance.warn(_CUT)
-    notice = await _unfiltered(call) if database == "products" else None
     return Table(**vars(provenance), **answer, row_count=len(answer["rows"]), allergy_notice=notice)
 
 
-async def _unfiltered(call: Call) -> str | None:
-    home = await call.read(household.stored)
+def _allergy_notice(call: Call, home: Household) -> str | None:
     avoided = dict.fromkeys(
         [*home.avoid, *call.settings.of(GrocerySettings).grocery_avoid, *home.ingredients]
     )

@@ -2,6 +2,7 @@
 
 from steward.core.calls.call import Call
 from steward.core.storage import preferences
+from steward.core.storage.database import Transaction
 from steward.grocery.store.places import store_number_in
 
 _PREFERENCE = "grocery.store"
@@ -12,4 +13,8 @@ async def choose(call: Call, store: str | None) -> None:
 
 
 async def chosen_store(call: Call) -> str | None:
-    return store_number_in(str(await call.read(preferences.get, _PREFERENCE)))
+    return await call.read(stored_choice)
+
+
+def stored_choice(tx: Transaction) -> str | None:
+    return store_number_in(str(preferences.get(tx, _PREFERENCE)))
