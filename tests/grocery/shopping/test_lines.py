@@ -34,6 +34,14 @@ FIRST_MATCHES = {
     "we're out of eggs": ["Large Eggs"],
     "milk/eggs/bread": ["Whole Milk", "Large Eggs", "Wheat Bread"],
     "milk eggs wheat bread": ["Whole Milk", "Large Eggs", "Wheat Bread"],
+    "milk/eggs/saffron": ["Whole Milk", "Large Eggs", None],
+    "1/2 lb shrimp/2 limes/garlic": ["Raw Shrimp", "Limes", "Garlic"],
+    "1 cup milk/yogurt/butter": ["Whole Milk"],
+    "bread, no nuts/milk/eggs": ["Wheat Bread"],
+    "100g/4oz butter/cheddar": ["Salted Butter"],
+    "oat/almond/whole milk": ["Oat Milk"],
+    "fruit (limes/grapes/bananas)": ["Limes", "Green Grapes", "Bananas"],
+    "fruit (limes and grapes)": ["Limes", "Green Grapes"],
     "fruit (limes, grapes)": ["Limes", "Green Grapes"],
     "1 tsp each salt, pepper and flour": ["Sea Salt", "Black Pepper", "All Purpose Flour"],
     "Salt, pepper, and garlic to taste": ["Sea Salt", "Black Pepper", "Garlic"],
@@ -111,6 +119,15 @@ def test_the_line_says_which_shelf_and_which_kind(load):
     for line, (name, _path) in expected.items():
         [item] = look_up(catalogue, [line], Terms()).items
         assert (item.matches[0].name, item.note) == (name, None), line
+
+
+def test_slashes_before_one_noun_give_a_choice(load):
+    names = ["Chicken", "Beef", "Chicken Broth", "Beef Broth", "Vegetable Broth"]
+    catalogue = load([hit(number, name) for number, name in enumerate(names)])
+
+    [item] = look_up(catalogue, ["chicken/beef/vegetable broth"], Terms()).items
+
+    assert item.matches[0].name == "Chicken Broth"
 
 
 def test_a_keyword_does_not_make_a_flavour_the_thing(load):

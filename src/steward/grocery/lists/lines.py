@@ -8,7 +8,16 @@ from typing import NamedTuple, Protocol
 from steward.grocery.lists.amounts import plainly, take_amount
 from steward.grocery.lists.negations import allergies_stated
 from steward.grocery.lists.wishes import BULLET, Wish, is_aside, is_restricted, read_wish, without_request
-from steward.grocery.lists.wording import ADJECTIVES, CLASSES, GROUPS, IDLE, PREPARED, STORAGE, word_set
+from steward.grocery.lists.wording import (
+    ADJECTIVES,
+    CLASSES,
+    GENERA,
+    GROUPS,
+    IDLE,
+    PREPARED,
+    STORAGE,
+    word_set,
+)
 from steward.grocery.products.names import singular, words_of
 
 _HEADING = re.compile(
@@ -36,7 +45,7 @@ _LATER_LABEL = re.compile(
 )
 _GROUP = re.compile(
     r"(?:fresh )?(?:fruits?|veg|veggies|vegetables|produce|meats?|dairy|snacks|drinks|herbs|spices|toppings)"
-    r"(?: [-–—] | ?\()((?:(?!\bor\b)[^()])+,(?:(?!\bor\b)[^()])+)\)?",
+    r"(?: [-–—] | ?\()((?:(?!\bor\b)[^()])+)\)?",
     re.IGNORECASE,
 )
 _PAIRS = {
@@ -50,6 +59,7 @@ _SEPARATOR = re.compile(
     r"(?:[;•]|,(?!\d)|(?<=[a-z]{3}[a-z)])(?<!tbsp|Tbsp|prox|pkgs|cups|poon)\. (?=[A-Za-z]))(?![^(]*\))"
 )
 _AND = re.compile(r" (?:and|&|\+) (?![^(]*\))", re.IGNORECASE)
+_SLASH = re.compile(r"(?<!\d)/|/(?!\d)")
 _RUN_TOGETHER_UP_TO = 20
 
 
@@ -133,23 +143,27 @@ def _wishes(line: str, store: Store) -> list[Wish]:
     text, shared = without_request(BULLET.sub("", line)), ""
     for pair, both in _PAIRS.items():
         text = pair.sub(both, text)
-    if group := _GROUP.fullmatch(text):
+    if (group := _GROUP.fullmatch(text)) and ("," in group[1] or _things_in(group[1], store)[1:]):
         text = group[1]
     elif (label := _LABEL.match(text)) and not _is_the_noun(label[0], text[label.end() :], store):
         text = text[label.end() :]
     if (start := _FOR_EACH.match(text)) and (start["storage"] or take_amount(plainly(f"{start[0]} it"))[0]):
         text, shared = text[start.end() :], f"{start['storage'] or start['amount']} "
-    pieces = _pieces(text, store)
-    for split in (_either_side_of_and, _between_slashes, _run_together):
-        pieces = [part for piece in pieces for part in split(piece, store)]
-    pieces = [shared + piece.removeprefix(shared) for piece in pieces]
+    pieces = [shared + piece.removeprefix(shared) for piece in _things_in(text, store)]
     wishes = [read_wish(piece) for piece in pieces] or [read_wish(text)]
     for wish in wishes:
         wish.text, wish.line = (wish.text, line) if wishes[1:] else (line, None)
     return wishes
 
 
-def _pieces(text: str, store: Store) -> list[str]:
+def _things_in(text: str, store: Store) -> list[str]:
+    pieces = _between_commas(text, store)
+    for split in (_either_side_of_and, _between_slashes, _run_together):
+        pieces = [part for piece in pieces for part in split(piece, store)]
+    return pieces
+
+
+def _between_commas(text: str, store: Store) -> list[str]:
     if ", or " in text:
         return [text]
     pieces: list[str] = []
@@ -227,14 +241,31 @@ def _either_side_of_and(text: str, store: Store) -> list[str]:
 
 
 def _between_slashes(text: str, store: Store) -> list[str]:
-    """Two are alternatives. "Milk/eggs/bread" is a list."""
-    parts = [part.strip() for part in text.split("/")]
+    """Two are alternatives, and so are "1 cup walnuts/pecans/almonds". "Milk/eggs/bread" is a list."""
+    parts = [part.strip() for part in _SLASH.split(text)]
+    if not parts[2:] or "(" in text or any(map(_is_only_an_amount, parts)):
+        return [text]
+    wishes = list(map(read_wish, parts))
+    # The "no" of "cookies, no nuts/milk/eggs" covers all three.
+    if any(wish.without for wish in wishes[:-1]):
+        return [text]
+    names = [[word for word in wish.names[0] if word not in STORAGE] if wish.names else [] for wish in wishes]
+    has_one_amount = bool(wishes[0].amount) and not any(wish.amount for wish in wishes[1:])
+    if has_one_amount or not all(name and name[-1] not in ADJECTIVES for name in names):
+        return [text]
+    # The store's lack of one must not cost the others.
+    if sum(map(store.sells, names)) < 2 or _share_a_noun(names, store):
+        return [text]
     if (kept := parts[0].partition(" ")[0]).lower() in STORAGE:
         parts[1:] = [f"{kept} {part}" for part in parts[1:]]
-    is_list = parts[2:] and not re.search(r"[\d(]", text)
-    return (
-        parts if is_list and all(any(map(store.sells, read_wish(part).names)) for part in parts) else [text]
-    )
+    return parts
+
+
+def _share_a_noun(names: list[list[str]], store: Store) -> bool:
+    """As in "chicken/beef/vegetable stock"."""
+    *others, (*kind, noun) = names
+    is_general = bool(kind) and singular(noun) in CLASSES | GENERA
+    return is_general and all(not _is_plural(name[-1]) and store.sells([*name, noun]) for name in others)
 
 
 def _run_together(text: str, store: Store) -> list[str]:
