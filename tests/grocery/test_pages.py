@@ -136,6 +136,12 @@ def test_a_department_a_barcode_and_protein(http):
     assert products(http.get("/grocery?order=protein"))[:2] == ["4", "14"]
 
 
+def test_a_search_of_another_store_stays_in_that_store(site, load):
+    load(small_store("108"), "108")
+    with signed_in(site) as http:
+        assert 'href="/grocery/products/6?storeNumber=108"' in http.get("/grocery?storeNumber=108").text
+
+
 def test_long_results_are_paged_without_loss(http, load):
     load([hit(number) for number in range(60)])
     seen, address = [], "/grocery?text=oat&order=price"

@@ -12,7 +12,8 @@ async def search(page: Page, store: Json) -> Response:
     found = await page.try_call(
         "search_products", **page.fields("text", "department", "order", "cursor", "lift", "storeNumber")
     )
-    departments = [category["path"] for category in (await page.call("list_categories"))["categories"]]
+    listed = await page.call("list_categories", **page.fields("storeNumber"))
+    departments = [category["path"] for category in listed["categories"]]
     home = await page.call("get_household")
     kept = [*home["avoid"], *home["ingredients"], *home["diet"]]
     return page.render("grocery/search.html", store=store, found=found, departments=departments, kept=kept)
