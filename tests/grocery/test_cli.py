@@ -95,7 +95,7 @@ def test_check_saves_what_a_maintainer_needs_and_no_key(online, wegmans, tmp_pat
     assert "exists" in steward.quickly("grocery", "check", "--save", file).stderr
 
 
-def test_upkeep_with_a_network(online, wegmans):
+def test_maintenance_with_a_network(online, wegmans):
     steward = Installation(online)
     assert output(steward, "use", "Geneva,", "NY").startswith("Store 74 (Geneva, NY): 14 products")
     assert "*74 Geneva Geneva NY 74 Main Street 14" in output(steward, "stores")

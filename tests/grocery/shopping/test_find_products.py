@@ -4,15 +4,8 @@ import pytest
 
 from steward.grocery.shopping.walk import Walk
 from tests.grocery.records import hit, hit_v2, small_store
+from tests.grocery.shopping.asking import find, names
 from tests.support.assistant import in_process
-
-
-def names(item, among="matches"):
-    return [match["name"] for match in item[among]]
-
-
-async def find(assistant, item, **options):
-    return (await assistant.call("find_products", items=[item], **options))["items"][0]
 
 
 async def test_milk_is_plain_milk(shopper):

@@ -9,16 +9,9 @@ from steward.grocery.products.allergen_words import ALLERGENS
 from steward.grocery.shopping.planner import Terms, look_up
 from steward.grocery.shopping.restrictions import Restrictions
 from tests.grocery.records import hit
+from tests.grocery.shopping.asking import find, names
 from tests.support.installation import Installation
 from tests.support.needs import shared_data
-
-
-async def find(assistant, item, **options):
-    return (await assistant.call("find_products", items=[item], **options))["items"][0]
-
-
-def names(item, among="matches"):
-    return [match["name"] for match in item.get(among, [])]
 
 
 @pytest.mark.parametrize(

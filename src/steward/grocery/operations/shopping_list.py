@@ -80,8 +80,8 @@ async def find_products(
         terms = planner.Terms(rules.restrictions, limit, order, budget, rules.usual, picks)
         found, basket, skipped = planner.look_up(home, items, terms)
         comparison = planner.compare(found, home, others) if others else None
-        room = len(basket.model_dump_json()) + len(str(skipped))
-        if (shown := planner.shorten_to_fit(found, limit, room)) < limit:
+        taken = len(basket.model_dump_json()) + len(str(skipped))
+        if (shown := planner.shorten_to_fit(found, limit, taken)) < limit:
             filtered.warn(f"To fit, each item shows only its best {shown}. Send fewer items to see more.")
         directory = access.cache.directory()
         positions = directory.aisle_positions(home.store) if directory else {}

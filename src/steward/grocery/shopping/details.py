@@ -6,7 +6,7 @@ from steward.grocery.products.allergen_words import ALLERGENS
 from steward.grocery.products.nutrition import PANEL_ORDER
 from steward.grocery.results import Details, Match, Nutrient
 from steward.grocery.shopping.ranking import MATCH_COLUMNS
-from steward.grocery.shopping.restrictions import Restrictions, diet_of, label_of
+from steward.grocery.shopping.restrictions import Restrictions, diet_of, findings_of
 
 _COLUMNS = """description, allergen_source, allergen_caution, label_suspect, price_per_serving,
     household_measurement, serving_g, serving_ml, serving_count"""
@@ -20,7 +20,7 @@ def details_of(database: sqlite3.Connection, product_id: str, restrictions: Rest
         found := rows(f"{MATCH_COLUMNS}, {_COLUMNS} FROM products p LEFT JOIN servings USING (product_id)")
     ):
         return None
-    statuses = label_of(found[0]).statuses
+    statuses = findings_of(found[0]).statuses
     verdict = restrictions.judge(found[0])
     facts = rows("nutrient, quantity, unit, percent_daily, is_less_than FROM nutrition_facts")
     columns = {name: value for name, value in dict(found[0]).items() if name in Details.model_fields}

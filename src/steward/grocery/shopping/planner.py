@@ -96,9 +96,9 @@ def compare(items: list[Item], home: Catalogue, others: list[Catalogue]) -> list
     ]
 
 
-def shorten_to_fit(items: list[Item], limit: int, room: int) -> int:
-    """Drops the last match of every item, never an item, until all fit beside `room`. Returns the limit."""
-    while limit > 1 and sum(len(item.model_dump_json()) for item in items) > PAGE_CHARACTERS - room:
+def shorten_to_fit(items: list[Item], limit: int, taken: int) -> int:
+    """Drops the last match of every item, never an item, until all fit beside `taken`. Returns the limit."""
+    while limit > 1 and sum(len(item.model_dump_json()) for item in items) > PAGE_CHARACTERS - taken:
         limit -= 1
         for item in items:
             item.matches = item.matches[:limit]

@@ -162,14 +162,16 @@ class Shelves:
         ]
 
     def mentions(self, words: list[str]) -> bool:
-        return bool(self.database.execute(f"SELECT 1 FROM {_BY_WORDS}", _terms(Search(words))).fetchone())
+        return bool(
+            self.database.execute(f"SELECT 1 FROM {_BY_WORDS}", _parameters(Search(words))).fetchone()
+        )
 
     def look_for(self, wish: Wish) -> Ranking | None:
         """The strictest search that finds the thing itself, or else the first that finds all of its words."""
         if codes := barcodes_in(wish.text):
             search = Search([wish.text])
             by_code = Source(
-                _BY_BARCODE, _terms(Search(codes)) | {"code": codes[0], "code_with_check": codes[1]}
+                _BY_BARCODE, _parameters(Search(codes)) | {"code": codes[0], "code_with_check": codes[1]}
             )
             if ranking := self._rank(Wish(""), search, by_code, is_exact=True):
                 return ranking
@@ -182,7 +184,9 @@ class Shelves:
         return mentioned
 
     def rank(self, wish: Wish, search: Search) -> Ranking | None:
-        source = Source(_BY_CATEGORY if search.by_category else _BY_WORDS, _terms(search, wish.is_seasoning))
+        source = Source(
+            _BY_CATEGORY if search.by_category else _BY_WORDS, _parameters(search, wish.is_seasoning)
+        )
         return self._rank(wish, search, source, is_exact=search.by_category)
 
     def products(self, ids: list[int]) -> list[sqlite3.Row]:
@@ -298,7 +302,7 @@ def has_unwanted(product: sqlite3.Row, unwanted: str) -> bool:
     )
 
 
-def _terms(search: Search, is_seasoning: bool = False) -> dict[str, str]:
+def _parameters(search: Search, is_seasoning: bool = False) -> dict[str, str]:
     stems = [singular(word) for word in search.name]
     phrase = " ".join(map(singular, search.words) if search.by_category else stems)
     return {

@@ -85,7 +85,7 @@ class Restrictions:
         for diet in lacking:
             if not _may_suit(product, diet):
                 return Verdict(f"is not tagged {diet}")
-        label = label_of(product)
+        label = findings_of(product)
         for allergen in self.allergens:
             if status := label.statuses.get(allergen):
                 return Verdict(_STATUSES[status].format(allergen))
@@ -134,7 +134,7 @@ def is_restriction(unwanted: str) -> bool:
     return unwanted in _DIET_WITHOUT or bool(allergens_called(unwanted))
 
 
-def label_of(product: sqlite3.Row) -> Findings:
+def findings_of(product: sqlite3.Row) -> Findings:
     """Read afresh, so that a catalogue from an earlier release is judged by today's words."""
     columns = ("name", "warnings", "ingredients", "tags_filter", "category_path")
     return _findings(*(product[column] or "" for column in columns))
@@ -150,7 +150,7 @@ def _may_suit(product: sqlite3.Row, diet: str) -> bool:
     # Of all diets, only this one's foods still list what it is against.
     if diet == "Lactose Free" and _claims(product, diet):
         return True
-    against, allergens = _AGAINST_DIET.get(diet, "").split(), label_of(product).statuses
+    against, allergens = _AGAINST_DIET.get(diet, "").split(), findings_of(product).statuses
     # The words for allergens have their own reading: coconut milk is no milk.
     others = [phrase_in(word) for word in against if word not in ("milk", "egg", "fish", "wheat")]
     return allergens.keys().isdisjoint(against) and not _names(product, others)

@@ -12,7 +12,7 @@ from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
 from steward.core.text import clip
 from steward.ping.results import Channel, Device
-from steward.ping.storage.outbox import LISTEN
+from steward.ping.storage.outbox import LISTEN, start_listener
 from steward.ping.storage.tables import devices
 
 MAX_DEVICES = 10
@@ -34,7 +34,7 @@ def add(tx: Transaction, channel: Channel, name: str, address: str, secrets: Map
     # A listener would stay on the old topics, with the old login.
     if jobs.find_open(tx, LISTEN, device_id):
         jobs.cancel(tx, LISTEN, device_id)
-        jobs.start(tx, LISTEN, {"device_id": device_id}, key=device_id)
+        start_listener(tx, device_id)
     values = {"channel": channel, "name": name, "address": address, "secrets": dict(secrets)}
     tx.put(devices, id=device_id, created_at=clock.now(), **values)
     return next(row for row in of(tx) if row.id == device_id)

@@ -41,14 +41,18 @@ def add(tx: Transaction, ping_id: str) -> None:
         tx.insert(outbox, [{"ping_id": ping_id, "device_id": device.id, "channel": device.channel, **fresh}])
         _start_job(tx, SECONDS_BEFORE_THE_JOB_STEPS_IN)
         if device.channel == "ntfy":
-            jobs.start(tx, LISTEN, {"device_id": device.id}, key=device.id)
+            start_listener(tx, device.id)
 
 
 def listen(tx: Transaction) -> None:
     """The person may write in the topic although nothing has been asked."""
     for device in tx.all(select(devices).where(devices.c.channel == "ntfy")):
         if not jobs.find_open(tx, LISTEN, device.id):
-            jobs.start(tx, LISTEN, {"device_id": device.id}, key=device.id)
+            start_listener(tx, device.id)
+
+
+def start_listener(tx: Transaction, device_id: str) -> None:
+    jobs.start(tx, LISTEN, {"device_id": device_id}, key=device_id)
 
 
 def note_tap(tx: Transaction, ping_id: str, device_id: str, option: int) -> None:

@@ -23,6 +23,7 @@ from steward.ping.storage.tables import pings
 log = logging.getLogger(__name__)
 
 MAINTENANCE = "ping.upkeep"
+"""The kind of job, as released databases name it."""
 SHORTEST_LIFE, USUAL_LIFE, LIFE_WHEN_AWAY = 60, 3600, 12 * 3600
 # How long a notice's delivery is worth retrying.
 NOTICE_LIFE = 24 * 3600
