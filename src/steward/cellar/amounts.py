@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
 
@@ -135,6 +137,14 @@ def bottle_ml(text: str) -> int:
 def is_rating(given: float) -> bool:
     """From 6 to 10 it could be out of 10 or out of 20."""
     return 1 <= given <= 5 or 10 < given <= 20 or 50 <= given <= 100
+
+
+def by_currency(prices: Iterable[tuple[str | None, Decimal | None, int]]) -> dict[str, Decimal]:
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for currency, price, quantity in prices:
+        if currency and price is not None:
+            sums[currency] += price * quantity
+    return dict(sorted(sums.items()))
 
 
 def money_text(amount: Decimal | float, code: str) -> str:

@@ -1,15 +1,15 @@
 """The collection in numbers. Each breakdown adds up to the total, and currencies stay apart."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from decimal import Decimal
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Integer, Select, func, literal_column, select
 
 from steward.cellar.advice.holdings import GRAPES_AS_JSON, IN_STOCK, WINDOW
+from steward.cellar.amounts import by_currency
 from steward.cellar.collection import stock
 from steward.cellar.fields import today
 from steward.cellar.knowledge import grapes, inference, regions
@@ -94,14 +94,6 @@ def gather(tx: Transaction) -> Stats:
         },
         months=_months(tx),
     )
-
-
-def by_currency(prices: Iterable[tuple[str | None, Decimal | None, int]]) -> dict[str, Decimal]:
-    sums: dict[str, Decimal] = defaultdict(Decimal)
-    for currency, price, quantity in prices:
-        if currency and price is not None:
-            sums[currency] += price * quantity
-    return dict(sorted(sums.items()))
 
 
 def _wider_region(region: str | None, country: str | None) -> str | None:

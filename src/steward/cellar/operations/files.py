@@ -1,84 +1,14 @@
 """Import and export. They are no tools: the terminal and the pages call them."""
 
-from dataclasses import dataclass
-from functools import partial
-from shlex import quote
 from typing import Annotated
 
 from pydantic import Field
 
-from steward.cellar.advice import stats
-from steward.cellar.collection import stock
-from steward.cellar.collection.draft import Bulk, Draft, commit, planned
 from steward.cellar.fields import today
-from steward.cellar.names import field_title
-from steward.cellar.results import Changed, Money
-from steward.cellar.sheets import export, grid, reader, reconciliation, table
-from steward.cellar.sheets.questions import Question
-from steward.cellar.tables import wines
+from steward.cellar.sheets.report import Options, Report
 from steward.core.calls.call import Call
 from steward.core.calls.files import Download, Upload
-from steward.core.calls.models import Remark
 from steward.core.calls.operation import SPREAD, Operation
-from steward.core.errors import StewardError
-from steward.core.heavy import giving_way
-from steward.core.i18n.messages import by_audience
-from steward.core.storage import preferences
-from steward.core.storage.database import Transaction
-
-CHOICES = "cellar.columns"
-HEADERS_REMEMBERED = 50
-
-_ADDED_BEFORE = by_audience(
-    "This purchase was added before. To add it once more, set again.",
-    terminal="This purchase was added before. To add it once more, give --again.",
-    page="This purchase was added before. To add it once more, tick “Add it again” and preview it.",
-)
-
-
-class Options(reader.Reading):
-    dry_run: bool = Field(False, description="Report what would happen, and save nothing.")
-    mode: reconciliation.Mode = Field(
-        "reconcile",
-        description="keep_missing leaves wines that the file no longer has; add takes it as a purchase.",
-    )
-    again: bool = Field(False, description="Add a purchase although the same one was added before.")
-
-
-class Report(Changed):
-    dry_run: bool
-    changes_anything: bool
-    format: str
-    rows: int
-    bottles: int
-    """In stock according to the file, as are `wines`, `value` and `bottles_without_price`."""
-    wines: int
-    value: dict[str, Money]
-    bottles_without_price: int
-    bottles_pending: int
-    bottles_consumed: int
-    new_wines: int
-    bottles_added: int
-    bottles_removed: int
-    differences: list[reconciliation.Difference]
-    problems: list[reader.Problem]
-    warnings: list[Remark]
-    assumptions: list[Remark]
-    assumed_encoding: str | None
-    """What a text file was read as, if it is not Unicode and no encoding was named."""
-    columns: list[reader.Column]
-    questions: list[Question]
-    """Columns that must be assigned or ignored before the file is imported."""
-    bottles_after: int
-    """In the whole collection, as is `value_after`."""
-    value_after: dict[str, Money]
-
-
-@dataclass
-class _Plan:
-    report: Report
-    bulk: Bulk | None
-    """None if there is nothing to write."""
 
 
 async def import_wines(
@@ -87,99 +17,18 @@ async def import_wines(
     options: Annotated[Options, SPREAD],
 ) -> Report:
     """Import a CellarTracker or Vivino export, or a spreadsheet, as one change."""
-    currency = options.currency or call.settings.currency
-    sheet = await _read(call, file, options, currency)
+    # Loaded only when used, as is the export: a server's first call would wait for them.
+    from steward.cellar.sheets import importing
 
-    def plan(draft: Draft) -> _Plan:
-        attempt = sheet.copy()
-        run = reconciliation.Import(draft, attempt, options.mode, currency, again=options.again)
-        run.run(call.progress)
-        draft.check()
-        report = _report(draft, attempt, run, options.dry_run)
-        return _Plan(report, draft.in_bulk() if report.changes_anything and not options.dry_run else None)
-
-    @giving_way()
-    def save(tx: Transaction, ready: _Plan) -> Report:
-        if options.columns:
-            _remember(tx, sheet)
-        change_id = ready.bulk.save(tx, f"Imported {file.name}.") if ready.bulk else None
-        return ready.report.model_copy(update={"change_id": change_id})
-
-    if options.dry_run:
-        return (await planned(call, plan))[0].report
-    _refuse_if_undecided(sheet)
-    return await commit(call, plan, save)
+    return await importing.run(call, file, options)
 
 
 def export_wines(call: Call) -> Download:
     """The whole collection as CSV, which `import_wines` reads back."""
+    from steward.cellar.sheets import export
+
     return Download.export(
         name=f"cellar-{today()}.csv", media_type="text/csv", content=export.as_csv(call.tx)
-    )
-
-
-async def _read(call: Call, file: Upload, reading: reader.Reading, currency: str) -> reader.Sheet:
-    grid.check_size(file.content)
-    remembered = await call.read(preferences.get, CHOICES) or {}
-    find = partial(table.find, file.content, reading.sheet, reading.encoding, reading.columns, remembered)
-    found = await call.parse(find, file.name, grid.caps_for(file.content))
-    return await call.compute(reader.read, found, reading, currency)
-
-
-def _refuse_if_undecided(sheet: reader.Sheet) -> None:
-    if sheet.questions:
-        first = sheet.questions[0]
-        asked = "; ".join(
-            f"{each.title!r} may hold the {field_title(each.may_hold)}" for each in sheet.questions[:5]
-        )
-        raise StewardError(
-            "VALIDATION_ERROR",
-            f"A column's title is not known: {asked}. Nothing was imported.",
-            "Give it a field, or ignore, in columns.",
-            terminal=f"Say what it is: --column {quote(f'{first.title}={first.may_hold}')}, or else =ignore.",
-            page="Say what it is, under “Columns”.",
-            field="columns",
-        )
-
-
-def _remember(tx: Transaction, sheet: reader.Sheet) -> None:
-    known = preferences.get(tx, CHOICES) or {}
-    known.pop(key := table.fingerprint(sheet.header), None)
-    preferences.put(tx, CHOICES, dict([*known.items(), (key, dict(sheet.choices))][-HEADERS_REMEMBERED:]))
-
-
-def _report(draft: Draft, sheet: reader.Sheet, run: reconciliation.Import, dry_run: bool) -> Report:
-    held = [entry for entry in sheet.entries if entry.lot.quantity]
-    after = [
-        (purchase["currency"], purchase["price"], left)
-        for wine in draft.rows(wines)
-        for purchase, left in stock.left_of_purchases(draft, wine["id"])
-        if left
-    ]
-    return Report(
-        change_id=None,
-        dry_run=dry_run,
-        changes_anything=draft.changes_anything,
-        format=sheet.format.name,
-        rows=len(sheet.entries) + len(sheet.problems),
-        bottles=sum(entry.lot.quantity for entry in held),
-        wines=len({entry.identity for entry in held}),
-        value=stats.by_currency((entry.lot.currency, entry.lot.price, entry.lot.quantity) for entry in held),
-        bottles_without_price=sum(entry.lot.quantity for entry in held if entry.lot.price is None),
-        bottles_pending=sum(entry.bottles.pending for entry in sheet.entries),
-        bottles_consumed=sum(entry.bottles.consumed for entry in sheet.entries),
-        new_wines=run.new_wines,
-        bottles_added=run.bottles_added,
-        bottles_removed=run.bottles_removed,
-        differences=run.differences,
-        problems=sheet.problems,
-        warnings=[*sheet.warnings, _ADDED_BEFORE] if run.is_repeated else sheet.warnings,
-        assumptions=sheet.assumptions,
-        assumed_encoding=sheet.assumed_encoding,
-        columns=sheet.columns,
-        questions=sheet.questions,
-        bottles_after=sum(left for *_, left in after),
-        value_after=stats.by_currency(after),
     )
 
 

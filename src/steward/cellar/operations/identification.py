@@ -1,4 +1,4 @@
-"""Identifying a wine from a sentence or a label."""
+"""Identifying a wine from a sentence or a label. The readers are loaded when used, for a quick start."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -14,7 +14,6 @@ from steward.cellar.collection.journal import Change
 from steward.cellar.fields import Confidence, Count, Grapes, Name, NewWine, Priced, Vintage, WineId, WineType
 from steward.cellar.knowledge import inference
 from steward.cellar.operations.purchases import AddedWine, finish_purchase
-from steward.cellar.parsing import descriptions, labels, naming
 from steward.cellar.results import TYPED, Money, Source, WineSummary, wine_fields
 from steward.cellar.tables import wineries, wines
 from steward.cellar.wine import described
@@ -113,6 +112,8 @@ def identify_wine_from_description(
 ) -> Identified:
     """Read a sentence about one wine into fields (price is per bottle), and find it in the collection. Saves
     nothing. Check `leftover` words yourself. Leave fields whose source is `rule` out of add_wine."""
+    from steward.cellar.parsing import descriptions
+
     own_words = set(" ".join(call.tx.scalars(select(wines.c.name_words))).split())
     stated = descriptions.read(description, _winery_names(call.tx), own_words)
     text = " ".join(filter(None, (stated.get("winery"), stated.get("name"))))
@@ -173,6 +174,8 @@ async def identify_wine_from_label(
 
 async def _read_label(call: Call, jpeg: bytes | None, text: str | None) -> tuple[dict[str, Any], Source, str]:
     """The label's fields, who read them, and its text."""
+    from steward.cellar.parsing import labels
+
     if jpeg and not text and (model := language_model.configured(call.settings)):
         seen = (await model.fill(Label, _READ_THE_LABEL, "The picture.", image=jpeg)).value
         text = " ".join(str(part) for part in (seen.winery, seen.name, seen.region, seen.vintage) if part)
@@ -201,6 +204,8 @@ async def _read_label(call: Call, jpeg: bytes | None, text: str | None) -> tuple
 
 def _identified(tx: Transaction, stated: Mapping[str, Any], origin: Source, text: str) -> dict[str, Any]:
     """What was stated, with what the tables add to it and the wines that it may be."""
+    from steward.cellar.parsing import naming
+
     known = {
         field: value for field, value in stated.items() if value not in (None, []) and field != "assumptions"
     }

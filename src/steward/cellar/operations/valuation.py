@@ -7,7 +7,6 @@ from pydantic import Field
 
 from steward.cellar.advice import valuation
 from steward.cellar.fields import Currency, StoredCurrency
-from steward.cellar.sheets import export
 from steward.core.calls.call import Call
 from steward.core.calls.files import Download
 from steward.core.calls.models import Input
@@ -29,6 +28,8 @@ def insurance_report(call: Call, conversion: Annotated[Conversion, SPREAD]) -> v
 
 def export_insurance_report(call: Call, conversion: Annotated[Conversion, SPREAD]) -> Download:
     """The insurance report as CSV."""
+    from steward.cellar.sheets import export
+
     report = insurance_report(call, conversion)
     if missing := report.missing_rates:
         raise StewardError(

@@ -4,19 +4,17 @@ import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from typing import Literal
 
 from steward.cellar import amounts
 from steward.cellar.amounts import AmbiguousNumberError, DecimalMark
 from steward.cellar.fields import FIRST_YEAR, today
 from steward.cellar.names import field_title
 from steward.cellar.sheets.grid import Line
+from steward.cellar.sheets.report import DateOrder
 from steward.cellar.sheets.table import Table
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience
 from steward.core.text import clip
-
-DateOrder = Literal["dmy", "mdy"]
 
 _NOTHING = {
     "", "-", "–", "—", "?", "n/a", "na", "#n/a", "(n/a)", "none", "null", "nan", "unknown", "unbekannt",

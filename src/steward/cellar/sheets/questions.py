@@ -3,8 +3,8 @@
 import re
 
 from steward.cellar.knowledge import grapes, regions, vocabulary
+from steward.cellar.sheets.report import Question
 from steward.cellar.sheets.table import Table
-from steward.core.calls.models import Result
 
 MOST = 0.7
 LONGEST_NAME_IN_WORDS = 6
@@ -12,12 +12,6 @@ LONGEST_NAME_IN_WORDS = 6
 _COUNT = re.compile(r"\d{1,3}(?:[.,]0+)?(?: ?[^\W\d]+\.?)?")
 _OF_BOTTLES = re.compile(r"bott|btl|flasche|bouteille|\bfl\b", re.IGNORECASE)
 _A_NUMBERING = re.compile(r"(?:id|n[or°º]?\.?|#|pos\.?)", re.IGNORECASE)
-
-
-class Question(Result):
-    title: str
-    may_hold: str
-    """name, quantity, quantity_bought, winery, cases, case_size or case_price."""
 
 
 def about(table: Table) -> list[Question]:

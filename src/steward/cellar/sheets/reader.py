@@ -5,24 +5,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median_low
-from typing import Annotated
-
-from pydantic import Field
 
 from steward.cellar import amounts
-from steward.cellar.amounts import DecimalMark
 from steward.cellar.collection import stock, twins
-from steward.cellar.fields import Currency, Name
 from steward.cellar.names import LOST_LETTER, field_title, full_name, key
 from steward.cellar.parsing.naming import wine_signs
 from steward.cellar.sheets import formats, questions, table
-from steward.cellar.sheets.cells import Cells, Conventions, DateOrder
+from steward.cellar.sheets.cells import Cells, Conventions
 from steward.cellar.sheets.entries import Entry
-from steward.cellar.sheets.questions import Question
+from steward.cellar.sheets.report import Column, Problem, Question, Reading
 from steward.cellar.sheets.rows import RowReader
 from steward.cellar.sheets.table import Table
 from steward.cellar.wine import Description, described, identity_in
-from steward.core.calls.models import Input, Result
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import clip, counted
 
@@ -43,36 +37,6 @@ _CHARGES = re.compile(
     r"pfand|gutschein|insurance|\w*versicherung|assurance|assicurazione|\w*gebuhr\w*|transport\w*|"
     r"rundung|frais|livraison|emballage|tva|remise|spedizione|spese|trasporto|iva|sconto|imballo)\b"
 )
-
-
-class Reading(Input):
-    """What a file may leave open."""
-
-    currency: Currency | None = Field(None, description="Of prices that name none.")
-    sheet: Name | None = Field(
-        None, description="A workbook's sheet or an archive's file; default: the first."
-    )
-    decimal: DecimalMark | None = Field(None, description="The decimal mark, where the file leaves it open.")
-    dates: DateOrder | None = Field(None, description="The order in dates, where the file leaves it open.")
-    encoding: Name | None = Field(
-        None, description="Of a text file, such as windows-1250. Default: worked out."
-    )
-    columns: dict[Annotated[str, Field(max_length=1000)], Name] = Field(
-        default_factory=dict,
-        description="A field, or ignore, for a column's title. It is remembered for this header.",
-    )
-
-
-class Column(Result):
-    title: str
-    field: str | None
-    samples: list[str]
-
-
-class Problem(Result):
-    line: int
-    wine: str
-    reason: str
 
 
 @dataclass

@@ -10,7 +10,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, Literal
+from typing import Any
 
 from steward.cellar import names
 from steward.cellar.collection import orders, places, records, stock, twins
@@ -21,14 +21,12 @@ from steward.cellar.results import IMPORTED
 from steward.cellar.sheets.entries import Entry
 from steward.cellar.sheets.formats import Format
 from steward.cellar.sheets.reader import UNCLEAR_TWIN, Sheet
+from steward.cellar.sheets.report import Difference, Mode
 from steward.cellar.tables import listings, locations, movements, tastings, wines
 from steward.cellar.wine import Wine, described, identity_text
-from steward.core.calls.models import Result
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import joined
 from steward.core.storage.ownership import new_id
-
-Mode = Literal["reconcile", "keep_missing", "add"]
 
 # By default, CellarTracker's website exports only the rows on the screen.
 ONE_SCREEN = 25
@@ -38,15 +36,6 @@ SHARED_BY_SHEETS = 0.5
 WINES_PER_REPORT = 100
 ORDERS = "orders"
 """The list that remembers what the last export had on order."""
-
-
-class Difference(Result):
-    id: str
-    wine: str
-    before: int
-    in_file: int | None
-    after: int
-    reason: str
 
 
 class Import:
