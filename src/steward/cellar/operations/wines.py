@@ -1,35 +1,16 @@
 """Reading one wine, and searching them all."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from sqlalchemy import bindparam, exists, select
-
-from steward.cellar.collection import lookup, orders, places, search
+from steward.cellar.collection import lookup, parts, search
 from steward.cellar.collection.derived import missing_fields
 from steward.cellar.fields import Limit, WineId
 from steward.cellar.results import ListedWine, Location, Movement, Order, SourcedWine, Tasting, wine_fields
-from steward.cellar.tables import locations, movements, photos, tastings, wines
-from steward.cellar.wine import Wine
 from steward.core.calls import paging
 from steward.core.calls.call import Call
 from steward.core.calls.models import Remark, Result
 from steward.core.calls.operation import SPREAD, Operation
 from steward.core.i18n.messages import joined
-
-
-def _history(table: Any, day: Any) -> Any:
-    return (
-        select(table)
-        .where(table.c.wine_id == bindparam("wine"))
-        .order_by(day.desc(), table.c.created_at.desc())
-    )
-
-
-_TASTINGS = _history(tastings, tastings.c.tasted_at)
-_MOVEMENTS = _history(movements, movements.c.movement_date)
-_WITH_WHAT_IT_HAS = lookup.WINES.where(wines.c.id == bindparam("wine")).add_columns(
-    *(exists().where(table.c.wine_id == bindparam("wine")) for table in (locations, tastings, photos))
-)
 
 
 class WineDetails(SourcedWine):
@@ -53,19 +34,11 @@ class WineList(Result):
 
 def get_wine(call: Call, id: WineId, cursor: paging.Cursor = None) -> WineDetails:
     """One wine in full: places, tasting notes, stock history, and the source of each field."""
-    if found := call.tx.first(_WITH_WHAT_IT_HAS, {"wine": id}):
-        wine = Wine(*found[:-3])
-    else:
-        wine = lookup.wine(call.tx, id)
-        found = call.tx.execute(_WITH_WHAT_IT_HAS, {"wine": wine.id}).one()
-    this, (has_places, has_tastings, has_photo) = {"wine": wine.id}, found[-3:]
-    located = places.of_wine(call.tx, wine.id) if has_places else []
-    tasted = call.tx.all(_TASTINGS, this) if has_tastings else []
+    wine = lookup.wine(call.tx, id)
+    located, ordered, tasted, moved, has_photo = parts.of_wine(call.tx, wine.id)
     # Notes and movements are paged as one list, since either can be the long one.
-    history: list[Tasting | Movement] = [Tasting(**row._mapping) for row in tasted]
-    history += [Movement(**row._mapping) for row in call.tx.all(_MOVEMENTS, this)]
+    history: list[Tasting | Movement] = [*tasted, *moved]
     fields = wine_fields(wine)
-    ordered = orders.of_wine(call.tx, wine.id) if wine.on_order else []
     room = paging.PAGE_CHARACTERS - len(str(fields)) - 250 * len(located) - len(str(ordered))
     offset = paging.offset_of(cursor)
     page = paging.fitting(history[offset:], room)
