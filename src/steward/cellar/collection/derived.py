@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, combinations
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -61,16 +61,17 @@ _SHARED = (
 _NAMESAKES = WINES.where(wines.c.identity == bindparam("identity"))
 
 
-def refresh(tx: Transaction, wine_ids: Collection[str], known: Sequence[dict[str, Any]] = ()) -> None:
-    """Store what follows for these wines, along with the `columns` that are `known` for others."""
-    ids, rows = list(wine_ids), list(known)
+def refresh(tx: Transaction, wine_ids: Collection[str]) -> None:
+    """Store what follows for these wines."""
+    ids, rows = list(wine_ids), []
     for start in range(0, len(ids), BATCH_SIZE):
         batch = {"ids": ids[start : start + BATCH_SIZE]}
         parts: dict[str, list[Any]] = defaultdict(lambda: [[] for _ in Parts._fields])
         for wine_id, position, value, _ in tx.all(_PARTS, batch):
             # In a union with ratings, PostgreSQL gives counts as floats too.
             parts[wine_id][position].append(value if value % 1 else int(value))
-        rows += [columns(wine, Parts(*parts[wine.id])) for wine in fetch(tx, _WINES, batch)]
+        for wine in fetch(tx, _WINES, batch):
+            rows.append({"wine": wine.id, **columns(wine, Parts(*parts[wine.id]))})
     if rows:
         tx.execute(_STORE, rows)
     for start in range(0, len(rows), BATCH_SIZE):
@@ -80,7 +81,7 @@ def refresh(tx: Transaction, wine_ids: Collection[str], known: Sequence[dict[str
 
 
 def columns(wine: Wine, parts: Parts) -> dict[str, Any]:
-    return {"wine": wine.id, **tallies(wine, parts), **words(wine)}
+    return tallies(wine, parts) | words(wine)
 
 
 def parts_in(rows: Callable[[Table], Sequence[Mapping[str, Any]]]) -> Parts:
@@ -155,15 +156,16 @@ def words(wine: Wine) -> dict[str, str]:
     """What searches look in: `2015 lynch bages red | pauillac | medoc | bordeaux | ; merlot ;`."""
     name = names.loose(wine.label)
     region = inference.locate(wine)
-    places = [wine.region, wine.country, *(each.name for each in (region.lineage if region else []))]
+    lineage = [each.name for each in region.lineage] if region else []
+    places = _marked(PLACE_MARK, wine.region, wine.country, *lineage)
     known = grapes.named_in(" , ".join(wine.grapes)) or inference.grapes_in_name(wine.name)
-    varieties = [*wine.grapes, *(grape.name for grape in known)]
-    marked = f"{_phrases(places, PLACE_MARK)} {_phrases(varieties, GRAPE_MARK)}"
-    searched = f" {inference.repaired(name)} {wine.wine_type or ''} {marked}"
+    varieties = _marked(GRAPE_MARK, *wine.grapes, *[grape.name for grape in known])
+    searched = f" {inference.repaired(name)} {wine.wine_type or ''} {places} {varieties}"
     return {"name_words": _indexable(f" {name} "), "search_words": _indexable(searched)}
 
 
-def _phrases(texts: Sequence[str | None], mark: str) -> str:
+@lru_cache(names.NAMES_CACHED)
+def _marked(mark: str, *texts: str | None) -> str:
     phrases = dict.fromkeys(names.loose(text) for text in texts if text)
     return mark + "".join(f" {phrase} {mark}" for phrase in phrases)
 

@@ -1,20 +1,20 @@
 """A large change, worked out on a copy of the collection in memory, and then written in bulk."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from operator import itemgetter
+from sys import intern
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from pydantic_core import to_json
-from sqlalchemy import Executable, Table, select
+from sqlalchemy import JSON, Executable, Table, bindparam, select
 
 from steward.cellar.collection import derived, journal
 from steward.cellar.collection.editor import Editor, Record, columns_of
-from steward.cellar.collection.journal import Step
+from steward.cellar.collection.journal import JsonText, Step
 from steward.cellar.tables import (
     cellars,
     listings,
@@ -26,7 +26,6 @@ from steward.cellar.tables import (
     wineries,
     wines,
 )
-from steward.cellar.wine import Wine
 from steward.core.calls.call import Call
 from steward.core.storage.database import Transaction
 
@@ -43,23 +42,21 @@ R = TypeVar("R", bound=BaseModel)
 class Bulk:
     """What a draft comes to."""
 
-    inserts: dict[Table, list[Record]]
     writes: list[tuple[Executable, list[Record]]]
-    """The updates, and then the deletes."""
+    """Each table's inserts and updates, and then all deletes."""
     steps: str
 
     def save(self, tx: Transaction, summary: str, undoes: str | None = None) -> str:
-        for table, rows in self.inserts.items():
-            for start in range(0, len(rows), BATCH_SIZE):
-                tx.insert(table, rows[start : start + BATCH_SIZE])
-        for statement, rows in self.writes:
+        # Rows go once they are written, since the journal's entry then needs twice its size in memory.
+        while self.writes:
+            statement, rows = self.writes.pop(0)
             for start in range(0, len(rows), BATCH_SIZE):
                 tx.execute(statement, rows[start : start + BATCH_SIZE])
         return journal.record(tx, summary, self.steps, undoes)
 
 
 class _Index:
-    def __init__(self, names: tuple[str, ...], rows: list[Record]) -> None:
+    def __init__(self, names: tuple[str, ...], rows: Iterable[Record]) -> None:
         self.key: Callable[[Any], object] = itemgetter(*names)
         self.groups: dict[object, list[Record]] = defaultdict(list)
         for row in rows:
@@ -89,8 +86,7 @@ class Draft(Editor):
             return list(rows.values())
         if "id" in equal:
             return [row] if (row := rows.get(str(equal["id"]))) else []
-        if (index := self._indexes[table].get(names := tuple(equal))) is None:
-            index = self._indexes[table][names] = _Index(names, list(rows.values()))
+        index = self._index(table, *equal)
         return list(index.groups.get(index.key(equal), ()))
 
     def row(self, table: Table, row_id: str) -> Record:
@@ -112,33 +108,33 @@ class Draft(Editor):
         """Refuse what `Change.finish` would. A new wine has only the bottles that it was given."""
         for wine_id in (touched := self._touched_wines & self._rows[wines].keys()):
             if self._before[wines].get(wine_id, {}) is not None:
-                self._derive(wine_id, self._tallies(self.wine(wine_id)))
+                self._derive(wine_id, derived.tallies(self.wine(wine_id), self._parts(wine_id)))
         for wine_id in touched:
             if len(namesakes := self.rows(wines, identity=self._rows[wines][wine_id]["identity"])) > 1:
                 derived.refuse_duplicates([self.wine(each["id"]) for each in namesakes])
 
     def in_bulk(self) -> Bulk:
-        """Of a draft that is checked, and changes something."""
+        """Of a draft that is checked, and changes something. This uses it up."""
         for wine in map(self.wine, self._touched_wines & self._rows[wines].keys()):
-            self._derive(wine.id, self._tallies(wine) | derived.words(wine))
+            self._derive(wine.id, derived.columns(wine, self._parts(wine.id)))
         for indexes in self._indexes.values():
             indexes.clear()
+        steps = journal.as_json(self._steps())
         writes: list[tuple[Executable, list[Record]]] = []
-        inserts: dict[Table, list[Record]] = defaultdict(list)
         for table in TABLES:
             rows = self._rows[table]
+            new = [rows[row_id] for row_id, before in self._before[table].items() if before is None]
+            writes.append(_insertion(table, new))
             updates: dict[frozenset[str], list[Record]] = defaultdict(list)
             for row_id, before in self._before[table].items():
-                if before is None:
-                    inserts[table].append(rows[row_id])
-                elif row_id in rows:
+                if before is not None and row_id in rows:
                     altered = {name: rows[row_id][name] for name in before}
                     updates[frozenset(before)].append({"row_id": row_id, **altered})
             writes += [(journal.statements(table).update, alike) for alike in updates.values()]
         for table in reversed(TABLES):
             gone = self._before[table].keys() - self._rows[table].keys()
             writes.append((journal.statements(table).delete, [{"row_id": row_id} for row_id in gone]))
-        return Bulk(inserts, writes, journal.as_json(self._steps()))
+        return Bulk(writes, steps)
 
     def _add(self, table: Table, row: Record) -> None:
         self._rows[table][row["id"]] = self._sharing(row)
@@ -160,14 +156,19 @@ class Draft(Editor):
             index.groups[index.key(row)].append(row)
         self._touch(table, row)
 
+    def _index(self, table: Table, *names: str) -> _Index:
+        if (index := self._indexes[table].get(names)) is None:
+            index = self._indexes[table][names] = _Index(names, self._rows[table].values())
+        return index
+
     def _sharing(self, row: Record) -> Record:
         """Most wines have the same few `sources`, which would take more memory than all else."""
         if sources := row.get("sources"):
             row["sources"] = self._sources.setdefault(to_json(sources), sources)
         return row
 
-    def _tallies(self, wine: Wine) -> Record:
-        return derived.tallies(wine, derived.parts_in(partial(self.rows, wine_id=wine.id)))
+    def _parts(self, wine_id: str) -> derived.Parts:
+        return derived.parts_in(lambda table: self._index(table, "wine_id").groups.get(wine_id, ()))
 
     def _derive(self, wine_id: str, values: Record) -> None:
         row = self._rows[wines][wine_id]
@@ -221,6 +222,20 @@ async def commit(call: Call, plan: Callable[[Draft], P], save: Callable[[Transac
             return await call.commit(save_if_current, *await planned(call, plan))
     # A steady stream of the user's own writes must not keep it out for good.
     return await call.commit(lambda tx: save(tx, plan(Draft(tx))))
+
+
+def _insertion(table: Table, rows: list[Record]) -> tuple[Executable, list[Record]]:
+    """Each value takes time under the lock, so the rows lose their empty columns, and their JSON is text."""
+    statement = table.insert().inline()
+    for name in columns_of(table):
+        if all(row[name] is None for row in rows):
+            for row in rows:
+                del row[name]
+        elif isinstance(table.c[name].type, JSON):
+            statement = statement.values({name: bindparam(name, type_=JsonText())})
+            for row in rows:
+                row[name] = intern(to_json(row[name], ensure_ascii=True).decode())
+    return statement, rows
 
 
 def _copied(tx: Transaction, table: Table) -> Iterator[Record]:

@@ -1,9 +1,11 @@
 """The journal. Every write goes through a `Change`, which keeps what is needed to take it back."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from pydantic_core import to_json
@@ -12,7 +14,7 @@ from sqlalchemy.types import UserDefinedType
 
 from steward.cellar.collection import derived
 from steward.cellar.collection.editor import Editor, Record, columns_of
-from steward.cellar.tables import WINE_PARTS, changes, photos, wineries, wines
+from steward.cellar.tables import changes, photos, wineries, wines
 from steward.core import clock
 from steward.core.storage.database import Row, Transaction
 from steward.core.storage.ownership import new_id
@@ -20,17 +22,18 @@ from steward.core.storage.ownership import new_id
 KEPT_FOR = timedelta(days=90)
 ALWAYS_KEPT = 50
 PHOTO_DELETIONS_KEPT = 5
+STEPS_AT_ONCE = 1000
 
 
-class _JsonText(UserDefinedType[str]):
-    """JSON that is written out already, so that a large one need not be while the lock is held."""
+class JsonText(UserDefinedType[str]):
+    """JSON that is written out already, so that it need not be while the lock is held."""
 
     cache_ok = True
 
 
 NEWEST_FIRST = select(changes).order_by(changes.c.sequence.desc().nulls_first(), changes.c.created_at.desc())
 _LAST = NEWEST_FIRST.with_only_columns(changes.c.id, changes.c.sequence).limit(1)
-_RECORD = changes.insert().inline().values(steps=bindparam("json", type_=_JsonText()), undone=False)
+_RECORD = changes.insert().inline().values(steps=bindparam("json", type_=JsonText()), undone=False)
 
 
 class Step(NamedTuple):
@@ -56,13 +59,15 @@ class Statements(NamedTuple):
 
 
 class Change(Editor):
-    """It writes each row at once."""
+    """It writes each row at once, but for those of a `new_wine`."""
 
     def __init__(self, tx: Transaction) -> None:
         super().__init__(tx.owner)
         self.tx = tx
         self._steps: list[Step] = []
         self._seen: dict[Table, dict[str, Record]] = defaultdict(dict)
+        self._held_back: dict[Table, list[str]] | None = None
+        self._up_to_date: set[str] = set()
 
     def rows(self, table: Table, **equal: object) -> list[Record]:
         found = [
@@ -79,44 +84,51 @@ class Change(Editor):
         row = self.row(table, row_id)
         self.tx.execute(statements(table).delete, {"row_id": row_id})
         del self._seen[table][row_id]
-        self._steps.append(step(table, row, row, None))
+        self._note(step(table, row, row, None))
+
+    @contextmanager
+    def new_wine(self, unused_identity: str | None) -> Iterator[None]:
+        """For adding a wine and its first rows, which `rows` does not find meanwhile. They are written at the
+        end, with the derived columns. If the wine has the `unused_identity`, `finish` need not look at it."""
+        self._held_back = defaultdict(list)
+        yield
+        held_back, self._held_back = self._held_back, None
+        rows = {table: [self._seen[table][row_id] for row_id in ids] for table, ids in held_back.items()}
+        (added,) = rows[wines]
+        added |= derived.columns(self.wine(added["id"]), derived.parts_in(lambda table: rows.get(table, ())))
+        for table, new in rows.items():
+            self.tx.insert(table, new)
+        if added["identity"] == unused_identity:
+            self._up_to_date.add(added["id"])
 
     def finish(self, summary: str, undoes: str | None = None) -> str | None:
         """Bring derived columns up to date, and return the change's id: None if it did nothing."""
         if not self._steps:
             return None
-        new = self._derived_of_new_wines()
-        derived.refresh(self.tx, self._touched_wines() - new.keys(), list(new.values()))
-        self._seen[wines] = {wine_id: self.row(wines, wine_id) | each for wine_id, each in new.items()}
+        outdated = self._touched_wines() - self._up_to_date
+        derived.refresh(self.tx, outdated)
+        for wine_id in outdated:
+            self._seen[wines].pop(wine_id, None)
         holds_photos = any(each.table == photos.name and each.after is None for each in self._steps)
         return record(self.tx, summary, as_json(self._steps), undoes, holds_photos=holds_photos)
 
     def _add(self, table: Table, row: Record) -> None:
-        self.tx.execute(statements(table).insert, row)
+        if self._held_back is None:
+            self.tx.execute(statements(table).insert, row)
+        else:
+            self._held_back[table].append(row["id"])
         self._seen[table][row["id"]] = row
-        self._steps.append(step(table, row, None, row))
+        self._note(step(table, row, None, row))
 
     def _alter(self, table: Table, row: Record, altered: Record) -> None:
-        self.tx.execute(statements(table).update, {"row_id": row["id"], **altered})
+        if not (self._held_back and row["id"] in self._held_back.get(table, ())):
+            self.tx.execute(statements(table).update, {"row_id": row["id"], **altered})
         self._seen[table][row["id"]] = row | altered
-        self._steps.append(step(table, row, {name: row[name] for name in altered}, altered))
+        self._note(step(table, row, {name: row[name] for name in altered}, altered))
 
-    def _derived_of_new_wines(self) -> dict[str, Record]:
-        """This change wrote all their rows, so nothing need be read."""
-        added = {each.id for each in self._steps if each.table == wines.name and each.before is None}
-        parts: dict[str, dict[Table, list[Record]]] = {
-            wine_id: defaultdict(list) for wine_id in added & self._seen[wines].keys()
-        }
-        for table in WINE_PARTS:
-            for row in sorted(
-                self._seen[table].values(), key=lambda row: (row["created_at"], row.get("movement_type", ""))
-            ):
-                if row["wine_id"] in parts:
-                    parts[row["wine_id"]][table].append(row)
-        return {
-            wine_id: derived.columns(self.wine(wine_id), derived.parts_in(rows.__getitem__))
-            for wine_id, rows in parts.items()
-        }
+    def _note(self, taken: Step) -> None:
+        self._steps.append(taken)
+        self._up_to_date -= {taken.wine_id}
 
     def _touched_wines(self) -> set[str]:
         touched = {each.wine_id for each in self._steps}
@@ -148,9 +160,10 @@ def compared(table: Table) -> list[str]:
 
 
 def as_json(steps: Iterable[Step]) -> str:
-    written = bytearray(b"[")
-    for each in steps:
-        written += to_json(each, bytes_mode="base64", ensure_ascii=True) + b","
+    # pydantic is quickest with many at once, and with plain tuples.
+    written, plain = bytearray(b"["), map(tuple, steps)
+    while some := list(islice(plain, STEPS_AT_ONCE)):
+        written += to_json(some, bytes_mode="base64", ensure_ascii=True)[1:-1] + b","
     written += to_json(_NO_SUCH_ROW) + b"]"
     return written.decode()
 

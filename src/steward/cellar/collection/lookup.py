@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import cache
 from typing import Any
 
-from sqlalchemy import CompoundSelect, Executable, Table, bindparam, func, or_, select, union_all
+from sqlalchemy import CompoundSelect, Executable, Select, Table, bindparam, func, or_, select, union_all
 
 from steward.cellar import names
 from steward.cellar.collection import twins
@@ -34,9 +34,21 @@ _BY_IDENTITY = WINES.where(wines.c.identity == bindparam("identity"))
 _SHARED_IDENTITIES = (
     select(wines.c.identity).group_by(wines.c.identity).having(func.count() > 1).correlate(None)
 )
+_SEPARATOR = "\x1e"
 _NAMES = select(wines.c.id, wines.c.name_words)
-_NAMES_OF_YEAR = union_all(
-    _NAMES.where(wines.c.vintage == bindparam("vintage")), _NAMES.where(wines.c.vintage.is_(None))
+_OTHERS = _NAMES.where(wines.c.id != bindparam("id"))
+
+
+def _in_one_row(named: Select[str, str] | CompoundSelect[str, str]) -> Executable:
+    """The ids as one text, and the names as another, since hundreds of rows are slow to fetch."""
+    return select(*(func.aggregate_strings(column, _SEPARATOR) for column in named.subquery().c))
+
+
+_ALL_NAMES = _in_one_row(_NAMES)
+_OTHERS_OF_YEAR = _in_one_row(
+    union_all(
+        _OTHERS.where(wines.c.vintage == bindparam("vintage")), _OTHERS.where(wines.c.vintage.is_(None))
+    )
 )
 
 
@@ -64,7 +76,7 @@ def wine(tx: Transaction, reference: str, field: str = "id") -> Wine:
         )
     # On a page, the reference is an id from an old link, or else stands in the field that is marked.
     cause = by_audience(f"There is no wine {asked}.", page="There is no such wine.")
-    if near := _nearest(tx, " ".join(words), tx.all(_NAMES), cutoff=75):
+    if near := _nearest(tx, " ".join(words), tx.execute(_ALL_NAMES).one(), cutoff=75, limit=4):
         raise StewardError("NOT_FOUND", cause, _did_you_mean(_listed(near)), field=field)
     raise StewardError(
         "NOT_FOUND",
@@ -99,9 +111,9 @@ def duplicate_of(tx: Transaction, edited: Wine) -> Wine | None:
     return next((each for each in others if not twins.differ(each, edited)), None)
 
 
-def same_wine(tx: Transaction, description: Description) -> Wine | None:
+def same_wine(namesakes: Sequence[Wine], description: Description) -> Wine | None:
     """The wine that new bottles belong to."""
-    fitting = twins.fitting(namesakes(tx, description), description)
+    fitting = twins.fitting(namesakes, description)
     if len(fitting) > 1:
         raise StewardError(
             "CONFLICT",
@@ -116,14 +128,14 @@ def same_wine(tx: Transaction, description: Description) -> Wine | None:
 
 def near_matches(tx: Transaction, subject: Wine) -> list[Wine]:
     """Other wines that may be this one under another spelling."""
-    if subject.vintage:
-        rows = tx.all(_NAMES_OF_YEAR, {"vintage": subject.vintage})
-    else:
+    others = _OTHERS_OF_YEAR
+    if not subject.vintage:
         # Any year may fit, so only those that share a long word are compared.
         longest = sorted(subject.name_words.split(), key=len)[-2:]
         shares_one = or_(*(wines.c.name_words.contains(word, autoescape=True) for word in longest))
-        rows = tx.all(_NAMES.where(shares_one).limit(MAX_COMPARED))
-    return [each for each in _nearest(tx, subject.name_words, rows, NEAR) if each.id != subject.id]
+        others = _in_one_row(_OTHERS.where(shares_one).limit(MAX_COMPARED))
+    named = tx.execute(others, {"id": subject.id, "vintage": subject.vintage}).one()
+    return _nearest(tx, subject.name_words, named, NEAR, limit=3)
 
 
 def winery(tx: Transaction, reference: str, field: str = "id") -> Row:
@@ -182,12 +194,15 @@ def _by_id_or_key(table: Table) -> CompoundSelect[Any]:
     return union_all(*(select(table).where(table.c[name] == bindparam(name)) for name in ("id", "key")))
 
 
-def _nearest(tx: Transaction, words: str, rows: Sequence[Row], cutoff: int) -> list[Wine]:
+def _nearest(tx: Transaction, words: str, named: Row, cutoff: int, limit: int) -> list[Wine]:
+    """Among the wines of a query `_in_one_row`."""
+    if not any(named):
+        return []
     from rapidfuzz import fuzz, process
 
-    choices = [row[1] for row in rows]
-    best = process.extract(words, choices, scorer=fuzz.token_set_ratio, score_cutoff=cutoff, limit=4)
-    return several(tx, [rows[index].id for _, _, index in best])
+    ids, choices = (text.split(_SEPARATOR) for text in named)
+    best = process.extract(words, choices, scorer=fuzz.token_set_ratio, score_cutoff=cutoff, limit=limit)
+    return several(tx, [ids[index] for _, _, index in best])
 
 
 def _with_words(tx: Transaction, words: Sequence[str]) -> list[Wine]:

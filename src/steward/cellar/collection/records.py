@@ -51,15 +51,22 @@ def buy(
             f"These bottles are not {twins.told_apart(restock)}: the vintage, size, type or region differs.",
             "Add them as a wine of their own.",
         )
-    if existing := restock or lookup.same_wine(change.tx, bottles):
+    namesakes = [] if restock else lookup.namesakes(change.tx, bottles)
+    if existing := restock or lookup.same_wine(namesakes, bottles):
         if not restock and sources.get("grapes", TYPED).source != "rule":
             _refuse_other_grapes(existing, bottles)
         if not restock and sources.get("wine_type", TYPED).source != "rule":
             _refuse_other_colour(existing, bottles)
         complete(change, existing, values, sources)
-        wine_id = existing.id
-    else:
+        _acquire(change, existing.id, new, currency, sources)
+        return existing.id, True
+    with change.new_wine(unused_identity=None if namesakes else identity_of(bottles)):
         wine_id = create(change, {"currency": currency, **values}, sources)
+        _acquire(change, wine_id, new, currency, sources)
+    return wine_id, False
+
+
+def _acquire(change: Change, wine_id: str, new: NewWine, currency: str, sources: Sources) -> None:
     match new.status:
         case "in_stock":
             stock.book_in(
@@ -79,7 +86,6 @@ def buy(
             change.update(wines, wine_id, wished=True)
         case "tasted":
             change.insert(tastings, wine_id=wine_id, tasted_at=new.purchase_date or today())
-    return wine_id, existing is not None
 
 
 def _refuse_other_grapes(known: Wine, bottles: Description) -> None:
@@ -119,7 +125,6 @@ def create(change: Editor, values: Values, sources: Sources) -> str:
 
 def complete(change: Editor, wine: Wine, values: Values, sources: Sources) -> None:
     """Take what the wine lacks from another description of it. A fact also replaces a guess."""
-
     taken = {
         field: values[field]
         for field in _FILLED_FROM_A_DUPLICATE

@@ -252,9 +252,10 @@ def _window(
 
 
 def _without_producer(wine: Description) -> str:
-    name = f" {loose(repaired(wine.name))} "
-    producer = f" {loose(wine.winery or '')} "
-    return regions.estates().without(name.replace(producer, " 0 ") if name != producer else name)
+    name = repaired(wine.name)
+    words, producer = f" {loose(name)} ", f" {loose(wine.winery or '')} "
+    is_repeated = producer in words and producer != words
+    return regions.estates().without(words.replace(producer, " 0 ") if is_repeated else name)
 
 
 def _plain_words(wine: Description) -> str:

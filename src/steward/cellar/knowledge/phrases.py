@@ -59,7 +59,8 @@ class Phrases(Generic[T]):
         return found
 
     def values_in(self, text: str) -> list[T]:
-        return list(dict.fromkeys(found.value for found in self.find(text)))
+        found = self.find(text)
+        return list(dict.fromkeys([each.value for each in found])) if found else []
 
     def without(self, text: str) -> str:
         """The text's other words, with a 0 where a name was, so that its neighbours do not join."""

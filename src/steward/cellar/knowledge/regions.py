@@ -102,6 +102,7 @@ def _outline() -> list[tuple[str, Region]]:
     return entries
 
 
+@cache
 def _styles(cell: str) -> tuple[Style, ...]:
     styles = []
     for text in listed(cell, ";"):

@@ -6,6 +6,7 @@ import re
 import warnings
 import zipfile
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from steward.cellar.amounts import CURRENCIES
@@ -20,6 +21,7 @@ MAX_COLUMNS = 300
 LONGEST_LINE = 1_000_000
 LAST_LINE = 1_048_576
 """As in Excel. Empty lines count."""
+CELLS_CACHED = 10_000
 SEPARATORS = (",", ";", "\t", "|")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -134,11 +136,12 @@ def _cut(name: str, text: str, separator: str) -> Grid:
     # A line added at the end shows whether the last quote was closed.
     reader = csv.reader(io.StringIO(f"{text}\n\x1e"), delimiter=separator, skipinitialspace=True)
     lines: list[Line] = []
-    number = 1
+    # Cells that repeat become one string, which is quicker to send from the child process.
+    number, clean = 1, lru_cache(CELLS_CACHED)(_cleaned)
     for cells in reader:
         if cells and cells[-1].endswith("\n\x1e"):
             return Grid(name, lines, open_quote=number)
-        if any(cells) and any(cleaned := [_cleaned(cell) for cell in cells[:MAX_COLUMNS]]):
+        if any(cells) and any(cleaned := list(map(clean, cells[:MAX_COLUMNS]))):
             lines.append(Line(number, cleaned))
         if len(lines) > 2 * MAX_ROWS:
             break
