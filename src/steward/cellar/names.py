@@ -28,7 +28,6 @@ _FIELD_TITLES = {
 _SHORT_FORMS = {"st": "saint", "ste": "sainte", "ch": "chateau", "dom": "domaine", "1er": "premier"}
 # Stars and plus signs stay: "Auslese **" and "Auslese ***" are two wines.
 _ASCII_PUNCTUATION = "".join(sign if sign.isalnum() or sign in "*+" else " " for sign in map(chr, range(128)))
-_SPELT_OUT_UMLAUT = re.compile("e(?<=[aou]e)")
 
 
 @lru_cache(NAMES_CACHED)
@@ -41,10 +40,9 @@ def key(text: str) -> str:
     return " ".join(map(_SHORT_FORMS.get, words, words)) or text.strip()
 
 
-@lru_cache(NAMES_CACHED)
 def loose(text: str) -> str:
     """A key for searching, under which Grüner, Gruner and Gruener meet."""
-    return _SPELT_OUT_UMLAUT.sub("", key(text))
+    return key(text).replace("ae", "a").replace("oe", "o").replace("ue", "u")
 
 
 def full_name(name: str, winery: str | None) -> str:

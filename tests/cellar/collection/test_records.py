@@ -194,3 +194,8 @@ async def test_any_bottle_size_is_kept(cellar):
         assert (await cellar.call("add_wine", name=f"Koshu {size}", bottle_size=size))[
             "bottle_size_ml"
         ] == 720
+
+
+async def test_a_winerys_id_given_as_its_name_makes_no_duplicate(cellar):
+    first = await cellar.call("add_wine", name="Barolo", winery="Vietti")
+    assert "would both be" in await cellar.refused("add_wine", name="Barolo", winery=first["winery_id"])

@@ -116,3 +116,25 @@ async def test_a_large_import_is_undone_and_redone_in_bulk(cellar, load):
     assert await exported() == after
     assert (await cellar.call("list_wines", search="lot 199"))["total"] == 1
     assert (await cellar.call("undo_change"))["undone"] == imported
+
+
+@pytest.mark.both_databases
+async def test_imported_rows_are_stored_as_typed_ones_are(cellar, load):
+    await load("Name,Vintage,Quantity,Price,Grapes,Bin\nBarolo,2016,3,85.55,Nebbiolo,A\nRioja,,1,,,")
+    await cellar.call("add_wine", name="Chablis", vintage=2020, price=30)
+    wines = (await cellar.call("list_wines"))["wines"]
+    assert [(each["name"], each["price"], each["grapes"]) for each in wines] == [
+        ("Chablis", 30, []),
+        ("Rioja", None, []),
+        ("Barolo", 85.55, ["Nebbiolo"]),
+    ]
+
+
+@pytest.mark.parametrize("edit", [{"price": 20}, {"notes": "A column that the file had not."}])
+async def test_an_import_stays_once_one_of_its_rows_is_edited(cellar, load, edit):
+    imported = await load(SHEET)
+    edited = await cellar.call("update_wine", id="Chablis", **edit)
+    assert edited["change_id"] in await cellar.refused("undo_change", change_id=imported["change_id"])
+    await cellar.call("undo_change")
+    await cellar.call("undo_change", change_id=imported["change_id"])
+    assert (await cellar.call("list_wines"))["total"] == 0

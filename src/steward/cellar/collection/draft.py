@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from operator import itemgetter
 from sys import intern
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from pydantic_core import to_json
-from sqlalchemy import JSON, Executable, Table, bindparam, select
+from sqlalchemy import JSON, Column, Dialect, Executable, Table, select
 
 from steward.cellar.collection import derived, journal
 from steward.cellar.collection.editor import Editor, Record, columns_of
-from steward.cellar.collection.journal import JsonText, Step
+from steward.cellar.collection.journal import Step
 from steward.cellar.tables import (
     cellars,
     listings,
@@ -42,14 +44,17 @@ R = TypeVar("R", bound=BaseModel)
 class Bulk:
     """What a draft comes to."""
 
+    inserts: list[tuple[str, list[Any]]]
     writes: list[tuple[Executable, list[Record]]]
-    """Each table's inserts and updates, and then all deletes."""
+    """The updates, and then the deletes."""
     steps: str
 
     def save(self, tx: Transaction, summary: str, undoes: str | None = None) -> str:
-        # Rows go once they are written, since the journal's entry then needs twice its size in memory.
-        while self.writes:
-            statement, rows = self.writes.pop(0)
+        for sql, rows in self.inserts:
+            for start in range(0, len(rows), BATCH_SIZE):
+                tx.stop_if_abandoned()
+                tx.connection.exec_driver_sql(sql, rows[start : start + BATCH_SIZE])
+        for statement, rows in self.writes:
             for start in range(0, len(rows), BATCH_SIZE):
                 tx.execute(statement, rows[start : start + BATCH_SIZE])
         return journal.record(tx, summary, self.steps, undoes)
@@ -69,6 +74,7 @@ class Draft(Editor):
     def __init__(self, tx: Transaction) -> None:
         super().__init__(tx.owner)
         self.version = journal.version(tx)
+        self._dialect = tx.connection.dialect
         self._sources: dict[object, Record] = {}
         self._rows = {
             table: {row["id"]: self._sharing(row) for row in _copied(tx, table)} for table in TABLES
@@ -102,7 +108,7 @@ class Draft(Editor):
 
     @property
     def changes_anything(self) -> bool:
-        return next(self._steps(), None) is not None
+        return any(map(self._added, TABLES)) or any(self._other_steps())
 
     def check(self) -> None:
         """Refuse what `Change.finish` would. A new wine has only the bottles that it was given."""
@@ -114,27 +120,37 @@ class Draft(Editor):
                 derived.refuse_duplicates([self.wine(each["id"]) for each in namesakes])
 
     def in_bulk(self) -> Bulk:
-        """Of a draft that is checked, and changes something. This uses it up."""
+        """Of a draft that is checked, and changes something."""
         for wine in map(self.wine, self._touched_wines & self._rows[wines].keys()):
             self._derive(wine.id, derived.columns(wine, self._parts(wine.id)))
         for indexes in self._indexes.values():
             indexes.clear()
-        steps = journal.as_json(self._steps())
-        writes: list[tuple[Executable, list[Record]]] = []
+        inserts, steps = [], []
         for table in TABLES:
-            rows = self._rows[table]
-            new = [rows[row_id] for row_id, before in self._before[table].items() if before is None]
-            writes.append(_insertion(table, new))
-            updates: dict[frozenset[str], list[Record]] = defaultdict(list)
+            if rows := self._added(table):
+                columns = _filled_columns(table, rows)
+                inserts.append(_insertion(table, columns, self._dialect))
+                steps.append(journal.bulk_step(table, columns))
+        writes = [*self._updates(), *self._deletes()]
+        return Bulk(inserts, writes, journal.as_json(chain(steps, self._other_steps())))
+
+    def _added(self, table: Table) -> list[Record]:
+        rows = self._rows[table]
+        return [rows[row_id] for row_id, before in self._before[table].items() if before is None]
+
+    def _updates(self) -> Iterator[tuple[Executable, list[Record]]]:
+        for table in TABLES:
+            by_columns: dict[frozenset[str], list[Record]] = defaultdict(list)
             for row_id, before in self._before[table].items():
-                if before is not None and row_id in rows:
-                    altered = {name: rows[row_id][name] for name in before}
-                    updates[frozenset(before)].append({"row_id": row_id, **altered})
-            writes += [(journal.statements(table).update, alike) for alike in updates.values()]
+                if before is not None and (row := self._rows[table].get(row_id)):
+                    altered = {name: row[name] for name in before}
+                    by_columns[frozenset(before)].append({"row_id": row_id, **altered})
+            yield from ((journal.statements(table).update, alike) for alike in by_columns.values())
+
+    def _deletes(self) -> Iterator[tuple[Executable, list[Record]]]:
         for table in reversed(TABLES):
             gone = self._before[table].keys() - self._rows[table].keys()
-            writes.append((journal.statements(table).delete, [{"row_id": row_id} for row_id in gone]))
-        return Bulk(writes, steps)
+            yield journal.statements(table).delete, [{"row_id": row_id} for row_id in gone]
 
     def _add(self, table: Table, row: Record) -> None:
         self._rows[table][row["id"]] = self._sharing(row)
@@ -179,17 +195,13 @@ class Draft(Editor):
         if wine_id := row["id"] if table is wines else row.get("wine_id"):
             self._touched_wines.add(wine_id)
 
-    def _steps(self) -> Iterator[Step]:
-        """One for each row, in the order of the writes."""
+    def _other_steps(self) -> Iterator[Step]:
+        """One for each row that was altered or deleted, in the order of the writes."""
         for table in TABLES:
             for row_id, before in self._before[table].items():
-                if (row := self._rows[table].get(row_id)) is None:
+                if before is None or (row := self._rows[table].get(row_id)) is None:
                     continue
-                if before is None:
-                    yield journal.step(table, row, None, row)
-                elif names := [
-                    name for name in before if before[name] != row[name] and name not in derived.of(table)
-                ]:
+                if names := [name for name in before.keys() - derived.of(table) if before[name] != row[name]]:
                     yield journal.step(
                         table, row, *({name: each[name] for name in names} for each in (before, row))
                     )
@@ -224,18 +236,26 @@ async def commit(call: Call, plan: Callable[[Draft], P], save: Callable[[Transac
     return await call.commit(lambda tx: save(tx, plan(Draft(tx))))
 
 
-def _insertion(table: Table, rows: list[Record]) -> tuple[Executable, list[Record]]:
-    """Each value takes time under the lock, so the rows lose their empty columns, and their JSON is text."""
-    statement = table.insert().inline()
-    for name in columns_of(table):
-        if all(row[name] is None for row in rows):
-            for row in rows:
-                del row[name]
-        elif isinstance(table.c[name].type, JSON):
-            statement = statement.values({name: bindparam(name, type_=JsonText())})
-            for row in rows:
-                row[name] = intern(to_json(row[name], ensure_ascii=True).decode())
-    return statement, rows
+def _filled_columns(table: Table, rows: list[Record]) -> dict[str, tuple[Any, ...]]:
+    names = columns_of(table)
+    columns = zip(names, zip(*map(itemgetter(*names), rows), strict=True), strict=True)
+    return {name: values for name, values in columns if any(each is not None for each in values)}
+
+
+def _insertion(table: Table, columns: dict[str, tuple[Any, ...]], dialect: Dialect) -> tuple[str, list[Any]]:
+    """The SQL and its rows, as the driver takes them. SQLAlchemy would work that out under the lock, and
+    take longer for it than the database does for the writing."""
+    insert = table.insert().inline().compile(dialect=dialect, column_keys=list(columns))
+    names = insert.positiontup or list(columns)
+    rows = zip(*(_bound(table.c[name], columns[name], dialect) for name in names), strict=True)
+    return str(insert), [row if insert.positional else dict(zip(names, row, strict=True)) for row in rows]
+
+
+def _bound(column: Column[Any], values: Iterable[Any], dialect: Dialect) -> Iterable[Any]:
+    if isinstance(column.type, JSON):
+        return (intern(to_json(each, ensure_ascii=True).decode()) for each in values)
+    convert = column.type.dialect_impl(dialect).bind_processor(dialect)
+    return map(lru_cache(convert), values) if convert else values
 
 
 def _copied(tx: Transaction, table: Table) -> Iterator[Record]:

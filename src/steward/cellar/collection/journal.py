@@ -1,11 +1,10 @@
 """The journal. Every write goes through a `Change`, which keeps what is needed to take it back."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 from pydantic_core import to_json
@@ -22,18 +21,17 @@ from steward.core.storage.ownership import new_id
 KEPT_FOR = timedelta(days=90)
 ALWAYS_KEPT = 50
 PHOTO_DELETIONS_KEPT = 5
-STEPS_AT_ONCE = 1000
 
 
-class JsonText(UserDefinedType[str]):
-    """JSON that is written out already, so that it need not be while the lock is held."""
+class _JsonText(UserDefinedType[str]):
+    """JSON that is written out already, so that a large one need not be while the lock is held."""
 
     cache_ok = True
 
 
 NEWEST_FIRST = select(changes).order_by(changes.c.sequence.desc().nulls_first(), changes.c.created_at.desc())
 _LAST = NEWEST_FIRST.with_only_columns(changes.c.id, changes.c.sequence).limit(1)
-_RECORD = changes.insert().inline().values(steps=bindparam("json", type_=JsonText()), undone=False)
+_RECORD = changes.insert().inline().values(steps=bindparam("json", type_=_JsonText()), undone=False)
 
 
 class Step(NamedTuple):
@@ -48,6 +46,7 @@ class Step(NamedTuple):
 
 # A server of the first release knows too little to undo this release's changes. This step makes it refuse.
 _NO_SUCH_ROW = Step("wines", "", None, None, {})
+_MANY = "*"
 # A photo's content never changes, and a copy here would outlive the photo.
 _NOT_COMPARED = {"id", "created_at", "updated_at", "sources", "content"}
 
@@ -149,8 +148,27 @@ def step(table: Table, row: Record, before: Record | None, after: Record | None)
     )
 
 
+def bulk_step(table: Table, columns: Mapping[str, Sequence[object]]) -> Step:
+    """For many new rows. It has a list for each column, which takes half the room of a step for each row."""
+    noted = {name: columns[name] for name in ("id", *_noted(table)) if name in columns}
+    return Step(str(table.name), _MANY, None, None, noted)
+
+
 def steps_of(past: Row) -> list[Step]:
-    return [each for each in map(Step._make, past.steps) if each != _NO_SUCH_ROW]
+    """One for each row."""
+    steps: list[Step] = []
+    for each in map(Step._make, past.steps):
+        if each.id == _MANY and each.after:
+            steps += _row_by_row(each.table, each.after)
+        elif each != _NO_SUCH_ROW:
+            steps.append(each)
+    return steps
+
+
+def _row_by_row(table: str, columns: Record) -> Iterator[Step]:
+    for values in zip(*columns.values(), strict=True):
+        row_id = (row := dict(zip(columns, values, strict=True))).pop("id")
+        yield Step(table, row_id, row_id if table == wines.name else row.get("wine_id"), None, row)
 
 
 @cache
@@ -160,12 +178,7 @@ def compared(table: Table) -> list[str]:
 
 
 def as_json(steps: Iterable[Step]) -> str:
-    # pydantic is quickest with many at once, and with plain tuples.
-    written, plain = bytearray(b"["), map(tuple, steps)
-    while some := list(islice(plain, STEPS_AT_ONCE)):
-        written += to_json(some, bytes_mode="base64", ensure_ascii=True)[1:-1] + b","
-    written += to_json(_NO_SUCH_ROW) + b"]"
-    return written.decode()
+    return to_json([*steps, _NO_SUCH_ROW], bytes_mode="base64", ensure_ascii=True).decode()
 
 
 def record(

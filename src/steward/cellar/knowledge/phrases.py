@@ -46,17 +46,16 @@ class Phrases(Generic[T]):
 
     def _find(self, text: str) -> Sequence[Found[T]]:
         """The names in a text, from left to right. The longest wins: Petite Syrah is not Syrah."""
-        words, found, start = loose(text).split(), [], 0
-        if self._longest.keys().isdisjoint(words):
-            return ()
-        while start < len(words):
-            for end in range(min(start + self._longest.get(words[start], 0), len(words)), start, -1):
+        words, found, free_from = loose(text).split(), [], 0
+        for start, word in enumerate(words):
+            if word not in self._longest or start < free_from:
+                continue
+            for end in range(min(start + self._longest[word], len(words)), start, -1):
                 if (name := " ".join(words[start:end])) in self.by_name:
                     found.append(Found(self.by_name[name], start, end))
-                    start = end - 1
+                    free_from = end
                     break
-            start += 1
-        return found
+        return tuple(found)
 
     def values_in(self, text: str) -> list[T]:
         found = self.find(text)

@@ -43,7 +43,7 @@ class Entry:
     wine: dict[str, Any]
     bottles: Bottles
     lot: Lot
-    identity: str = ""
+    identity: str
     """Equal for the rows of one wine."""
     place: Place | None = None
     details: Details = field(default_factory=Details)

@@ -16,7 +16,7 @@ from steward.cellar.sheets.entries import Entry
 from steward.cellar.sheets.report import Column, Problem, Question, Reading
 from steward.cellar.sheets.rows import RowReader
 from steward.cellar.sheets.table import Table
-from steward.cellar.wine import Description, described, identity_in
+from steward.cellar.wine import Description, described
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.text import clip, counted
 
@@ -135,10 +135,9 @@ def _is_a_charge(row: Cells) -> bool:
 
 
 def _tell_wines_apart(sheet: Sheet) -> None:
-    """Give each entry its identity. Rows of one name are several wines if type or appellation differs."""
+    """Rows of one name are several wines, and get identities of their own, if type or appellation differs."""
     namesakes, unclear = defaultdict(list), []
     for entry in sheet.entries:
-        entry.identity = identity_in(entry.wine)
         namesakes[entry.identity].append(entry)
     for entries in namesakes.values():
         rows = [(entry, described(entry.wine)) for entry in entries] if len(entries) > 1 else []

@@ -22,6 +22,7 @@ from steward.cellar.sheets import windows
 from steward.cellar.sheets.cells import Cells
 from steward.cellar.sheets.entries import Details, Entry, Estimate, Note
 from steward.cellar.sheets.formats import Bottles, Format
+from steward.cellar.wine import identity_in
 from steward.core.calls.arguments import refusal_of
 from steward.core.calls.models import Input
 from steward.core.errors import StewardError
@@ -80,13 +81,14 @@ class RowReader:
                 "it has more cells than the header; put quotes around a cell that holds the separator"
             )
         bottles = self._once(self._bottles)
-        wine = self._identity()
+        wine = self._naming()
         for part in (self._origin, self._style, self._window, self._texts, self._estimate):
             wine.update(self._optional(part) or {})
         paid = self._optional(self._price) or (None, None)
         entry = Entry(
             line=row.line.number,
             wine=wine,
+            identity=identity_in(wine),
             bottles=bottles,
             lot=Lot(
                 bottles.in_stock, *paid, self._optional(self._bought), clip(row.text("store"), 200) or None
@@ -125,7 +127,7 @@ class RowReader:
             raise ValueError(f"it has over {MAX_BOTTLES:,} bottles")
         return bottles
 
-    def _identity(self) -> dict[str, Any]:
+    def _naming(self) -> dict[str, Any]:
         row = self._row
         name = row.text("name") or (row.text("winery") and (row.text("appellation") or row.text("winery")))
         if not name:
