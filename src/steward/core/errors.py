@@ -1,7 +1,6 @@
 """The one error type that callers see."""
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from typing import Any, Literal
 
 from steward.core.i18n.messages import _, as_data, by_audience, from_data, joined
@@ -105,6 +104,8 @@ def database_outage(cause: str, remedy: str) -> StewardError:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else lists them."""
+    from difflib import get_close_matches
+
     by_lower_case = {name.lower(): name for name in known}
     if nearest := get_close_matches(word[:100].lower(), by_lower_case, n=1, cutoff=0.6):
         return _("Did you mean {name}?", name=by_lower_case[nearest[0]])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Literal
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from steward.core import clock
 from steward.core.calls.call import Call
@@ -17,6 +17,9 @@ from steward.core.storage.tables import jobs
 
 NEW_WORK = "jobs"
 KEPT_FOR = timedelta(days=7)
+
+_IS_OPEN = jobs.c.kind == bindparam("of_kind"), jobs.c.key == bindparam("of_key"), jobs.c.state == "open"
+_OPEN = select(jobs).where(*_IS_OPEN)
 
 
 @dataclass(frozen=True)
@@ -58,23 +61,14 @@ def start(
     """
     tx.signal(NEW_WORK, everyone=True)
     due_at = clock.after(delay)
-    if key is not None and (same := tx.first(select(jobs).where(*_open(kind, key)))):
+    if key is not None and (same := _open(tx, kind, key)):
         changes = {"rerun": True} if same.lease else {"due_at": min(due_at, same.due_at)}
         tx.execute(jobs.update().where(jobs.c.id == same.id).values(changes))
         return str(same.id)
     tx.execute(jobs.delete().where(jobs.c.state != "open", jobs.c.due_at < clock.now() - KEPT_FOR))
     job_id = new_id()
-    tx.execute(
-        jobs.insert().values(
-            id=job_id,
-            kind=kind,
-            key=key,
-            payload=payload,
-            state="open",
-            due_at=due_at,
-            created_at=clock.now(),
-        )
-    )
+    what = {"id": job_id, "kind": kind, "key": key, "payload": payload}
+    tx.insert(jobs, [what | {"state": "open", "due_at": due_at, "created_at": clock.now()}])
     return job_id
 
 
@@ -90,19 +84,17 @@ def get(tx: Transaction, job_id: str) -> Job:
 
 
 def find_open(tx: Transaction, kind: str, key: str) -> Job | None:
-    row = tx.first(select(jobs).where(*_open(kind, key)))
+    row = _open(tx, kind, key)
     return Job.of(row) if row else None
 
 
 def is_running(tx: Transaction, kind: str, key: str) -> bool:
-    leased = select(jobs.c.id).where(
-        *_open(kind, key), jobs.c.lease.is_not(None), jobs.c.due_at > clock.now()
-    )
-    return tx.first(leased) is not None
+    row = _open(tx, kind, key)
+    return bool(row and row.lease and row.due_at > clock.now())
 
 
 def cancel(tx: Transaction, kind: str, key: str) -> None:
-    tx.execute(jobs.delete().where(*_open(kind, key)))
+    tx.execute(jobs.delete().where(*_IS_OPEN), {"of_kind": kind, "of_key": key})
 
 
 async def follow(call: Call, job_id: str, seconds: float | None = None) -> Job:
@@ -132,5 +124,5 @@ def _error_in(row: Row) -> StewardError:
     return StewardError.from_data(row.result) if row.result else StewardError(*row.error)
 
 
-def _open(kind: str, key: str) -> list[Any]:
-    return [jobs.c.kind == kind, jobs.c.key == key, jobs.c.state == "open"]
+def _open(tx: Transaction, kind: str, key: str) -> Row | None:
+    return tx.first(_OPEN, {"of_kind": kind, "of_key": key})

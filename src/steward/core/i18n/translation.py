@@ -4,7 +4,6 @@ import gettext
 import io
 from dataclasses import dataclass
 from functools import cache
-from importlib import resources
 from typing import TYPE_CHECKING, Any
 
 from steward.core.i18n.messages import Audience, ByAudience, Joined, Message
@@ -51,6 +50,8 @@ def translations(language: str) -> gettext.NullTranslations:
     """Steward's own `locale/LANGUAGE.po`, with that of each app. They are compiled here, and not shipped."""
     if language == "en":
         return gettext.NullTranslations()
+    from importlib import resources
+
     from babel.messages import mofile, pofile
     from babel.support import Translations
 

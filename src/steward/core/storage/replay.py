@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import bindparam, select
 
 from steward.core import clock
 from steward.core.errors import StewardError
@@ -19,6 +19,12 @@ from steward.core.storage.tables import replays
 R = TypeVar("R", bound=BaseModel)
 
 REMEMBERED_FOR = timedelta(days=7)
+
+_IS_FORGOTTEN = replays.c.created_at < bindparam("oldest")
+_FIRST = select(replays).where(
+    replays.c.operation == bindparam("operation"), replays.c.request_id == bindparam("id"), ~_IS_FORGOTTEN
+)
+_FORGET = replays.delete().where(_IS_FORGOTTEN)
 
 
 class Repeated(Exception):  # noqa: N818 - no error: it ends an operation early, with its result
@@ -38,8 +44,7 @@ class Request:
         return cls(operation, request_id, hashlib.sha256(given.encode()).hexdigest())
 
     def stop_if_repeated(self, tx: Transaction) -> None:
-        same = replays.c.operation == self.operation, replays.c.request_id == self.id
-        first = tx.first(select(replays).where(*same, ~_is_forgotten()))
+        first = tx.first(_FIRST, vars(self) | {"oldest": clock.now() - REMEMBERED_FOR})
         if first is None:
             return
         if first.fingerprint != self.fingerprint:
@@ -59,18 +64,8 @@ class Request:
         """The result is stored in the work's transaction, so a crash cannot keep one without the other."""
         self.stop_if_repeated(tx)
         result = work()
-        tx.execute(replays.delete().where(_is_forgotten()))
-        tx.execute(
-            replays.insert().values(
-                operation=self.operation,
-                request_id=self.id,
-                fingerprint=self.fingerprint,
-                result=result.model_dump(mode="json", by_alias=True, context=reader),
-                created_at=clock.now(),
-            )
-        )
+        tx.execute(_FORGET, {"oldest": clock.now() - REMEMBERED_FOR})
+        request = {"operation": self.operation, "request_id": self.id, "fingerprint": self.fingerprint}
+        dumped = result.model_dump(mode="json", by_alias=True, context=reader)
+        tx.insert(replays, [request | {"result": dumped, "created_at": clock.now()}])
         return result
-
-
-def _is_forgotten() -> ColumnElement[bool]:
-    return replays.c.created_at < clock.now() - REMEMBERED_FOR
