@@ -40,8 +40,10 @@ class Snapshots:
             self._draft.unlink(missing_ok=True)
             try:
                 with closing(sqlite3.connect(self._draft, check_same_thread=False)) as database:
+                    # Only three products fit a usual page. Larger pages are fewer to split and to write.
                     database.executescript(
-                        "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-32000"
+                        "PRAGMA page_size=16384; PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF;"
+                        "PRAGMA cache_size=-32000"
                     )
                     yield database
             finally:
