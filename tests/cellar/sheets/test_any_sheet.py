@@ -158,3 +158,9 @@ async def test_cases_are_read_as_bottles_or_asked_about(cellar, load, header, ch
 async def test_cases_that_disagree_with_the_bottles_are_a_problem(load):
     report = await load("Wine,Cases,Case size,Bottles\nBarolo,2,6,12\nDôle,1,6,3\nSoave,1,,")
     assert [problem["wine"] for problem in report["problems"]] == ["Dôle", "Soave"]
+
+
+async def test_prices_of_cases_settle_the_decimal_mark_and_are_called_so(load):
+    report = await load("Wine;Cases;Case size;Case price (EUR)\nBarolo;1;6;1.200\nDôle;1;6;90,60")
+    assert report["value"] == {"EUR": 1290.6}
+    assert [each for each in report["assumptions"] if each.startswith("Prices")] == ["Prices are per case."]

@@ -37,7 +37,7 @@ class Conventions:
     """How a file writes numbers and dates: as it was said to, or as its unambiguous cells show."""
 
     def __init__(self, table: Table, decimal: DecimalMark | None, dates: DateOrder | None) -> None:
-        prices = _column(table, "price", "total_price", "Value", "Valuation")
+        prices = _column(table, "price", "case_price", "total_price", "estimated_value", "Value", "Valuation")
         marks = {amounts.decimal_mark(cell) for cell in prices} - {None}
         self.decimal = decimal or (marks.pop() if len(marks) == 1 else None)
         ratings = [

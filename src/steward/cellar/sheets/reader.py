@@ -29,6 +29,7 @@ _SUMS = {
     "somme",
 }  # fmt: skip
 _ONLY_OF_WINES = ("vintage", "winery", "bottle_size", "wine_type", "region", "grapes", "window")
+_PRICES_ARE = {"price": "per bottle", "case_price": "per case", "total_price": "for the whole row"}
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _CHARGES = re.compile(
     r"\b(?:shipping|delivery|postage|freight|carriage|handling|packaging|tax|vat|duty|discount|voucher|"
@@ -175,11 +176,11 @@ def _refuse_other_grapes(sheet: Sheet) -> None:
     )
 
 
-def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: str) -> list[object]:
+def _assumptions(sheet: Sheet, found: Table, rows: list[Cells], currency: str) -> list[object]:
     program = sheet.format.program
     taken = {entry.line for entry in sheet.entries if entry.lot.price is not None}
     priced = [row for row in rows if row.line.number in taken]
-    column = "price" if "price" in found.columns else "total_price"
+    column = found.price_field
     unnamed = not found.unit(column) and any(
         not (row.text("currency") or row.price(column)[1]) for row in priced
     )
@@ -200,9 +201,7 @@ def _assumptions(sheet: Sheet, found: table.Table, rows: list[Cells], currency: 
         program == "sheet"
         and unread
         and f"These columns were not read: {clip(', '.join(unread), 500).rstrip('.')}.",
-        program == "sheet"
-        and priced
-        and ("Prices are per bottle." if column == "price" else "Prices are for the whole row."),
+        program == "sheet" and priced and f"Prices are {_PRICES_ARE[column]}.",
         unnamed and f"Prices that name no currency are in {currency}.",
         any("$" in row.text(column) for row in priced)
         and "A plain $ is US dollars, unless the currency is another dollar.",

@@ -232,8 +232,7 @@ class RowReader:
 
     def _price(self) -> tuple[Decimal | None, str | None]:
         row = self._row
-        column = next((each for each in ("price", "case_price") if each in row.table.columns), "total_price")
-        amount, currency = row.price(column)
+        amount, currency = row.price(column := row.table.price_field)
         # CellarTracker writes 0 for a price that was never entered.
         if amount is None or (amount == 0 and self._kind.program == "cellartracker"):
             return None, None

@@ -54,6 +54,11 @@ class Table:
         return [line.cells[at] for line in self.lines if line.cells[at : at + 1] not in ([], [""])]
 
     @property
+    def price_field(self) -> str:
+        """The one that a row's price is read from."""
+        return next((each for each in ("price", "case_price") if each in self.columns), "total_price")
+
+    @property
     def rating_scale(self) -> int | None:
         found = _OUT_OF.search(self.header[self.columns["rating"]]) if "rating" in self.columns else None
         return int(found[1]) if found else None
