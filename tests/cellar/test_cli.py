@@ -67,3 +67,16 @@ def test_the_terminal_names_commands_and_flags_and_no_tools(steward):
         output = steward.quickly("cellar", *arguments.split()).output
         assert said in output
         assert "_" not in output.replace("NOT_FOUND", ""), output
+
+
+def test_an_imported_merchant_is_shown_once(steward, tmp_path):
+    (sheet := tmp_path / "wines.csv").write_text("Wine,Qty,Merchant\nBarolo,2,Enoteca Rossi")
+    steward.quickly("cellar", "import", sheet, "--yes")
+    for command in (["diary"], ["show", "barolo"]):
+        assert steward.quickly("cellar", *command).stdout.count("Enoteca Rossi") == 1
+
+
+def test_a_warning_and_each_undo_are_told(steward):
+    steward.quickly("cellar", "add", "Barolo", "--status", "on_order")
+    assert "Check it" in steward.quickly("cellar", "receive", "barolo", "--date", "2020-01-01").stderr
+    assert steward.quickly("cellar", "drink", "barolo", "--rating", 4).stderr.count("cellar undo") == 2

@@ -8,7 +8,7 @@ from steward.cellar.amounts import RATING_SCALES, is_rating
 from steward.cellar.cli.display import aside, how_to_undo, notes
 from steward.cellar.names import field_title
 from steward.core.text import counted
-from steward.serving.terminal import Json, Terminal, say, table, with_terminal
+from steward.serving.terminal import Json, Terminal, note, say, table, with_terminal
 
 
 def _on_a_scale(context: click.Context, option: click.Parameter, rating: float | None) -> float | None:
@@ -78,7 +78,7 @@ async def receive(terminal: Terminal, wine: tuple[str, ...], **options: Any) -> 
 
 @click.command()
 @click.argument("search", nargs=-1)
-@click.option("--kind", help="bought, received, drunk, given, sold, broken or tasted.")
+@click.option("--kind", help="ordered, bought, received, drunk, given, sold, broken or tasted.")
 @click.option("--since", help="The first day, as YYYY-MM-DD.")
 @click.option("--until", help="The last day.")
 @with_terminal("cellar")
@@ -157,7 +157,10 @@ def _show_diary(diary: Json) -> None:
 
 def _show_moved(moved: Json) -> None:
     say(moved["message"])
+    notes(moved["warnings"])
     how_to_undo(moved)
+    if noted := moved.get("tasting_note"):
+        note(f"And the rating: steward cellar undo {noted['change_id']}")
 
 
 def _show_enriched(result: Json) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
+from steward.cellar.amounts import money_text
 from steward.serving.terminal import Json, note
 
 
 def money(amount: float | None, currency: str | None) -> str | None:
-    return None if amount is None else f"{currency} {amount:,.2f}"
+    return None if amount is None else money_text(amount, currency or "")
 
 
 def window(wine: Json) -> str | None:
@@ -17,7 +18,9 @@ def window(wine: Json) -> str | None:
 
 
 def aside(entry: Json) -> str | None:
-    return "; ".join(filter(None, (entry["merchant"], entry["company"], entry["notes"]))) or None
+    """An import keeps the merchant in the notes too."""
+    texts = dict.fromkeys(entry[part] for part in ("merchant", "company", "notes"))
+    return "; ".join(filter(None, texts)) or None
 
 
 def notes(texts: Iterable[str | None]) -> None:
