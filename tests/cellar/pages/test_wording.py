@@ -3,6 +3,7 @@
 import html
 import io
 import re
+from base64 import b64encode
 
 import pytest
 from PIL import Image
@@ -168,3 +169,11 @@ def test_the_card_is_polish_and_cellars_own_pages_are_english(midyear, http, cal
         "| C | 12 butelek | Gotowe do picia"
     )
     assert "Drink by 2031" in text_of(http.get("/cellar"))
+
+
+def test_an_imported_merchant_is_shown_once(http, call):
+    content = b64encode(b"Wine,Qty,Merchant\nBarolo,2,Enoteca Rossi").decode()
+    call("import_wines", file={"name": "wines.csv", "content": content})
+    for path in ("/cellar/diary", f"/cellar/wines/{call('get_wine', id='Barolo')['id']}"):
+        shown = re.sub(r"<details.*?</details>", "", http.get(path).text, flags=re.DOTALL)
+        assert shown.count("Enoteca Rossi") == 1

@@ -13,16 +13,16 @@ from sqlalchemy import (
     bindparam,
     case,
     cast,
-    func,
     select,
     type_coerce,
 )
 
+from steward.cellar.collection.lookup import is_guessed, winery_names
 from steward.cellar.fields import today
 from steward.cellar.knowledge import grapes, inference, pairing
 from steward.cellar.names import full_name, loose
-from steward.cellar.tables import wineries, wines
-from steward.cellar.wine import FACTS, WINES_CACHED, Window, described
+from steward.cellar.tables import wines
+from steward.cellar.wine import WINES_CACHED, Window, described
 from steward.core.storage.database import Transaction
 
 GRAND_YEARS = 25
@@ -32,16 +32,12 @@ _THIS_YEAR = bindparam("year", callable_=lambda: today().year, type_=Integer)
 GRAPES_AS_JSON = cast(wines.c.grapes, Text)
 
 
-def _is_guessed(field: str) -> ColumnElement[bool]:
-    return func.coalesce(wines.c.sources[field, "source"].as_string(), FACTS[0]).not_in(FACTS)
-
-
 WINDOW = (
     wines.c.drink_window_start,
     wines.c.drink_window_end,
     wines.c.vintage,
     # Reading the sources is slow, and only a window that has ended goes by them.
-    case((wines.c.drink_window_end < _THIS_YEAR, _is_guessed("drink_window_end")), else_=False).label(
+    case((wines.c.drink_window_end < _THIS_YEAR, is_guessed("drink_window_end")), else_=False).label(
         "is_estimate"
     ),
 )
@@ -49,13 +45,12 @@ _HELD = select(
     *wines.c["id", "quantity"],
     type_coerce(wines.c.price, BigInteger),
     *wines.c["currency", "bottle_size_ml", "rating"],
-    case((wines.c.food_pairings.is_(None), None), (~_is_guessed("food_pairings"), wines.c.food_pairings)),
+    case((wines.c.food_pairings.is_(None), None), (~is_guessed("food_pairings"), wines.c.food_pairings)),
     *WINDOW,
     *wines.c["winery_id", "name", "region", "country", "wine_type"],
     GRAPES_AS_JSON,
 ).order_by(wines.c.created_at)
 _WINDOWS = select(wines.c.id, wines.c.quantity, *WINDOW).where(IN_STOCK).order_by(wines.c.created_at)
-_WINERIES = select(wineries.c.id, wineries.c.name)
 
 
 class Character:
@@ -120,11 +115,17 @@ class Bottles(NamedTuple):
 
 def where(tx: Transaction, condition: ColumnElement[bool]) -> list[Held]:
     """The oldest first."""
-    winery, window = {row[0]: row[1] for row in tx.all(_WINERIES)}.get, cache(Window)
-    return [
-        Held._make((*row[:7], window(*row[7:11]), _character(winery(row[11]), *row[12:])))
-        for row in tx.all(_HELD.where(condition))
-    ]
+    winery, window, held = winery_names(tx).get, cache(Window), []
+    for row in tx.all(_HELD.where(condition)):
+        (
+            wine_id, quantity, price, currency, ml, rating, own_pairings,
+            start, end, vintage, is_estimate,
+            winery_id, name, region, country, kind, varieties,
+        ) = row  # fmt: skip
+        years = window(start, end, vintage, is_estimate)
+        character = _character(winery(winery_id), name, region, country, kind, varieties)
+        held.append(Held(wine_id, quantity, price, currency, ml, rating, own_pairings, years, character))
+    return held
 
 
 def windows(tx: Transaction) -> Iterator[Bottles]:

@@ -10,12 +10,12 @@ from sqlalchemy import ColumnElement, Integer, Select, func, literal_column, sel
 
 from steward.cellar.advice.holdings import GRAPES_AS_JSON, IN_STOCK, WINDOW
 from steward.cellar.amounts import by_currency
-from steward.cellar.collection import stock
+from steward.cellar.collection import lookup, stock
 from steward.cellar.fields import today
 from steward.cellar.knowledge import grapes, inference, regions
 from steward.cellar.names import key
 from steward.cellar.results import Money
-from steward.cellar.tables import movements, wineries, wines
+from steward.cellar.tables import movements, wines
 from steward.cellar.wine import Window, described
 from steward.core.calls.models import Result
 from steward.core.storage.database import Row, Transaction
@@ -43,7 +43,6 @@ _BY_ESTIMATE = _counted_by(*wines.c["estimated_value_currency", "estimated_value
     wines.c.estimated_value.is_not(None)
 )
 _BY_WINERY = _counted_by(wines.c.winery_id)
-_WINERIES = select(wineries.c.id, wineries.c.name)
 
 
 class Group(Result):
@@ -74,7 +73,7 @@ class Stats(Result):
 def gather(tx: Transaction) -> Stats:
     styles, ages, estimates = (tx.all(query) for query in (_BY_STYLE, _BY_AGE, _BY_ESTIMATE))
     year, cost = today().year, stock.bottles_by_price(tx)
-    winery, wider_region = {row[0]: row[1] for row in tx.all(_WINERIES)}.get, cache(_wider_region)
+    winery, wider_region = lookup.winery_names(tx).get, cache(_wider_region)
     return Stats(
         bottles=sum(row[0] for row in styles),
         wines=sum(row[1] for row in styles),

@@ -11,7 +11,7 @@ from sqlalchemy import Integer, Select, Table, bindparam, case, func, literal_co
 
 from steward.cellar import names
 from steward.cellar.collection import twins
-from steward.cellar.collection.lookup import WINES, fetch
+from steward.cellar.collection.lookup import WINES, fetch, with_identity
 from steward.cellar.knowledge import grapes, inference
 from steward.cellar.tables import locations, movements, orders, tastings, wines
 from steward.cellar.wine import Wine, identity_of
@@ -58,7 +58,6 @@ _SHARED = (
     .group_by(wines.c.identity)
     .having(func.count() > 1)
 )
-_NAMESAKES = WINES.where(wines.c.identity == bindparam("identity"))
 
 
 def refresh(tx: Transaction, wine_ids: Collection[str]) -> None:
@@ -77,7 +76,7 @@ def refresh(tx: Transaction, wine_ids: Collection[str]) -> None:
     for start in range(0, len(rows), BATCH_SIZE):
         identities = [row["identity"] for row in rows[start : start + BATCH_SIZE]]
         for identity in tx.scalars(_SHARED, {"identities": identities}):
-            refuse_duplicates(fetch(tx, _NAMESAKES, {"identity": identity}))
+            refuse_duplicates(with_identity(tx, identity))
 
 
 def columns(wine: Wine, parts: Parts) -> dict[str, Any]:

@@ -5,13 +5,24 @@ from dataclasses import fields
 from functools import cache
 from typing import Any
 
-from sqlalchemy import CompoundSelect, Executable, Select, Table, bindparam, func, or_, select, union_all
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Executable,
+    Select,
+    Table,
+    bindparam,
+    func,
+    or_,
+    select,
+    union_all,
+)
 
 from steward.cellar import names
 from steward.cellar.collection import twins
 from steward.cellar.knowledge import vocabulary
 from steward.cellar.tables import cellars, wineries, wines
-from steward.cellar.wine import Description, Wine, identity_of
+from steward.cellar.wine import FACTS, Description, Wine, identity_of
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
 from steward.core.storage.database import Row, Transaction
@@ -34,6 +45,7 @@ _BY_IDENTITY = WINES.where(wines.c.identity == bindparam("identity"))
 _SHARED_IDENTITIES = (
     select(wines.c.identity).group_by(wines.c.identity).having(func.count() > 1).correlate(None)
 )
+_WINERY_NAMES = select(wineries.c.id, wineries.c.name)
 _SEPARATOR = "\x1e"
 _NAMES = select(wines.c.id, wines.c.name_words)
 _OTHERS = _NAMES.where(wines.c.id != bindparam("id"))
@@ -50,6 +62,11 @@ _OTHERS_OF_YEAR = _in_one_row(
         _OTHERS.where(wines.c.vintage == bindparam("vintage")), _OTHERS.where(wines.c.vintage.is_(None))
     )
 )
+
+
+def is_guessed(field: str) -> ColumnElement[bool]:
+    """`Wine.is_guessed`, for a query."""
+    return func.coalesce(wines.c.sources[field, "source"].as_string(), FACTS[0]).not_in(FACTS)
 
 
 def fetch(tx: Transaction, query: Executable, values: dict[str, Any] | None = None) -> list[Wine]:
@@ -102,7 +119,11 @@ def in_stock(tx: Transaction) -> list[Wine]:
 
 
 def namesakes(tx: Transaction, description: Description) -> list[Wine]:
-    return fetch(tx, _BY_IDENTITY, {"identity": identity_of(description)})
+    return with_identity(tx, identity_of(description))
+
+
+def with_identity(tx: Transaction, identity: str) -> list[Wine]:
+    return fetch(tx, _BY_IDENTITY, {"identity": identity})
 
 
 def duplicate_of(tx: Transaction, edited: Wine) -> Wine | None:
@@ -136,6 +157,11 @@ def near_matches(tx: Transaction, subject: Wine) -> list[Wine]:
         others = _in_one_row(_OTHERS.where(shares_one).limit(MAX_COMPARED))
     named = tx.execute(others, {"id": subject.id, "vintage": subject.vintage}).one()
     return _nearest(tx, subject.name_words, named, NEAR, limit=3)
+
+
+def winery_names(tx: Transaction) -> dict[str, str]:
+    """By id."""
+    return {row[0]: row[1] for row in tx.all(_WINERY_NAMES)}
 
 
 def winery(tx: Transaction, reference: str, field: str = "id") -> Row:

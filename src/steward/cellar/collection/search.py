@@ -15,7 +15,7 @@ from steward.cellar.fields import Name, Price, Rating, Status, StoredCurrency, W
 from steward.cellar.knowledge import grapes, regions, vocabulary
 from steward.cellar.names import STANDARD_ML, loose
 from steward.cellar.tables import locations, wines
-from steward.cellar.wine import FACTS, Readiness, Wine
+from steward.cellar.wine import Readiness, Wine
 from steward.core.calls.call import Call
 from steward.core.calls.models import Input
 from steward.core.i18n.messages import by_audience, joined
@@ -140,10 +140,8 @@ def _searched_words(filters: Filters) -> list[str]:
 @cache
 def _is_ready(state: Readiness, year: int) -> Condition:
     start, end = wines.c.drink_window_start, wines.c.drink_window_end
-    # The opposite of `Wine.may_be_fading`.
-    is_stated = func.coalesce(wines.c.sources[("drink_window_end", "source")].as_string(), FACTS[0]).in_(
-        FACTS
-    )
+    # The opposite of `Window.may_be_fading`.
+    is_stated = ~lookup.is_guessed("drink_window_end")
     is_over = or_(2 * (year - end - 1) > end - func.coalesce(wines.c.vintage, end), is_stated)
     match state:
         case "too_young":

@@ -15,7 +15,7 @@ from steward.cellar.fields import Confidence, Count, Grapes, Name, NewWine, Pric
 from steward.cellar.knowledge import inference
 from steward.cellar.operations.purchases import AddedWine, finish_purchase
 from steward.cellar.results import TYPED, Money, Source, WineSummary, wine_fields
-from steward.cellar.tables import wineries, wines
+from steward.cellar.tables import wines
 from steward.cellar.wine import described
 from steward.core.ai import language_model, ocr
 from steward.core.calls.arguments import validate
@@ -250,7 +250,7 @@ def _as_new_wine(found: Identified, quantity: int, paid: Priced) -> NewWine:
 
 
 def _winery_names(tx: Transaction) -> list[str]:
-    return list(tx.scalars(select(wineries.c.name)))
+    return list(lookup.winery_names(tx).values())
 
 
 OPERATIONS = [

@@ -167,7 +167,7 @@ class Import:
         values = _values(entries)
         sources = dict.fromkeys([*values, "price"], IMPORTED) | entries[0].details.sources
         if wine:
-            wine_id: str = wine.id
+            wine_id = wine.id
             records.complete(self._change, wine, values, sources)
             self._revalue(wine, values, sources)
             if self._sheet.format.states_stock:
