@@ -1,6 +1,6 @@
 """How well a wine's style suits a dish, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from steward.cellar.names import loose
 from steward.cellar.wine import Description
 
 GOOD_ENOUGH = 55
-BLENDS_REMEMBERED = 1024
+PROFILES_CACHED = 1024
 _MAIN_COURSES = "beef, lamb, game, veal, pork, poultry, pasta, white fish, rich fish, shellfish, vegetables"
 _OTHER_FOODS = (
     "duck, charcuterie, mushrooms, fondue, hard cheese, goat cheese, blue cheese, spicy food, aperitif, "
@@ -70,16 +70,17 @@ def profile_of(wine: Description) -> Profile | None:
 def judge(wine: Profile, dish: Dish) -> tuple[float, list[str]]:
     """A score on which `GOOD_ENOUGH` is a fit, and the reasons for it, the weightiest first."""
     gap = abs(wine.body - dish.weight) * (0.4 if "versatile" in dish.traits else 1)
-    points = sorted(
-        [*_for_traits(wine, dish.traits), *_for_tradition(wine, dish)], key=lambda each: -abs(each[0])
-    )
+    # Without their names, far more wines are alike.
+    for_traits = _for_traits(wine._replace(names=()), dish.traits)
+    points = sorted([*for_traits, *_for_tradition(wine, dish)], key=lambda each: -abs(each[0]))
     reasons = [reason for _, reason in points] + (
         ["Its body matches the weight of the dish."] if gap <= 0.8 else []
     )
     return 66 - 11 * gap + sum(score for score, _ in points), reasons
 
 
-def foods_for(wine: Profile, count: int = 4) -> list[str]:
+@lru_cache(PROFILES_CACHED)
+def foods_for(wine: Profile, count: int = 4) -> Sequence[str]:
     """Main courses first, since those are what a bottle is opened for."""
     suited = []
     for foods in (_MAIN_COURSES, _OTHER_FOODS):
@@ -92,7 +93,7 @@ def foods_for(wine: Profile, count: int = 4) -> list[str]:
     return [*mains[: count - 1], *others, *mains[count - 1 :]][:count]
 
 
-@lru_cache(BLENDS_REMEMBERED)
+@lru_cache(PROFILES_CACHED)
 def _levels(kind: str, sweetness: str, *varieties: grapes.Grape) -> tuple[float, ...]:
     # The main grape counts double.
     telling = [grape for grape in [*varieties[:1], *varieties] if grape.colour == kind]
@@ -129,7 +130,8 @@ def _for_tradition(wine: Profile, dish: Dish) -> Iterator[tuple[float, str]]:
             return
 
 
-def _for_traits(wine: Profile, traits: frozenset[str]) -> Iterator[tuple[float, str]]:
+@lru_cache(PROFILES_CACHED)
+def _for_traits(wine: Profile, traits: frozenset[str]) -> Sequence[tuple[float, str]]:
     is_sweet, is_fresh = wine.sweetness == "sweet", wine.acidity >= 3.8
     rules = [
         ("sweet" in traits and is_sweet, 18, "It is as sweet as the dessert."),
@@ -186,4 +188,4 @@ def _for_traits(wine: Profile, traits: frozenset[str]) -> Iterator[tuple[float, 
             "A savoury red echoes its earthiness.",
         ),
     ]
-    return ((points, reason) for applies, points, reason in rules if applies)
+    return [(points, reason) for applies, points, reason in rules if applies]
