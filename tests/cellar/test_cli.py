@@ -1,4 +1,6 @@
 import json
+import re
+import subprocess
 
 
 def test_a_bottles_life_at_the_terminal(steward, midyear):
@@ -80,3 +82,11 @@ def test_a_warning_and_each_undo_are_told(steward):
     steward.quickly("cellar", "add", "Barolo", "--status", "on_order")
     assert "Check it" in steward.quickly("cellar", "receive", "barolo", "--date", "2020-01-01").stderr
     assert steward.quickly("cellar", "drink", "barolo", "--rating", 4).stderr.count("cellar undo") == 2
+
+
+def test_a_first_wine_loads_no_reader_of_files_or_sentences(steward):
+    environment = steward.environment | {"PYTHONPROFILEIMPORTTIME": "1"}
+    command = [steward.command, "cellar", "add", "Barolo"]
+    loaded = subprocess.run(command, env=environment, check=True, capture_output=True, text=True).stderr
+    assert "cellar.collection.stock" in loaded
+    assert not re.findall(r"rapidfuzz|cellar\.parsing|cellar\.sheets\.(?!report)\w+", loaded)
