@@ -16,7 +16,6 @@ from steward.study.documents.language import FUNCTION_WORDS, Language, detect, s
 from steward.study.library import contents
 from steward.study.library.catalogue import Catalogue, Selection
 from steward.study.library.contents import Passage
-from steward.study.line import parser
 
 T = TypeVar("T")
 
@@ -97,6 +96,7 @@ def of_context(
     tx: Transaction, runtime: Runtime, known: Catalogue, context: str, *, literal: bool = False
 ) -> Scope:
     """@files, a topic to look up, or the very text. If `literal`, words alone are never a topic."""
+    from steward.study.line import parser
     from steward.study.search.retrieval import search
 
     parsed = parser.parse(context, known, with_commands=False)

@@ -18,9 +18,8 @@ from steward.core.extras import install_command
 from steward.core.i18n.messages import _, as_data, by_audience, from_data, joined
 from steward.core.storage.database import Transaction
 from steward.core.storage.ownership import new_id
-from steward.study.documents import formats, office, parsing, plain
+from steward.study.documents import formats, parsing, plain
 from steward.study.documents.document import Page
-from steward.study.documents.pdf import layout
 from steward.study.documents.pdf.raw import RawPage, RawPdf
 from steward.study.ingest import store
 from steward.study.ingest.store import Incoming, named
@@ -153,7 +152,7 @@ async def _read(
             notes.append(
                 _("From page {page} on, tables are read as plain lines. Split the file.", page=index + 1)
             )
-        pages = await call.compute(layout.lay_out, parsed)
+        pages = await _laid_out(call, parsed)
     else:
         pages = await pages_of(call, file)
     indexed = await call.compute(store.index, file.name, pages)
@@ -176,8 +175,16 @@ async def pages_of(call: Call, file: Incoming) -> list[Page]:
         read = partial(plain.read_pages, file.name, file.decoded.text, is_markdown=file.type == "md")
         return await call.parse(read, file.name, caps.for_text(file.content))
     if file.type in ("pptx", "docx"):
+        from steward.study.documents import office
+
         return await call.parse(partial(office.read, file.type, file.name, file.content), file.name, caps)
-    return await call.compute(layout.lay_out, await _printed(call, file))
+    return await _laid_out(call, await _printed(call, file))
+
+
+async def _laid_out(call: Call, printed: RawPdf) -> list[Page]:
+    from steward.study.documents.pdf import layout
+
+    return await call.compute(layout.lay_out, printed)
 
 
 async def _printed(call: Call, file: Incoming) -> RawPdf:

@@ -13,7 +13,6 @@ from steward.study import scope
 from steward.study.ask import notebook, sizing
 from steward.study.ask.answer import MESSAGES_OF_CONTEXT, Message
 from steward.study.ask.commands import RuleInputs, rule_inputs, run_command, save_draft
-from steward.study.ask.pipeline import run_line
 from steward.study.library import catalogue
 from steward.study.line.commands import Command
 from steward.study.operations.arguments import CellId, Confirm, Context, Count, Difficulty, Label, Language
@@ -36,6 +35,8 @@ async def ask(
     files, on those; alone, on the last answer. `toolResults` has what each made, `reports` its id and
     evidence, and `errors` any that failed. Follow any `instructions`.
     """
+    from steward.study.ask.pipeline import run_line
+
     return await run_line(call, input, cell_id, (history or [])[-MESSAGES_OF_CONTEXT:], confirm)
 
 

@@ -18,7 +18,7 @@ from steward.study.items.quotes import find_quote
 from steward.study.library import catalogue, contents
 from steward.study.library.catalogue import Selection
 from steward.study.library.contents import Passage
-from steward.study.line import completion, parser
+from steward.study.line import completion
 from steward.study.operations.arguments import Category, CellId
 from steward.study.operations.materials import Filename, material_named
 from steward.study.practice import history
@@ -79,6 +79,8 @@ def get_cell(call: Call, id: CellId) -> ShownCell:
 
 def preview_line(call: Call, before: Typed = "", after: Typed = "") -> Preview:
     """What a line uses so far, and the ways to finish the @file or /command before the caret."""
+    from steward.study.line import parser
+
     known, parsed = catalogue.load(call.tx), parser.Line()
     start, endings = completion.endings(before, known.names)
     for text in (before + after, before[:start] + after):
