@@ -133,6 +133,10 @@ class Postgres:
                 log.debug("Not listening for wake-ups: %s", error)
                 await anyio.sleep(SECONDS_BEFORE_LISTENING_AGAIN)
 
+    def is_ready(self, revision: str) -> bool:
+        """Never, since `upgrading` also finds the roles and checks the policies."""
+        return False
+
     @contextmanager
     def upgrading(self) -> Iterator[sa.Connection]:
         with self._begin(_BEGIN_UPGRADING, "none", "") as connection:

@@ -85,6 +85,15 @@ class Sqlite:
     async def listen(self, on_signal: Callable[[str | None], None]) -> None:
         await self._signals.listen(on_signal)
 
+    def is_ready(self, revision: str) -> bool:
+        """The usual start, which needs no lock. Whatever is amiss is left for `upgrading` to report."""
+        private_folder(self.path.parent)
+        self._opened = self._inode()
+        if self._opened is not None:
+            with suppress(sa.exc.DBAPIError), self.engine.connect() as connection:
+                return connection.exec_driver_sql(STORED_FORMAT).scalar() == revision
+        return False
+
     @contextmanager
     def upgrading(self) -> Iterator[sa.Connection]:
         from filelock import FileLock

@@ -16,6 +16,8 @@ def upgrade(backend: "Sqlite | Postgres", target: str | None = None) -> None:
     """Run the missing migrations, under a lock and in one transaction."""
     known = revisions()
     target = target or known[-1]
+    if backend.is_ready(target):
+        return
     with backend.upgrading() as connection:
         stored = _stored_revision(connection)
         if stored == target:
