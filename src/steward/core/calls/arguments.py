@@ -66,6 +66,10 @@ def _fault(problem: ErrorDetails, model: type[BaseModel]) -> StewardError:
     elif problem["type"] == "extra_forbidden":
         hint = did_you_mean(str(steps[-1]), _arguments_at(steps[:-1], model))
         cause = by_audience(f"There is no argument {place}. {hint}", page=_("Open the page again."))
+    elif problem["type"].startswith("date_"):
+        cause = by_audience(
+            f"{place}: Give a date as YYYY-MM-DD.", page=_("Give a date, such as 2024-03-09.")
+        )
     else:
         is_ours = type(raised) in (ValueError, InvalidField)
         finding = problem["ctx"]["error"].args[0] if is_ours else problem["msg"].removeprefix("Value error, ")
@@ -105,8 +109,6 @@ def _for_a_person(problem: ErrorDetails) -> str:
             return _("Give at most {most} at a time.", most=most)
         case "literal_error" | "enum", _:
             return _("Choose one of those offered.")
-        case kind, _ if kind.startswith("date"):
-            return _("Give a date, such as 2024-03-09.")
     return _("That cannot be used. Check what you typed.")
 
 

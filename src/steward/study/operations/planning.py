@@ -1,9 +1,9 @@
 """Planning for an exam, today's work, coverage, and drawn tests."""
 
 import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import Field
 
 from steward.core.calls import paging
 from steward.core.calls.call import Call
@@ -49,16 +49,9 @@ class Marked(Result):
     marked: int
 
 
-def _a_date(given: Any, as_date: ValidatorFunctionWrapHandler) -> Any:
-    try:
-        return as_date(given)
-    except ValidationError:
-        raise ValueError(_("Give a date as YYYY-MM-DD, such as 2027-06-14.")) from None
-
-
 def plan_exam(
     call: Call,
-    date: Annotated[datetime.date, WrapValidator(_a_date), Field(description="YYYY-MM-DD.")],
+    date: Annotated[datetime.date, Field(description="YYYY-MM-DD.")],
     files: Names = None,
     minutes: Annotated[
         int | None, Field(ge=FEWEST_MINUTES, le=MOST_MINUTES, description="A day. Default: 60.")
