@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -15,7 +15,7 @@ from starlette.responses import JSONResponse, Response
 
 from steward.core.calls.arguments import validate
 from steward.core.calls.caller import Origin, Via
-from steward.core.calls.events import Event, Progress, relayed
+from steward.core.calls.events import Event, Progress
 from steward.core.calls.files import MEGABYTE, Download, upload_limit_mb
 from steward.core.calls.models import Input
 from steward.core.calls.service import Json, Service
@@ -108,19 +108,20 @@ class Gateway:
 
     def _events(self, request: Request, origin: Origin, name: str, arguments: Json) -> Response:
         events: asyncio.Queue[ServerSentEvent] = asyncio.Queue()
+        loop = asyncio.get_running_loop()
 
-        async def send(event: Event) -> None:
-            kind = "progress" if isinstance(event, Progress) else "text"
-            events.put_nowait(ServerSentEvent(compact(asdict(event)), event=kind))
+        def send(kind: str, data: Json) -> None:
+            loop.call_soon_threadsafe(events.put_nowait, ServerSentEvent(compact(data), event=kind))
+
+        def listener(event: Event) -> None:
+            send("progress" if isinstance(event, Progress) else "text", vars(event))
 
         async def run() -> None:
-            async with relayed(send) as listener:
-                try:
-                    data = await self._service.invoke(replace(origin, listener=listener), name, arguments)
-                    envelope = {"success": True, "data": data}
-                except StewardError as error:
-                    envelope = failure(error, request)
-            events.put_nowait(ServerSentEvent(compact(envelope), event="result"))
+            try:
+                data = await self._service.invoke(replace(origin, listener=listener), name, arguments)
+                send("result", {"success": True, "data": data})
+            except StewardError as error:
+                send("result", failure(error, request))
             # The response ends with the first of its tasks, which must be the one that sends.
             await anyio.sleep_forever()
 
