@@ -10,6 +10,7 @@ from sqlalchemy import Executable, Text, bindparam, cast, literal_column, null, 
 from steward.cellar.collection import places
 from steward.cellar.results import Location, Movement, Order, Tasting
 from steward.cellar.tables import locations, movements, orders, photos, tastings
+from steward.cellar.wine import Wine
 from steward.core.storage.database import Row, Transaction
 
 
@@ -22,9 +23,9 @@ class WineParts(NamedTuple):
     has_photo: bool
 
 
-def of_wine(tx: Transaction, wine_id: str) -> WineParts:
+def of_wine(tx: Transaction, wine: Wine) -> WineParts:
     rows: dict[str, list[Row]] = defaultdict(list)
-    for row in tx.all(_all_parts(), {"wine": wine_id}):
+    for row in tx.all(_all_parts(with_orders=bool(wine.on_order)), {"wine": wine.id}):
         rows[row.part].append(row)
     return WineParts(
         locations=[places.as_location(row) for row in rows[locations.name]],
@@ -40,9 +41,11 @@ def _latest_first(rows: list[Row], day: str) -> list[Row]:
 
 
 @cache
-def _all_parts() -> Executable:
+def _all_parts(*, with_orders: bool) -> Executable:
     """The oldest first. `part` names a row's table, and the other tables' columns are null."""
-    queries = {table: select(table) for table in (orders, tastings, movements)} | {
+    # PostgreSQL takes longer to plan for a table than to read it.
+    whole = (tastings, movements, orders) if with_orders else (tastings, movements)
+    queries = {table: select(table) for table in whole} | {
         locations: places.LOCATIONS.order_by(None),
         photos: select(photos.c.created_at),
     }

@@ -35,7 +35,7 @@ class WineList(Result):
 def get_wine(call: Call, id: WineId, cursor: paging.Cursor = None) -> WineDetails:
     """One wine in full: places, tasting notes, stock history, and the source of each field."""
     wine = lookup.wine(call.tx, id)
-    located, ordered, tasted, moved, has_photo = parts.of_wine(call.tx, wine.id)
+    located, ordered, tasted, moved, has_photo = parts.of_wine(call.tx, wine)
     # Notes and movements are paged as one list, since either can be the long one.
     history: list[Tasting | Movement] = [*tasted, *moved]
     fields = wine_fields(wine)
