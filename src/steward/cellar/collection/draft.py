@@ -1,6 +1,6 @@
 """A large change, worked out on a copy of the collection in memory, and then written in bulk."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -115,8 +115,10 @@ class Draft(Editor):
         for wine_id in (touched := self._touched_wines & self._rows[wines].keys()):
             if self._before[wines].get(wine_id, {}) is not None:
                 self._derive(wine_id, derived.tallies(self.wine(wine_id), self._parts(wine_id)))
-        for wine_id in touched:
-            if len(namesakes := self.rows(wines, identity=self._rows[wines][wine_id]["identity"])) > 1:
+        counts = Counter(map(itemgetter("identity"), self._rows[wines].values()))
+        for identity in {self._rows[wines][wine_id]["identity"] for wine_id in touched}:
+            if counts[identity] > 1:
+                namesakes = self.rows(wines, identity=identity)
                 derived.refuse_duplicates([self.wine(each["id"]) for each in namesakes])
 
     def in_bulk(self) -> Bulk:

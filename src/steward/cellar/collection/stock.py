@@ -27,6 +27,7 @@ HISTORY = "history"
 """The reason of an imported bottle that came and went before the ledger began."""
 ODD_PRICE_FACTOR = 50
 
+_AGE = itemgetter("movement_date", "created_at")
 _NEWEST_FIRST = (movements.c.movement_date.desc(), movements.c.created_at.desc())
 _PURCHASES = select(movements).where(movements.c.movement_type == "in", movements.c.reason != HISTORY)
 _PRICE = (movements.c.currency, type_coerce(movements.c.price, BigInteger))
@@ -81,7 +82,7 @@ def book_in(
         # The price of a wish was never paid.
         sources = {name: origin for name, origin in wine["sources"].items() if name != "price"}
         priced = {"price": None, "sources": sources}
-    if any(wine[name] != value for name, value in priced.items()) or wine["wished"]:
+    if wine["wished"] or not priced.items() <= wine.items():
         change.update(wines, wine_id, **priced, wished=None)
 
 
@@ -138,7 +139,7 @@ def left_of_purchases(change: Editor, wine_id: str) -> Iterator[tuple[Record, in
     """As `lots`, for one wine: each purchase, and how many of its bottles are in stock."""
     ledger = change.rows(movements, wine_id=wine_id)
     left, purchases = sum(map(derived.signed, ledger)), filter(_is_a_purchase, ledger)
-    for purchase in sorted(purchases, key=itemgetter("movement_date", "created_at"), reverse=True):
+    for purchase in sorted(purchases, key=_AGE, reverse=True):
         left -= (held := min(purchase["quantity"], left))
         yield purchase, held
 

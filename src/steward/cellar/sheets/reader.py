@@ -190,6 +190,10 @@ def _assumptions(sheet: Sheet, found: Table, rows: list[Cells], currency: str) -
     )
     unread = [title for at, title in enumerate(found.header) if title and at not in found.columns.values()]
     pending = sum(entry.bottles.pending for entry in sheet.entries)
+
+    def cells(field: str) -> set[str]:
+        return {row.text(field) for row in rows} if found.position(field) is not None else set()
+
     return [
         sheet.format.assumption,
         found.other_sheets
@@ -210,11 +214,11 @@ def _assumptions(sheet: Sheet, found: Table, rows: list[Cells], currency: str) -
         and "status" in found.columns
         and "A status that says neither ordered, wished for, drunk nor sold counts as in stock.",
         pending and f"On order, and so not in stock: {counted(pending, 'bottle')}.",
-        any(row.text("window").isdigit() and row.text("window") != "0" for row in rows)
+        any(cell.isdigit() and cell != "0" for cell in cells("window"))
         and "A window of one year was read as the last year to drink.",
-        any(len(row.text("rating").partition(".")[0]) > 1 for row in rows)
+        any(len(cell.partition(".")[0]) > 1 for cell in cells("rating"))
         and "Scores are kept, and count as stars: 90 of 100 and 17 of 20 are 4.",
-        any(key(row.text("bottle_size")) == "jeroboam" for row in rows) and amounts.JEROBOAM,
+        any(key(cell) == "jeroboam" for cell in cells("bottle_size")) and amounts.JEROBOAM,
     ]
 
 

@@ -10,13 +10,14 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from steward.cellar import names
 from steward.cellar.collection import orders, places, records, stock, twins
 from steward.cellar.collection.editor import Editor, Record
 from steward.cellar.collection.stock import Lot
-from steward.cellar.fields import rated, today
+from steward.cellar.fields import WineFields, rated, today
 from steward.cellar.results import IMPORTED
 from steward.cellar.sheets.entries import Entry
 from steward.cellar.sheets.formats import Format
@@ -36,6 +37,10 @@ SHARED_BY_SHEETS = 0.5
 WINES_PER_REPORT = 100
 ORDERS = "orders"
 """The list that remembers what the last export had on order."""
+
+_IMPORTED = dict.fromkeys([*WineFields.model_fields, "estimated_value"], IMPORTED)
+_QUANTITY = attrgetter("lot.quantity")
+_PURCHASE = attrgetter("lot.price", "lot.currency", "lot.bought", "lot.merchant")
 
 
 class Import:
@@ -165,7 +170,7 @@ class Import:
 
     def _take(self, wine: Wine | None, entries: Sequence[Entry], listed_before: int | None) -> str:
         values = _values(entries)
-        sources = dict.fromkeys([*values, "price"], IMPORTED) | entries[0].details.sources
+        sources = _IMPORTED | entries[0].details.sources
         if wine:
             wine_id = wine.id
             records.complete(self._change, wine, values, sources)
@@ -212,11 +217,7 @@ class Import:
         for identity, entries in pending.items():
             if not (wine_id := taken.get(identity)):
                 values, fitting = _values(entries), self._matches(entries, ())
-                wine_id = (
-                    fitting[0].id
-                    if fitting
-                    else self._create(values, dict.fromkeys([*values, "price"], IMPORTED), entries)
-                )
+                wine_id = fitting[0].id if fitting else self._create(values, _IMPORTED, entries)
             lots.setdefault(wine_id, []).extend(
                 entry.lot._replace(quantity=entry.bottles.pending) for entry in entries
             )
@@ -283,9 +284,7 @@ class Import:
         held.sort(key=lambda entry: entry.lot.bought or self._today)
         surplus = _in_stock(held) - wanted
         self.bottles_added += wanted
-        for (price, currency, day, merchant), alike in groupby(
-            held, lambda entry: (entry.lot.price, entry.lot.currency, entry.lot.bought, entry.lot.merchant)
-        ):
+        for (price, currency, day, merchant), alike in groupby(held, _PURCHASE):
             quantity = _in_stock(alike)
             surplus, quantity = max(0, surplus - quantity), quantity - surplus
             if quantity > 0:
@@ -352,7 +351,7 @@ def _values(entries: Sequence[Entry]) -> dict[str, Any]:
 
 
 def _in_stock(entries: Iterable[Entry]) -> int:
-    return sum(entry.lot.quantity for entry in entries)
+    return sum(map(_QUANTITY, entries))
 
 
 def _earlier_list(
