@@ -1,9 +1,9 @@
 """All wines at once, with only what advice goes by. The few that it chooses are then read whole."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sqlalchemy import (
     BigInteger,
@@ -24,6 +24,8 @@ from steward.cellar.names import full_name, loose
 from steward.cellar.tables import wines
 from steward.cellar.wine import WINES_CACHED, Window, described
 from steward.core.storage.database import Transaction
+
+T = TypeVar("T")
 
 GRAND_YEARS = 25
 
@@ -53,6 +55,10 @@ _HELD = select(
 _WINDOWS = select(wines.c.id, wines.c.quantity, *WINDOW).where(IN_STOCK).order_by(wines.c.created_at)
 
 
+# One object for all that are equal. They are looked up for each wine, and this spares comparing them.
+_shared: Callable[[T], T] = lru_cache(WINES_CACHED)(lambda value: value)
+
+
 class Character:
     """What a wine's name, place and grapes imply. Each part is worked out once, when it is first needed."""
 
@@ -64,13 +70,13 @@ class Character:
 
     @cached_property
     def profile(self) -> pairing.Profile | None:
-        return pairing.profile_of(self.wine)
+        return _shared(pairing.profile_of(self.wine))
 
     @cached_property
     def variety(self) -> tuple[str | None, str | None]:
         """Its type and its main grape."""
         kind, varieties = inference.type_and_grapes(self.wine)
-        return kind, grapes.usual_name(varieties[0]) if varieties else None
+        return _shared((kind, grapes.usual_name(varieties[0]) if varieties else None))
 
     @cached_property
     def traits(self) -> tuple[tuple[str, str], ...]:
@@ -78,7 +84,7 @@ class Character:
         (kind, grape), place = self.variety, inference.locate(self.wine)
         region = place.lineage[-2].name if place and place.parent else self.wine.region
         traits = {"winery": self.wine.winery, "grape": grape, "region": region, "wine_type": kind}
-        return tuple((trait, name) for trait, name in traits.items() if name)
+        return tuple(_shared((trait, name)) for trait, name in traits.items() if name)
 
     @cached_property
     def is_grand(self) -> bool:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -11,7 +12,7 @@ from sqlalchemy import ColumnElement, Integer, Select, func, literal_column, sel
 from steward.cellar.advice.holdings import GRAPES_AS_JSON, IN_STOCK, WINDOW
 from steward.cellar.amounts import by_currency
 from steward.cellar.collection import lookup, stock
-from steward.cellar.fields import today
+from steward.cellar.fields import FIRST_YEAR, today
 from steward.cellar.knowledge import grapes, inference, regions
 from steward.cellar.names import key
 from steward.cellar.results import Money
@@ -37,10 +38,12 @@ def _counted_by(*columns: ColumnElement[Any]) -> Select[Any]:
     return select(func.sum(wines.c.quantity), func.count(), *columns).where(IN_STOCK).group_by(*positions)
 
 
-_BY_STYLE = _counted_by(*wines.c["region", "country", "wine_type"], GRAPES_AS_JSON)
-_BY_AGE = _counted_by(*WINDOW, wines.c.non_vintage)
+# True of all. It makes SQLite read the wines in the order that they lie in, and not by their price.
+_AS_STORED = wines.c.created_at > datetime(FIRST_YEAR, 1, 1, tzinfo=UTC)
+_BY_STYLE = _counted_by(*wines.c["region", "country", "wine_type"], GRAPES_AS_JSON).where(_AS_STORED)
+_BY_AGE = _counted_by(*WINDOW, wines.c.non_vintage).where(_AS_STORED)
 _BY_ESTIMATE = _counted_by(*wines.c["estimated_value_currency", "estimated_value"]).where(
-    wines.c.estimated_value.is_not(None)
+    wines.c.estimated_value.is_not(None), _AS_STORED
 )
 _BY_WINERY = _counted_by(wines.c.winery_id)
 
