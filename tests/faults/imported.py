@@ -8,7 +8,7 @@ from steward.core.manifest import app_names
 for module in (
     "alembic.command",
     "pytest",
-    "steward.cellar.sheets.reader",
+    "steward.cellar.sheets.importing",
     "steward.core.storage.postgres",
     "tests.support.filler",
 ):

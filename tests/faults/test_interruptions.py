@@ -55,7 +55,7 @@ def signalled(settings, tmp_path, name, once):
 @pytest.mark.both_databases
 def test_ctrl_c_during_an_import_stores_nothing_and_says_so(settings, steward, tmp_path):
     (sheet := tmp_path / "wines.csv").write_text("Name,Vintage,Quantity\nBarolo,2016,3\nChablis,2020,6\n")
-    done = signalled(settings, tmp_path, "SIGINT", inserting_into("wines")).run(
+    done = signalled(settings, tmp_path, "SIGINT", inserting_into("cellar_changes")).run(
         "cellar", "import", sheet, "--yes"
     )
     assert (done.returncode, done.stderr.strip()) == (130, "Interrupted. Nothing was changed.")
