@@ -73,6 +73,14 @@ def test_the_quota_refuses_growth_but_never_tidying_up(theirs, steward):
     assert add("Liver").is_success
 
 
+@pytest.mark.both_databases
+def test_an_import_counts_towards_the_quota(theirs, steward):
+    steward.quickly("admin", "set-quota", "stranger", 1)
+    sheet = "Name,Notes\n" + "".join(f"Barolo {number}x,{'Tar and roses. ' * 300}\n" for number in range(300))
+    address = f"{theirs.url}/api/cellar/import_wines?name=wines.csv"
+    assert "past your storage" in httpx2.put(address, content=sheet, headers=theirs.headers, timeout=120).text
+
+
 def test_small_writes_do_not_add_up_past_the_quota(theirs, steward):
     steward.quickly("admin", "set-quota", "stranger", 1)
     with httpx2.Client(base_url=theirs.url, headers=theirs.headers) as http:

@@ -38,10 +38,12 @@ class Quotas:
         sent = 0
 
         @sa.event.listens_for(tx.connection, "after_cursor_execute", named=True)
-        def count(context: Any, **rest: Any) -> None:
+        def count(statement: str, context: Any, **rest: Any) -> None:
             nonlocal sent
-            if context.isinsert or context.isupdate:
-                sent += sum(_most_bytes(each) for row in context.compiled_parameters for each in row.values())
+            if context.isinsert or context.isupdate or statement.startswith("INSERT"):
+                # A bulk import sends plain SQL, with rows in the driver's own form.
+                for row in context.compiled_parameters if context.compiled else context.parameters:
+                    sent += sum(map(_most_bytes, row.values() if isinstance(row, dict) else row))
 
         result = work(tx)
         if (used := known.at_most + sent) > quota:
