@@ -5,7 +5,8 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import anyio
@@ -66,6 +67,23 @@ def greeted(steward, app="cellar"):
         return send(process, *GREETING), has_loaded(process.pid)
 
 
+def database_of(steward):
+    return closing(sqlite3.connect(steward.settings.home / "steward.db", isolation_level=None))
+
+
+def leave_a_job(database):
+    """As a killed process does, with its lease still running."""
+    database.execute(
+        "INSERT INTO jobs (owner_id, id, kind, payload, state, done, attempts, rerun, lease, due_at, "
+        "created_at) VALUES ('owner', 'left', 'study.reread', '{}', 'open', 0, 1, 0, 'dead', "
+        "datetime('now', '+2 seconds'), datetime('now'))"
+    )
+
+
+def is_done(database):
+    return database.execute("SELECT state FROM jobs WHERE id = 'left'").fetchone() == ("done",)
+
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It looks in /proc.")
 
 
@@ -114,6 +132,31 @@ def test_changed_code_or_config_is_loaded_afresh(steward, tmp_path, monkeypatch)
     assert "unknown setting" in steward.run("mcp", "cellar", input="").stderr
 
 
+def test_a_config_that_changes_while_a_server_idles_is_followed_and_spoils_no_later_launch(steward):
+    greeted(steward, "study")
+    (kept,) = steward.settings.home.rglob("replies/*")
+    with steward.start("mcp", "study") as process:
+        send(process, *GREETING[:2])
+        (config := steward.settings.home / "config.toml").write_text("url = 'http://127.0.0.1:9'")
+        send(process, GREETING[2], {"jsonrpc": "2.0", "id": 3, "method": "prompts/list"})
+        assert has_loaded(process.pid)
+    config.unlink()
+    assert greeted(steward, "study")[1]
+    assert "FROM jobs" in kept.read_text()
+
+
+def test_two_clients_that_start_together_both_leave_their_replies(steward):
+    other = [
+        GREETING[0] | {"params": HELLO | {"clientInfo": {"name": "Other", "version": "1"}}},
+        *GREETING[1:],
+    ]
+    with steward.start("mcp", "cellar") as process:
+        send(process, *other[:2])
+        greeted(steward)
+        send(process, other[2])
+    assert not greeted(steward)[1]
+
+
 async def test_a_listing_of_stored_things_follows_them(steward):
     await listings(steward, "study")
     async with in_process("study", steward.settings) as student:
@@ -144,7 +187,8 @@ def test_a_file_as_input_and_broken_replies_do_no_harm(steward, tmp_path):
     (kept,) = steward.settings.home.rglob("replies/*")
     assert kept.parent.stat().st_mode & 0o077 == 0
     (script := tmp_path / "script").write_text(json.dumps(GREETING[0]) + "\n")
-    for content in (kept.read_bytes(), kept.read_bytes()[:-9], b"[]"):
+    whole = kept.read_bytes()
+    for content in (whole, whole[:-9], b"[]", whole.replace(b"steward-cellar", b"steward-collar")):
         kept.write_bytes(content)
         with script.open() as given:
             said = subprocess.check_output(
@@ -158,18 +202,30 @@ async def test_work_that_a_killed_process_left_is_taken_up_with_no_call(steward)
     await listings(steward, "study")
     async with in_process("study", steward.settings) as student:
         await student.call("add_material", title="liver", text="The liver makes bile.")
-    with closing(sqlite3.connect(steward.settings.home / "steward.db", isolation_level=None)) as database:
-        database.execute(
-            "INSERT INTO jobs (owner_id, id, kind, payload, state, done, attempts, rerun, lease, due_at, "
-            "created_at) VALUES ('owner', 'left', 'study.reread', '{}', 'open', 0, 1, 0, 'dead', "
-            "datetime('now', '+2 seconds'), datetime('now'))"
-        )
+    with database_of(steward) as database:
+        leave_a_job(database)
         async with steward.mcp("study") as assistant:
             await assistant.client.list_tools()
             assert not has_loaded(server_of_this_test())
-            while database.execute("SELECT state FROM jobs WHERE id = 'left'").fetchone() != ("done",):
+            while not is_done(database):
                 await anyio.sleep(0.2)
             assert (await assistant.call("list_materials"))["total"] == 1
+
+
+@pytest.mark.slow
+def test_idle_servers_do_not_all_load_for_one_job(steward):
+    greeted(steward, "study")
+    steward.json("study", "list")
+    with ExitStack() as stack:
+        servers = [stack.enter_context(steward.start("mcp", "study")) for _ in range(3)]
+        for each in servers:
+            send(each, *GREETING)
+        database = stack.enter_context(database_of(steward))
+        leave_a_job(database)
+        while not is_done(database):
+            time.sleep(0.2)
+        # On a slow machine, a second may step in.
+        assert not all(has_loaded(each.pid) for each in servers)
 
 
 def test_the_front_imports_only_the_standard_library():

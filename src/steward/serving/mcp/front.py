@@ -11,7 +11,7 @@ import sqlite3
 import sys
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ GREETINGS = {"initialize", "server/discover"}
 MOST_REPLIES = 40
 LONGEST_REQUEST = 20_000
 SECONDS_TO_THE_FIRST_LOOK, SECONDS_BETWEEN_LOOKS = 1, 5
+SECONDS_TO_TAKE_WORK_UP = 8
 
 
 class Signs(NamedTuple):
@@ -41,8 +42,9 @@ class Signs(NamedTuple):
 class Front:
     def __init__(self, launch: str, cache: Path, config: Path) -> None:
         settings = sorted(each for each in os.environ.items() if each[0].upper().startswith("STEWARD_"))
-        self._path = cache / "replies" / f"{launch}-{_checksum([sys.prefix, settings])}.json"
-        self._version = _checksum([sys.version, *_changes_to(config)])
+        self._path = cache / "replies" / f"{launch}-{_checksum([sys.prefix, settings])}"
+        self._config = config
+        self._installed, self._looked_at, self._version = _installed(), time.monotonic(), ""
         self.signs: Signs | None = None
         self.has_work = False
         self.unanswered = b""
@@ -50,9 +52,7 @@ class Front:
         self._replies: dict[str, Any] = {}
         self._greeting: list[Message] = []
         self._awaited: dict[object, tuple[str, object] | None] = {}
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            if (kept := json.loads(self._path.read_bytes()))["version"] == self._version:
-                self._replies, self.signs = dict(kept["replies"]), Signs(*kept["signs"])
+        self._catch_up()
 
     # Before the real server is loaded
 
@@ -62,12 +62,14 @@ class Front:
         while self.signs:
             line, is_whole, rest = self.unanswered.partition(b"\n")
             if is_whole or len(line) > LONGEST_REQUEST:
+                self._catch_up()
                 if not self._answer(line):
                     break
                 self.unanswered = rest
             elif (seconds := next_look - time.monotonic()) <= 0:
-                if self._is_work_due(self.signs):
+                if self._is_work_due(self.signs) and self._takes_it_on(self.signs):
                     self.has_work = True
+                    self._catch_up()
                     break
                 next_look = time.monotonic() + SECONDS_BETWEEN_LOOKS
             elif _has_input(seconds):
@@ -75,6 +77,16 @@ class Front:
                     return bool(line)
                 self.unanswered += chunk
         return True
+
+    def _catch_up(self) -> None:
+        """The config, or Steward itself, may change while a server idles."""
+        # Looking at every file is too slow to do for each line of a greeting.
+        if time.monotonic() - self._looked_at > SECONDS_TO_THE_FIRST_LOOK:
+            self._installed, self._looked_at = _installed(), time.monotonic()
+        version = _checksum([self._installed, *_changes_to([str(self._config)])])
+        if version != self._version:
+            self._version = version
+            self._replies, self.signs = self._kept()
 
     def _answer(self, line: bytes) -> bool:
         if not (message := _parsed(line)):
@@ -93,6 +105,18 @@ class Front:
         if signs.work_files and any(Path(signs.folder).glob(signs.work_files)):
             return True
         return bool(signs.work_query) and self._rows(signs.work_query) != []
+
+    def _takes_it_on(self, signs: Signs) -> bool:
+        """Every idle server sees the same work, and one is enough to load for it."""
+        claim = self._path.parent.with_name(f"work-{_checksum([signs])}")
+        with suppress(OSError):
+            if abs(time.time() - claim.stat().st_mtime) > SECONDS_TO_TAKE_WORK_UP:
+                claim.unlink()
+        try:
+            claim.touch(exist_ok=False)
+        except OSError as error:
+            return not isinstance(error, FileExistsError)
+        return True
 
     # With the real server
 
@@ -124,16 +148,24 @@ class Front:
     def _keep(self, key: str, reply: Message) -> None:
         if self._replies.get(key) == reply:
             return
-        self._replies = dict([*self._replies.items(), (key, reply)][-MOST_REPLIES:])
-        draft = self._path.with_suffix(f".{os.getpid()}")
+        # Other clients' servers keep theirs in the same file.
+        self._replies = dict([*self._kept()[0].items(), (key, reply)][-MOST_REPLIES:])
+        text, draft = json.dumps([self._replies, self.signs]), self._path.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
             draft.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft.write_text(
-                json.dumps({"version": self._version, "signs": self.signs, "replies": self._replies})
-            )
+            draft.write_text(f"{_checksum([self._version, text])}\n{text}")
             draft.replace(self._path)
 
     # Both
+
+    def _kept(self) -> tuple[dict[str, Any], Signs | None]:
+        """Nothing, if the file is another version's or damaged."""
+        with suppress(OSError, ValueError):
+            seal, text = self._path.read_text().split("\n")
+            if seal == _checksum([self._version, text]):
+                replies, signs = json.loads(text)
+                return replies, Signs(*signs)
+        return {}, None
 
     def _question(self, request: Message) -> tuple[str, object] | None:
         """All that a reply rests on: the request with the greeting before it, and the stored data's state."""
@@ -182,12 +214,16 @@ def _without_numbers(request: Message) -> Message:
     return request | {"id": None}
 
 
-def _changes_to(config: Path) -> Iterator[object]:
-    """When the config, each of Steward's files and each folder of installed packages last changed."""
-    paths = [str(config), *sys.path[1:]]
+def _installed() -> str:
+    """It changes with each of Steward's files, and each folder of installed packages."""
+    paths = sys.path[1:]
     for folder, inner, files in os.walk(Path(__file__).parents[2]):
         inner[:] = sorted(set(inner) - {"__pycache__"})
         paths += (f"{folder}/{name}" for name in sorted(files))
+    return _checksum([sys.version, *_changes_to(paths)])
+
+
+def _changes_to(paths: Iterable[str]) -> Iterator[object]:
     for path in paths:
         with suppress(OSError):
             status = os.stat(path)  # noqa: PTH116 - pathlib would double the time
