@@ -14,15 +14,15 @@ from steward.core.errors import StewardError
 from steward.core.i18n.messages import _, by_audience
 from steward.core.settings import Settings
 from steward.core.storage.batches import Batches
-from steward.core.storage.database import Row
+from steward.core.storage.database import Row, prepared
 from steward.core.storage.tables import users as users_table
 
 _token = tokens.everyones.c
 _HOLDERS = users.CALLERS.join(tokens.everyones, _token.owner_id == users_table.c.id).add_columns(
     _token.digest, _token.kind, _token.read_only, _token.apps, _token.expires_at
 )
-_BY_DIGESTS = _HOLDERS.where(_token.digest.in_(bindparam("digests", expanding=True)))
-_BY_GRANT = _HOLDERS.where(_token.owner_id == bindparam("sub"), _token.id == bindparam("sid"))
+_BY_DIGESTS = prepared(_HOLDERS.where(_token.digest.in_(bindparam("digests", expanding=True))))
+_BY_GRANT = prepared(_HOLDERS.where(_token.owner_id == bindparam("sub"), _token.id == bindparam("sid")))
 
 
 async def caller_of(runtime: Runtime, token: str, audiences: Sequence[str]) -> Caller:

@@ -25,7 +25,7 @@ from steward.cellar.tables import cellars, wineries, wines
 from steward.cellar.wine import FACTS, Description, Wine, identity_of
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience, joined
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction, prepared
 from steward.core.text import clip, counted
 
 MAX_CANDIDATES = 10
@@ -39,7 +39,7 @@ WINES = select(*(_COLUMNS[field.name] for field in fields(Wine))).outerjoin_from
 )
 """Narrow it, and give it to `fetch`."""
 
-_BY_ID = WINES.where(wines.c.id == bindparam("id"))
+_BY_ID = prepared(WINES.where(wines.c.id == bindparam("id")))
 _BY_IDS = WINES.where(wines.c.id.in_(bindparam("ids")))
 _BY_IDENTITY = WINES.where(wines.c.identity == bindparam("identity"))
 _SHARED_IDENTITIES = (

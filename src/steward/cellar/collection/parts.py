@@ -11,7 +11,7 @@ from steward.cellar.collection import places
 from steward.cellar.results import Location, Movement, Order, Tasting
 from steward.cellar.tables import locations, movements, orders, photos, tastings
 from steward.cellar.wine import Wine
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction, prepared
 
 
 class WineParts(NamedTuple):
@@ -43,7 +43,6 @@ def _latest_first(rows: list[Row], day: str) -> list[Row]:
 @cache
 def _all_parts(*, with_orders: bool) -> Executable:
     """The oldest first. `part` names a row's table, and the other tables' columns are null."""
-    # PostgreSQL takes longer to plan for a table than to read it.
     whole = (tastings, movements, orders) if with_orders else (tastings, movements)
     queries = {table: select(table) for table in whole} | {
         locations: places.LOCATIONS.order_by(None),
@@ -62,4 +61,4 @@ def _all_parts(*, with_orders: bool) -> Executable:
         ).where(table.c.wine_id == bindparam("wine"))
         for table, query in queries.items()
     )
-    return union_all(*padded).order_by("created_at")
+    return prepared(union_all(*padded).order_by("created_at"))

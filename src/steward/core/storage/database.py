@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -20,8 +20,17 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+E = TypeVar("E", bound=sa.Executable)
 Row = sa.Row[*tuple[Any, ...]]
 Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+
+
+def prepared(query: E) -> E:
+    """PostgreSQL plans it once, which takes longer than running it.
+
+    Only for a look-up by key: a plan that suits one user's few rows may be ruinous for another's many.
+    """
+    return query.execution_options(prepare=True)
 
 
 class Transaction:

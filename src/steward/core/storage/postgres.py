@@ -41,7 +41,7 @@ class Postgres:
         self._wake_here: Callable[[str], object] | None = None
         self.engine = sa.create_engine(
             self._url.set(drivername="postgresql+psycopg"),
-            connect_args={"prepare_threshold": None, "connect_timeout": 10, "client_encoding": "utf8"},
+            connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
             # `_begin` sends its own BEGIN, in one round trip with the role and the owner.
             isolation_level="AUTOCOMMIT",
             # A connection above the pool's size would be closed after each transaction, and made again.
@@ -51,6 +51,8 @@ class Postgres:
             hide_parameters=True,
         )
         sa.event.listen(self.engine, "connect", _drop_notices)
+        sa.event.listen(self.engine, "connect", _prepare_nothing_behind_a_pooler)
+        sa.event.listen(self.engine, "do_execute", _execute)
         self._roles: row_security.Roles | None = None
 
     @contextmanager
@@ -174,3 +176,17 @@ def _parsed(url: str, variable: str) -> sa.URL:
 def _drop_notices(connection: Any, record: object) -> None:
     """A pooler hands the session that ran LISTEN to any client, and psycopg would keep all that it hears."""
     connection.add_notify_handler(lambda notice: None)
+
+
+def _prepare_nothing_behind_a_pooler(connection: Any, record: object) -> None:
+    """There the next transaction may get another session. A pooler makes up the process id that it tells."""
+    (process,) = connection.execute("SELECT pg_backend_pid()").fetchone()
+    connection.rollback()
+    if process != connection.info.backend_pid:
+        connection.prepare_threshold = None
+
+
+def _execute(cursor: Any, statement: str, parameters: object, context: Any) -> bool:
+    """See `prepared`. True tells SQLAlchemy that it is done."""
+    cursor.execute(statement, parameters, prepare=context.execution_options.get("prepare", False))
+    return True

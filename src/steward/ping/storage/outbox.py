@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, func, select
 from steward.core import clock
 from steward.core.calls import jobs
 from steward.core.i18n.messages import by_audience, joined
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction, prepared
 from steward.ping.results import Delivery
 from steward.ping.storage import quota, records
 from steward.ping.storage.tables import devices, outbox, pings
@@ -21,7 +21,7 @@ SETTLED = "outbox"
 SECONDS_BEFORE_THE_JOB_STEPS_IN = 30
 MAX_CLAIMED = 20
 
-_OF_PING = select(outbox).where(outbox.c.ping_id == bindparam("id")).order_by(outbox.c.device_id)
+_OF_PING = prepared(select(outbox).where(outbox.c.ping_id == bindparam("id")).order_by(outbox.c.device_id))
 _NEXT_DUE = select(func.min(outbox.c.due_at))
 _WITHDRAW = outbox.update().where(outbox.c.ping_id == bindparam("id"), outbox.c.shown, ~outbox.c.in_doubt)
 

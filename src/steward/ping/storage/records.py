@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, bindparam, select
 from steward.core import clock
 from steward.core.errors import StewardError
 from steward.core.i18n.messages import by_audience
-from steward.core.storage.database import Row, Transaction
+from steward.core.storage.database import Row, Transaction, prepared
 from steward.core.text import clip
 from steward.ping.results import Ping, Status
 from steward.ping.storage.tables import pings
@@ -16,7 +16,7 @@ from steward.ping.storage.tables import pings
 ANY_CHANGE = "pings"
 
 _OPTIONAL = ("format", "descriptions", "multi_select", "attachments")
-_BY_ID = select(pings).where(pings.c.id == bindparam("id"))
+_BY_ID = prepared(select(pings).where(pings.c.id == bindparam("id")))
 # The time lets an index find them.
 _BATCH = (
     select(pings)
