@@ -172,7 +172,7 @@ def demo_command(port: int, no_browser: bool) -> None:
 
 
 def main() -> None:
-    # An import builds a million objects and no garbage. At the default of 700, a tenth of it is collecting.
+    # A large sheet is a million objects and no garbage. At the default of 700, a tenth goes on collecting.
     gc.set_threshold(50_000)
     # A pipe on Windows, or a bare environment, would otherwise choke on "Układ" and "Château".
     for stream in (sys.stdout, sys.stderr):
