@@ -75,9 +75,7 @@ def _roles(connection: sa.Connection, owner: str) -> Roles:
     )
     if login != owner or connection.scalar(sa.text(_BYPASSES)):
         raise StewardError(
-            "SERVICE_UNAVAILABLE",
-            "Steward needs two roles that cannot bypass row-level security.",
-            f"{remedy}",
+            "SERVICE_UNAVAILABLE", "Steward needs two roles that cannot bypass row-level security.", remedy
         )
     log.warning("The login cannot make roles, so it does all work itself, under the policies. %s", remedy)
     return Roles(login, login)

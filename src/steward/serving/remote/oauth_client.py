@@ -67,7 +67,7 @@ class OAuthClient:
     async def sign_in(self, scope: str, show: Callable[[DeviceCodes], None]) -> Login:
         codes = await self._post("device", DeviceCodes, scope=scope, device_name=socket.gethostname())
         if isinstance(codes, _Refusal):
-            raise StewardError("NOT_AUTHENTICATED", "The sign-in did not start.", f"{codes}")
+            raise StewardError("NOT_AUTHENTICATED", "The sign-in did not start.", str(codes))
         show(codes)
         pause, outcome = codes.interval, _ENDINGS["expired_token"]
         with anyio.move_on_after(codes.expires_in):
@@ -113,7 +113,7 @@ class OAuthClient:
                 return refusal
         except ValueError:
             raise foreign_reply(self._server, response.status_code) from None
-        raise StewardError("SERVICE_UNAVAILABLE", f"Cannot sign in to {self._server} now.", f"{refusal}")
+        raise StewardError("SERVICE_UNAVAILABLE", f"Cannot sign in to {self._server} now.", str(refusal))
 
     async def _send(self, endpoint: str, **form: Any) -> httpx2.Response:
         try:
