@@ -188,5 +188,7 @@ def _prepare_nothing_behind_a_pooler(connection: Any, record: object) -> None:
 
 def _execute(cursor: Any, statement: str, parameters: object, context: Any) -> bool:
     """See `prepared`. True tells SQLAlchemy that it is done."""
+    if context.execution_options.get("stream_results"):
+        return False  # A cursor on the server takes no word about preparing.
     cursor.execute(statement, parameters, prepare=context.execution_options.get("prepare", False))
     return True
