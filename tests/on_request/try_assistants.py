@@ -46,7 +46,7 @@ def through_the_front(home, ask):
     """The last time, the front answers. A real server would have added to its replies."""
 
     def kept():
-        return {path: path.stat().st_mtime_ns for path in home.rglob("replies/*.json")}
+        return {path: path.stat().st_mtime_ns for path in home.rglob("replies/*")}
 
     # A client may leave a slow first launch before it has asked everything.
     ask()
