@@ -1,5 +1,6 @@
 """The command tree. A command imports what it needs when it runs, so that the others start quickly."""
 
+import atexit
 import errno
 import gc
 import io
@@ -174,6 +175,8 @@ def demo_command(port: int, no_browser: bool) -> None:
 def main() -> None:
     # A large sheet is a million objects and no garbage. At the default of 700, a tenth goes on collecting.
     gc.set_threshold(50_000)
+    # Python's last collection takes a fifth of a short command, to free what the system frees anyway.
+    atexit.register(gc.freeze)
     # A pipe on Windows, or a bare environment, would otherwise choke on "Układ" and "Château".
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
